@@ -1,0 +1,29 @@
+#include "apps/profkit/command.h"
+
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+
+std::optional<std::string> Arguments::value(std::string_view option) const {
+  const auto last =
+      std::find_if(options.rbegin(), options.rend(), [&](const Setting& s) { return s.option == option; });
+  return last == options.rend() ? std::nullopt : std::optional(last->value);
+}
+
+std::size_t Arguments::number(std::string_view option, std::size_t otherwise) const {
+  const std::optional<std::string> text = value(option);
+  if (!text) return otherwise;
+  if (const auto parsed = parse_integer<std::size_t>(*text)) return *parsed;
+  throw Error(fmt::format("--{} takes a whole number, not '{}'", option, *text));
+}
+
+std::size_t Arguments::index_in(std::string_view option, std::span<const std::string_view> names) const {
+  const std::string text = value(option).value_or(std::string(names.front()));
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+  throw Error(fmt::format("--{} takes one of {}, not '{}'", option, join({names.begin(), names.end()}, ", "), text));
+}
+
+}  // namespace profkit

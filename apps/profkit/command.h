@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "libanalysis/passes/catalog.h"
+
+namespace profkit {
+
+struct Option {
+  std::string_view name;
+  std::string_view value_name;  ///< Empty if it takes no value.
+  std::string_view help;
+  char letter = 0;
+};
+
+/// A parsed command line.
+struct Arguments {
+  std::vector<std::string> inputs;
+  std::vector<Setting> options;
+  std::vector<Setting> passes;
+  Log& log;
+
+  bool has(std::string_view option) const { return value(option).has_value(); }
+  /// The last value that was given.
+  std::optional<std::string> value(std::string_view option) const;
+  std::size_t number(std::string_view option, std::size_t otherwise) const;
+  /// The option's value as an enum whose constants have these names. The first is the default.
+  template <typename Enum>
+  Enum choice(std::string_view option, std::initializer_list<std::string_view> names) const {
+    return static_cast<Enum>(index_in(option, names));
+  }
+
+ private:
+  std::size_t index_in(std::string_view option, std::span<const std::string_view> names) const;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  std::string_view examples;
+  std::vector<Option> options;
+  int (*run)(const Arguments& arguments);
+};
+
+Command fold_command();
+Command convert_command();
+Command top_command();
+Command info_command();
+
+}  // namespace profkit

@@ -1,0 +1,87 @@
+#include "apps/profkit/command_line.h"
+
+#include <fmt/core.h>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+
+#include "apps/profkit/help.h"
+#include "apps/profkit/pipeline.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<po::option> split_words(const std::vector<std::string>& words, const std::vector<Option>& options,
+                                    std::string_view command) {
+  po::options_description known;
+  std::vector<std::string_view> names;
+  for (const Option& option : options) {
+    names.push_back(option.name);
+    const std::string name = std::string(option.name) + (option.letter != 0 ? std::string{',', option.letter} : "");
+    known.add_options()(name.c_str(), new po::untyped_value(option.value_name.empty()), "");
+  }
+  try {
+    // Abbreviations would break with every new option.
+    constexpr int kStyle = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(words).options(known).style(kStyle).run().options;
+  } catch (const po::unknown_option& error) {
+    const std::string given = error.get_option_name();
+    std::string_view name = given;
+    take_prefix(name, "--");
+    throw Error(fmt::format("{} has no option {}; the nearest is --{} (see profkit {} --help)", command, excerpt(given),
+                            nearest_matches(take_until(name, '='), names).front(), command));
+  }
+}
+
+Arguments parse(const std::vector<std::string>& words, const Command& command, Log& log) {
+  const std::vector<Option> passes = options_of_passes();
+  std::vector<Option> all = command.options;
+  all.insert(all.end(), common_options().begin(), common_options().end());
+  all.insert(all.end(), passes.begin(), passes.end());
+  Arguments arguments{.log = log};
+  for (const po::option& given : split_words(words, all, command.name)) {
+    const Setting setting{given.string_key, given.value.empty() ? "" : given.value.front()};
+    if (given.position_key >= 0) {
+      arguments.inputs.push_back(setting.value);
+    } else {
+      const bool is_pass =
+          std::any_of(passes.begin(), passes.end(), [&](const Option& o) { return o.name == setting.option; });
+      (is_pass ? arguments.passes : arguments.options).push_back(setting);
+    }
+  }
+  return arguments;
+}
+
+const Command& command_named(std::string_view name, const std::vector<Command>& commands) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  throw Error(fmt::format("there is no command {}; the commands are: {}", excerpt(name), join(names, ", ")));
+}
+
+int show(std::string_view text) {
+  Output out = Output::open("-");
+  (out << text).commit();
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& words, Log& log) {
+  const std::vector<Command> commands = {fold_command(), top_command(), convert_command(), info_command()};
+  if (words.empty()) throw Error("no command given; see profkit --help");
+  if (words.front() == "--version") return show("profkit " PROFKIT_VERSION "\n");
+  if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {
+    return show(words.size() == 1 ? program_help(commands) : command_help(command_named(words[1], commands)));
+  }
+  const Command& command = command_named(words.front(), commands);
+  const Arguments arguments = parse({words.begin() + 1, words.end()}, command, log);
+  return arguments.has("help") ? show(command_help(command)) : command.run(arguments);
+}
+
+}  // namespace profkit

@@ -1,0 +1,60 @@
+#include "apps/profkit/help.h"
+
+#include <fmt/core.h>
+
+#include "apps/profkit/pipeline.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+std::string list_options(std::string_view title, std::span<const Option> options) {
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const Option& option : options) {
+    const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
+    text += fmt::format("  {:<27} {}\n", fmt::format("{}--{} {}", letter, option.name, option.value_name), option.help);
+  }
+  return text;
+}
+
+std::string list_formats() {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) {
+    std::string_view endings = format.endings;
+    names.push_back(fmt::format("{} ({})", format.name, take_word(endings)));
+  }
+  return fmt::format(
+      "\nFormats: {}.\nAn input is recognised by content, may be compressed, and is - for standard input.\n",
+      join(names, ", "));
+}
+
+}  // namespace
+
+std::vector<Option> options_of_passes() {
+  std::vector<Option> options;
+  for (const PassOption& option : pass_options()) options.push_back({option.name, option.value_name, option.help});
+  return options;
+}
+
+std::string program_help(const std::vector<Command>& commands) {
+  std::string text =
+      "profkit charges the cost of code that you cannot change to your own code.\n\n"
+      "Usage: profkit COMMAND [OPTION...] INPUT...\n\nCommands:\n";
+  for (const Command& command : commands) text += fmt::format("  {:<9} {}\n", command.name, command.summary);
+  text += "\nExamples:\n";
+  for (const Command& command : commands) {
+    std::string_view examples = command.examples;
+    text += fmt::format("{}\n", take_until(examples, '\n'));
+  }
+  return text + list_formats() + "\nSee profkit COMMAND --help for the options, and profkit --version.\n";
+}
+
+std::string command_help(const Command& command) {
+  return fmt::format("Usage: profkit {} [OPTION...] {}\n\n{}.\n\nExamples:\n{}", command.name, command.operands,
+                     command.summary, command.examples) +
+         list_options("Options", command.options) +
+         list_options("Passes, applied in the order given", options_of_passes()) +
+         list_options("Common options", common_options()) + list_formats();
+}
+
+}  // namespace profkit

@@ -1,0 +1,83 @@
+#include "apps/profkit/print/data.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/profkit/print/terminal.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+std::string json_text(const nlohmann::json& value) {
+  // As ASCII, so that no control character from a name reaches a terminal.
+  return value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+void print_json(const Datum& datum, Output& out) {
+  std::visit(Overloaded{[&](std::monostate) { out << "null"; }, [&](std::int64_t number) { out << number; },
+                        [&](const auto& value) { out << json_text(value); }},
+             datum);
+}
+
+void print_json(const std::vector<std::string>& texts, Output& out) { out << json_text(texts); }
+
+void print_json(const DataTable& table, Output& out) {
+  std::vector<std::string> keys;
+  for (const std::string_view column : table.columns) keys.push_back(json_text(column));
+  out << '[';
+  for (const std::vector<Datum>& row : table.rows) {
+    out << (&row == table.rows.data() ? "\n    {" : ",\n    {");
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      print_json(row[column], out << (column == 0 ? "" : ", ") << keys[column] << ": ");
+    }
+    out << '}';
+  }
+  out << (table.rows.empty() ? "]" : "\n  ]");
+}
+
+void print_csv_text(std::string_view text, Output& out) {
+  std::string cell = printable(text);
+  if (const std::string_view start = trim_front(cell).substr(0, 1); !start.empty() && contains("=+-@", start)) {
+    cell.insert(0, 1, '\'');
+  }
+  if (cell.find_first_of("\",;") == std::string::npos) return static_cast<void>(out << cell);
+  out << '"';
+  for (const char c : cell) out << (c == '"' ? "\"" : "") << c;
+  out << '"';
+}
+
+void print_csv_row(const std::vector<Datum>& row, Output& out) {
+  for (const Datum& datum : row) {
+    if (&datum != row.data()) out << ',';
+    std::visit(Overloaded{[](std::monostate) {}, [&](std::string_view text) { print_csv_text(text, out); },
+                          [&](auto number) { out << fmt::format("{}", number); }},
+               datum);
+  }
+  out << '\n';
+}
+
+}  // namespace
+
+void print_json(const DataFields& fields, Output& out) {
+  for (const auto& [key, value] : fields) {
+    out << (&key == &fields.front().first ? "{\n  \"" : ",\n  \"") << key << "\": ";
+    std::visit([&](const auto& content) { print_json(content, out); }, value);
+  }
+  out << "\n}\n";
+}
+
+void print_csv(const DataTable& table, Output& out) {
+  print_csv_row({table.columns.begin(), table.columns.end()}, out);
+  for (const std::vector<Datum>& row : table.rows) print_csv_row(row, out);
+}
+
+}  // namespace profkit

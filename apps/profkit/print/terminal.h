@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include "libanalysis/support/log.h"
+
+namespace profkit {
+
+/// `text` with control characters and bytes that are not UTF-8 spelled as \xNN.
+std::string printable(std::string_view text);
+
+/// The number of columns that printable text fills.
+std::size_t display_width(std::string_view text);
+
+/// Printable text, with its end replaced by dots if it is wider than `width`.
+std::string cut_to_width(std::string_view text, std::size_t width);
+
+/// The width of the terminal on standard output, or 0 if that is none.
+std::size_t terminal_width();
+
+/// Writes to standard error. Progress shows only on a terminal, and only once a job has taken a while.
+class TerminalLog : public Log {
+ public:
+  ~TerminalLog() override;
+
+  void note(std::string_view message) override { write("note", message); }
+  void warn(std::string_view message) override { write("warning", message); }
+  void error(std::string_view message) { write("error", message); }
+  void progress(std::string_view task, std::uint64_t bytes, std::uint64_t total) override;
+  void end_progress() override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void write(std::string_view kind, std::string_view message);
+
+  std::recursive_mutex mutex_;
+  Clock::time_point next_progress_ = Clock::now() + std::chrono::milliseconds(500);
+  bool shows_progress_ = false;
+};
+
+}  // namespace profkit

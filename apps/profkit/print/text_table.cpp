@@ -1,0 +1,36 @@
+#include "apps/profkit/print/text_table.h"
+
+#include "apps/profkit/print/terminal.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+
+void TextTable::add(std::vector<std::string> cells) {
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    cells[column] = printable(cells[column]);
+    widths_[column] = std::max(widths_[column], display_width(cells[column]));
+  }
+  rows_.push_back(std::move(cells));
+}
+
+void TextTable::print(Output& out, std::size_t width) const {
+  constexpr std::size_t kGap = 2;
+  constexpr std::size_t kLeastRoom = 30;
+  for (const std::vector<std::string>& cells : rows_) {
+    std::string line;
+    std::size_t used = 0;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      const std::string& cell = cells[column];
+      if (column + 1 == cells.size() && columns_[column] == Align::left) {
+        line += width == 0 ? cell : cut_to_width(cell, std::max(width, used + kLeastRoom) - used);
+      } else if (widths_[column] > 0) {
+        const std::string padding(widths_[column] - display_width(cell), ' ');
+        line.append(columns_[column] == Align::left ? cell + padding : padding + cell).append(kGap, ' ');
+        used += widths_[column] + kGap;
+      }
+    }
+    out << trim_back(line) << '\n';
+  }
+}
+
+}  // namespace profkit

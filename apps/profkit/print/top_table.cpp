@@ -1,0 +1,46 @@
+#include "apps/profkit/print/top_table.h"
+
+#include <fmt/core.h>
+
+#include "apps/profkit/print/text_table.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+std::string figure(Cost cost, bool is_estimated) { return (is_estimated ? "~" : "") + with_commas(cost); }
+
+}  // namespace
+
+void print_top_table(const TopReport& report, const TopOptions& options, Output& out, std::size_t width) {
+  constexpr std::string_view kNouns[] = {"function", "object", "file"};
+  constexpr std::size_t kWidestObject = 24;
+  const std::string_view noun = kNouns[row_of(options.by)];
+  const Metric& metric = report.metric;
+  const bool names_unit = metric.unit != kEventsUnit && !contains(metric.name, metric.unit);
+  out << printable(fmt::format("{}: {}{} in {}", metric.name, with_commas(report.total),
+                               names_unit ? ' ' + metric.unit : "", count_of(report.row_count, noun)))
+      << (report.rows.size() < report.row_count ? fmt::format(", the first {} shown\n", report.rows.size()) : "\n");
+  if (report.rows.empty()) return;
+
+  const auto any_row = [&](auto test) { return std::any_of(report.rows.begin(), report.rows.end(), test); };
+  const bool has_objects =
+      options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
+  using enum Align;
+  TextTable table({right, right, right, right, right, left, left});
+  table.add({"self", "%", "inclusive", "%", report.rows.front().calls ? "calls" : "", has_objects ? "object" : "",
+             std::string(noun)});
+  for (const TopRow& row : report.rows) {
+    std::string object = has_objects ? printable(base_name(row.object)) : "";
+    if (width > 0) object = cut_to_width(object, kWidestObject);
+    table.add({figure(row.self, row.is_self_estimated), percent(row.self, report.total),
+               figure(row.inclusive, row.is_inclusive_estimated), percent(row.inclusive, report.total),
+               row.calls ? with_commas(*row.calls) : "", object, std::string(row.name)});
+  }
+  table.print(out << '\n', width);
+  if (any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
+    out << "\n~ estimated: the call graph does not decide this figure\n";
+  }
+}
+
+}  // namespace profkit

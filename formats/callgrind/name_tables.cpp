@@ -1,0 +1,78 @@
+#include "formats/callgrind/name_tables.h"
+
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
+
+namespace profkit::callgrind {
+namespace {
+
+/// Removes and returns the id in front of a name.
+std::optional<std::uint64_t> take_id(std::string_view& text) {
+  constexpr std::size_t kMostDigits = 19;
+  if (!text.starts_with('(')) return std::nullopt;
+  std::uint64_t id = 0;
+  std::size_t end = 1;
+  for (; end < text.size() && end <= kMostDigits && is_digit(text[end]); ++end) {
+    id = id * 10 + static_cast<std::uint64_t>(text[end] - '0');
+  }
+  if (end == 1 || end == text.size() || text[end] != ')') return std::nullopt;
+  text = trim_front(text.substr(end + 1));
+  return id;
+}
+
+}  // namespace
+
+template <typename Id>
+Id NameTables::place(std::string_view text, absl::flat_hash_map<std::uint64_t, Id>& ids,
+                     InternTable<std::string_view, Id>& paths) {
+  const std::optional<std::uint64_t> id = take_id(text);
+  if (id && text.empty()) {
+    const auto [entry, is_new] = ids.try_emplace(*id, Id::none);
+    if (is_new && undefined_place_.empty()) undefined_place_ = fmt::format("({})", *id);
+    return entry->second;
+  }
+  const Id path = text == kUnknownName ? Id::none : paths.intern(text);
+  if (id) ids[*id] = path;
+  return path;
+}
+
+ObjectId NameTables::object(std::string_view text) { return place(text, objects_, symbols_.objects); }
+FileId NameTables::file(std::string_view text) { return place(text, files_, symbols_.files); }
+
+std::size_t NameTables::function(std::string_view text) {
+  const std::optional<std::uint64_t> id = take_id(text);
+  if (id && text.empty()) {
+    const auto entry = functions_.find(*id);
+    if (entry == functions_.end()) throw Error(fmt::format("the function id ({}) was never given a name", *id));
+    return entry->second;
+  }
+  const NodeName parts = split_node_name(or_unknown(text));
+  const FunctionName name{symbols_.strings.intern(parts.function),
+                          parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level};
+  const auto next = static_cast<std::uint32_t>(names_.size());
+  const std::uint32_t row = id ? functions_.try_emplace(*id, next).first->second
+                               : bare_names_.try_emplace({name.name, name.context, name.level}, next).first->second;
+  if (row == next) {
+    names_.push_back(name);
+  } else if (id) {
+    names_[row] = name;
+  }
+  return row;
+}
+
+NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, LabelSetId labels) {
+  FunctionName& name = names_[function];
+  if (name.has_node && name.object == object && name.file == file && nodes_[name.node].labels == labels) {
+    return name.node;
+  }
+  const Node node{intern_function(symbols_, {object, file, name.name}), name.level, name.context, labels};
+  name = {name.name, name.context, name.level, true, object, file, nodes_.intern(node)};
+  if (row_of(name.node) == graph_.nodes.size()) {
+    graph_.nodes.push_back(node);
+    mentions_.push_back({});
+  }
+  return name.node;
+}
+
+}  // namespace profkit::callgrind

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "formats/callgrind/node_names.h"
+
+namespace profkit::callgrind {
+
+/// Callgrind's name compression: "(7) name" defines an id, "(7)" uses it, and a bare name needs none.
+class NameTables {
+ public:
+  struct FunctionName {
+    StringId name{};
+    StringId context{};
+    std::uint32_t level = Node::kOutermost;
+    // The node that it meant last time, which spares two hash lookups on nearly every mention.
+    bool has_node = false;
+    ObjectId object{};
+    FileId file{};
+    NodeId node{};
+  };
+
+  NameTables(Symbols& symbols, Graph& graph) : symbols_(symbols), graph_(graph) {}
+
+  ObjectId object(std::string_view text);
+  FileId file(std::string_view text);
+  /// Returns a handle for node().
+  std::size_t function(std::string_view text);
+  NodeId node(std::size_t function, ObjectId object, FileId file, LabelSetId labels);
+
+  Column<Mentions, NodeId>& mentions() { return mentions_; }
+  /// The first object or file id that was used without a definition, or empty.
+  const std::string& undefined_place() const { return undefined_place_; }
+
+ private:
+  template <typename Id>
+  Id place(std::string_view text, absl::flat_hash_map<std::uint64_t, Id>& ids,
+           InternTable<std::string_view, Id>& paths);
+
+  Symbols& symbols_;
+  Graph& graph_;
+  absl::flat_hash_map<std::uint64_t, ObjectId> objects_;
+  absl::flat_hash_map<std::uint64_t, FileId> files_;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> functions_;
+  Column<FunctionName> names_;
+  absl::flat_hash_map<std::tuple<StringId, StringId, std::uint32_t>, std::uint32_t> bare_names_;
+  InternTable<Node, NodeId> nodes_;
+  Column<Mentions, NodeId> mentions_;
+  std::string undefined_place_;
+};
+
+}  // namespace profkit::callgrind

@@ -1,0 +1,347 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "formats/callgrind/callgrind.h"
+#include "formats/callgrind/cursor.h"
+#include "formats/callgrind/header.h"
+#include "formats/callgrind/marks.h"
+#include "formats/callgrind/name_tables.h"
+#include "formats/io/lines.h"
+
+namespace profkit::callgrind {
+namespace {
+
+constexpr bool starts_cost_line(char c) { return is_digit(c) || c == '+' || c == '-' || c == '*'; }
+
+/// The other end of a call or a jump, as far as its lines have named it.
+struct Target {
+  std::optional<ObjectId> object;
+  std::optional<FileId> file;
+  std::optional<std::size_t> function;
+};
+
+class Reader {
+ public:
+  Reader(Input& input, Detail detail) : input_(input), detail_(detail) {}
+
+  Profile read() && {
+    ChunkReader chunks(input_);
+    TextChunk chunk;
+    bool has_last_newline = true;
+    while (chunks.next(chunk)) {
+      has_last_newline = !chunk.lacks_last_newline;
+      read_chunk(chunk);
+      compact_if_repetitive();
+    }
+    if (pending_ != Pending::nothing) input_.report_cut_off(line_, "it ends in the middle of a call or jump");
+    end_part(has_last_newline);
+    return finish();
+  }
+
+ private:
+  enum class Pending { nothing, call, jump };
+  using Subpositions = std::array<std::uint64_t, 3>;  // indexed by Subposition
+
+  void read_chunk(const TextChunk& chunk) {
+    const char* const end = chunk.bytes.end();
+    const char* start = nullptr;
+    for (Cursor cursor{chunk.bytes.begin()}; cursor.at != end; ++cursor.at) {
+      ++line_;
+      cursor.skip_blanks();
+      start = cursor.at;
+      try {
+        if (starts_cost_line(*start)) {
+          read_cost_line(cursor);
+        } else if (*start != '\n') {
+          cursor.at = static_cast<const char*>(std::memchr(start, '\n', static_cast<std::size_t>(end - start)));
+          read_other_line(trim_back({start, cursor.at}));
+        }
+      } catch (const Error& error) {
+        if (std::string_view(error.what()).starts_with(input_.name() + ':')) throw;
+        std::string_view rest(start, end);
+        const std::string_view text = take_until(rest, '\n');
+        if (rest.empty() && chunk.lacks_last_newline)
+          return input_.report_cut_off(line_, "its last line is incomplete");
+        input_.fail(line_, fmt::format("{}, in {}", error.what(), excerpt(trim(text))));
+      }
+    }
+  }
+
+  // +3 * 114 0 12
+  void read_cost_line(Cursor& shared) {
+    Cursor cursor = shared;  // a copy stays in a register
+    position_ = read_subpositions(cursor);
+    if (pending_ == Pending::jump) finish_jump();
+    if (pending_ == Pending::call || cursor.has_more()) {
+      Cost* const costs = pending_ == Pending::call ? finish_call() : self_costs();
+      for (const std::size_t column : header_.columns()) {
+        if (!cursor.has_more()) break;
+        add_cost(costs[column], cursor.cost());
+      }
+      if (cursor.has_more()) fail_on_extra_cost(cursor);
+    }
+    shared = cursor;
+  }
+
+  [[noreturn]] void fail_on_extra_cost(Cursor cursor) const {
+    if (header_.columns().empty()) throw Error("costs come before the events: line");
+    cursor.cost();
+    throw Error(fmt::format("there are more costs than the {}", count_of(header_.columns().size(), "event")));
+  }
+
+  Subpositions read_subpositions(Cursor& cursor) const {
+    Subpositions position = position_;
+    for (const Subposition kind : header_.subpositions()) {
+      position[row_of(kind)] = cursor.subposition(position[row_of(kind)]);
+    }
+    return position;
+  }
+
+  static Position place(FileId file, const Subpositions& at) {
+    const std::uint64_t line = at[row_of(Subposition::line)];
+    return {file, line > UINT32_MAX ? 0 : static_cast<std::uint32_t>(line), at[row_of(Subposition::address)]};
+  }
+
+  Cost* self_costs() {
+    if (!detail_.positions && block_costs_ != nullptr && !is_estimated_) return block_costs_;
+    SelfCost row{current_node(), std::exchange(is_estimated_, false)};
+    if (detail_.positions) row.position = place(file_, position_);
+    Cost* const costs = graph_.self.add(row).data();
+    block_costs_ = row.estimated ? nullptr : costs;
+    return costs;
+  }
+
+  NodeId current_node() {
+    if (!node_) throw Error("a cost, call or jump comes before any fn= line");
+    return *node_;
+  }
+
+  NodeId resolve(Target& target) {
+    const NodeId node =
+        names_.node(*target.function, target.object.value_or(object_), target.file.value_or(file_), header_.labels());
+    if (!target.object || !target.file) names_.mentions()[node].is_place_implied = true;
+    return node;
+  }
+
+  // calls=194 0x98930 3281
+  void start_call(Cursor cursor) {
+    if (!callee_.function) throw Error("a call has no cfn= line");
+    cursor.skip_blanks();
+    call_ = {.caller = current_node(), .callee = resolve(callee_), .calls = cursor.cost()};
+    if (call_.calls < 0) throw Error("a call count is negative");
+    Subpositions entry = position_;
+    for (const Subposition kind : header_.subpositions()) {
+      entry[row_of(kind)] = cursor.has_more() ? cursor.subposition(entry[row_of(kind)]) : 0;
+    }
+    call_.entry_address = place({}, entry).address;
+    call_.entry_line = place({}, entry).line;
+    // Several calls= lines may share one cfn=, so the callee stays until it is named anew.
+    is_callee_used_ = true;
+    pending_ = Pending::call;
+  }
+
+  Cost* finish_call() {
+    pending_ = Pending::nothing;
+    call_.site = place(file_, position_);
+    call_.estimated = std::exchange(is_estimated_, false);
+    return graph_.arcs.add(call_).data();
+  }
+
+  Target& new_callee() {
+    if (std::exchange(is_callee_used_, false)) callee_ = {.function = callee_.function};
+    return callee_;
+  }
+
+  // jump=74 0x71562 431
+  // jcnd=40/129 0x715a0 +76    valgrind: taken/executed
+  // jcnd=129 40 0x715a0 +76    the specification: executed, taken
+  void start_jump(Cursor cursor, bool conditional) {
+    pending_ = Pending::jump;
+    Target target = std::exchange(jump_target_, {});
+    if (!detail_.positions) return;
+    cursor.skip_blanks();
+    jump_ = {.from = current_node(), .conditional = conditional};
+    jump_.to = target.function ? resolve(target) : jump_.from;
+    jump_.executed = jump_.taken = cursor.cost();
+    if (conditional && cursor.take('/')) {
+      jump_.executed = cursor.cost();
+    } else if (conditional && cursor.has_more()) {
+      jump_.taken = cursor.cost();
+    }
+    jump_.target = place(target.file.value_or(file_), read_subpositions(cursor));
+  }
+
+  void finish_jump() {
+    pending_ = Pending::nothing;
+    jump_.source = place(file_, position_);
+    if (detail_.positions) graph_.jumps.push_back(jump_);
+  }
+
+  void start_block(std::string_view name) {
+    // Some Python profilers name a function's file with fi= alone.
+    if (function_file_) file_ = *function_file_;
+    node_ = names_.node(names_.function(name), object_, file_, header_.labels());
+    is_repetitive_ = std::exchange(names_.mentions()[*node_].has_block, true) || is_repetitive_;
+    block_costs_ = nullptr;
+    has_body_ = true;
+  }
+
+  void read_other_line(std::string_view line) {
+    std::size_t length = 0;
+    while (length < line.size() && line[length] >= 'a' && line[length] <= 'z') ++length;
+    const std::string_view key = line.substr(0, length);
+    const char separator = length < line.size() ? line[length] : '\n';
+    const std::string_view value = trim_front(line.substr(std::min(length + 1, line.size())));
+    if (line.starts_with('#')) return read_comment(line);
+    if (pending_ == Pending::call && key != "fi" && key != "fe") throw Error("a calls= line lacks its cost line");
+    if (separator == '=' && read_specification(key, value)) return;
+    if (separator == ':' && !key.empty()) return read_header_line(key, value);
+    if (line.starts_with("====")) return;  // Xdebug's mark between appended runs
+    // A command or a description may span lines. In a body, a line that is passed over could be lost cost.
+    if (has_body_ && !(separator == '=' && !key.empty())) throw Error("this is no line of the callgrind format");
+    skipped_.add(line_, line);
+  }
+
+  bool read_specification(std::string_view key, std::string_view value) {
+    if (key == "cfn") {
+      new_callee().function = names_.function(value);
+    } else if (key == "calls" || key == "rcalls") {
+      start_call({value.data()});
+    } else if (key == "cfi" || key == "cfl") {
+      new_callee().file = names_.file(value);
+    } else if (key == "cob") {
+      new_callee().object = names_.object(value);
+    } else if (key == "jcnd" || key == "jump") {
+      start_jump({value.data()}, key == "jcnd");
+    } else if (key == "fi" || key == "fe") {
+      file_ = names_.file(value);
+    } else if (key == "fn") {
+      start_block(value);
+    } else if (key == "fl") {
+      function_file_ = file_ = names_.file(value);
+    } else if (key == "ob") {
+      object_ = names_.object(value);
+    } else if (key == "jfi") {
+      jump_target_.file = names_.file(value);
+    } else if (key == "jfn") {
+      jump_target_.function = names_.function(value);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void read_comment(std::string_view line) {
+    if (line == kEstimatedMark) {
+      is_estimated_ = true;
+    } else if (line == kAnyLevelMark && node_) {
+      names_.mentions()[*node_].is_any_level = true;
+    } else {
+      header_.read_comment(line);
+    }
+  }
+
+  void read_header_line(std::string_view key, std::string_view value) {
+    if (Header::starts_part(key) && (has_body_ || header_.has_totals()) && !header_.columns().empty()) end_part(true);
+    header_.read(key, value);
+    graph_.self.widen(profile_.metrics.stored.size());
+    graph_.arcs.widen(profile_.metrics.stored.size());
+    part_sums_.resize(profile_.metrics.stored.size());
+    block_costs_ = nullptr;
+  }
+
+  void sum_new_rows() {
+    for (; summed_rows_ < graph_.self.size(); ++summed_rows_) add_costs(part_sums_, graph_.self.costs(summed_rows_));
+    block_costs_ = nullptr;
+  }
+
+  void end_part(bool has_last_newline) {
+    sum_new_rows();
+    header_.end_part(part_sums_, line_, has_last_newline);
+    std::fill(part_sums_.begin(), part_sums_.end(), 0);
+    position_ = {};
+    has_body_ = false;
+  }
+
+  /// Xdebug writes a block for every single call, and each part repeats the functions. Memory must not follow that.
+  void compact_if_repetitive() {
+    constexpr std::size_t kFewRows = 50'000;
+    if (!is_repetitive_ || graph_.self.size() + graph_.arcs.size() < 2 * compacted_rows_ + kFewRows) return;
+    sum_new_rows();
+    compact_rows(graph_);
+    summed_rows_ = graph_.self.size();
+    compacted_rows_ = graph_.self.size() + graph_.arcs.size();
+    is_repetitive_ = false;
+  }
+
+  Profile finish() {
+    header_.finish();
+    skipped_.warn(input_, "of unknown kind");
+    if (!names_.undefined_place().empty()) {
+      input_.warn(0, fmt::format("the object or file id {} was never given a name", names_.undefined_place()));
+    }
+    const auto has_calls = [](const Arc& arc) { return arc.calls > 0; };
+    graph_.counts_known = header_.counts_known() &&
+                          (graph_.arcs.empty() || std::any_of(graph_.arcs.begin(), graph_.arcs.end(), has_calls));
+    if (!graph_.counts_known) {
+      for (Arc& arc : graph_.arcs) arc.calls = 0;
+    }
+    if (is_repetitive_) compact_rows(graph_);
+    const LevelTrust foreign = header_.is_from_valgrind() ? LevelTrust::usual : LevelTrust::none;
+    settle_nodes(profile_, names_.mentions(), header_.is_from_profkit() ? LevelTrust::full : foreign);
+    return std::move(profile_);
+  }
+
+  Input& input_;
+  Detail detail_;
+  Profile profile_;
+  Graph& graph_ = profile_.body.emplace<Graph>();
+  Header header_{input_, profile_};
+  NameTables names_{profile_.symbols, graph_};
+  SkippedLines skipped_;
+  std::uint64_t line_ = 0;
+
+  ObjectId object_{};
+  std::optional<FileId> function_file_;
+  FileId file_{};
+  std::optional<NodeId> node_;
+  Subpositions position_{};
+  Cost* block_costs_ = nullptr;  // the row that takes the block's self costs when positions are not kept
+  bool is_estimated_ = false;
+
+  Pending pending_ = Pending::nothing;
+  Target callee_;
+  bool is_callee_used_ = false;
+  Arc call_;
+  Target jump_target_;
+  Jump jump_;
+
+  bool has_body_ = false;
+  std::vector<Cost> part_sums_;
+  std::size_t summed_rows_ = 0;
+  bool is_repetitive_ = false;
+  std::size_t compacted_rows_ = 0;
+};
+
+}  // namespace
+
+bool sniff(std::string_view head) {
+  bool has_header = false;
+  while (!head.empty()) {
+    std::string_view line = trim(take_until(head, '\n'));
+    if (line == "# callgrind format" || line.starts_with("creator: callgrind")) return true;
+    if (line.empty() || line.starts_with('#') || line.starts_with("====")) continue;
+    const bool has_key = contains(line, ":");
+    const std::string_view key = take_until(line, ':');
+    if (has_key && key == "events") return true;
+    // Only the continuation of a command or description may come between the header's lines.
+    has_header = has_header || (has_key && Header::is_key(key));
+    if (!has_header) return false;
+  }
+  return false;
+}
+
+Profile read(Input& input, const ReadOptions& options) { return Reader(input, options.detail).read(); }
+
+}  // namespace profkit::callgrind

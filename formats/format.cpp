@@ -1,0 +1,112 @@
+#include "formats/format.h"
+
+#include <fmt/core.h>
+
+#include "formats/callgrind/callgrind.h"
+#include "formats/folded/folded.h"
+#include "formats/io/codec.h"
+#include "formats/perf_script/perf_script.h"
+#include "formats/pprof/pprof.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+constexpr Format kFormats[] = {
+    {.name = "pprof",
+     .endings = ".pb.gz .pb .pprof",
+     .sniff = pprof::sniff,
+     .read = pprof::read,
+     .write = pprof::write,
+     .written_detail = {.times = false},
+     .needs_stacks = true,
+     .is_binary = true},
+    {.name = "callgrind",
+     .endings = ".cg .callgrind",
+     .sniff = callgrind::sniff,
+     .read = callgrind::read,
+     .write = callgrind::write,
+     .written_detail = {.times = false}},
+    {.name = "perf-script",
+     .endings = ".perf",
+     .sniff = perf_script::sniff,
+     .read = perf_script::read,
+     .write = perf_script::write,
+     .needs_stacks = true},
+    {.name = "folded",
+     .endings = ".folded .collapsed",
+     .sniff = folded::sniff,
+     .read = folded::read,
+     .write = folded::write,
+     .written_detail = kFunctionsOnly,
+     .needs_stacks = true},
+};
+
+struct Unreadable {
+  std::string_view mark;
+  std::string_view advice;
+};
+
+constexpr Unreadable kUnreadable[] = {
+    {"PERFILE", "it is a perf.data file; turn it into text with `perf script`"},
+    {"BZh9", "it is compressed with bzip2; unpack it, or use gzip, zstd or xz"},
+    {"\x04\x22\x4d\x18", "it is compressed with lz4; unpack it, or use gzip, zstd or xz"},
+    {"PK\x03\x04", "it is a zip archive; unpack it first"},
+    {"\177ELF", "it is a program, not a profile"},
+};
+
+std::string format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) names.emplace_back(format.name);
+  return join(names, ", ");
+}
+
+}  // namespace
+
+std::span<const Format> formats() { return kFormats; }
+
+const Format& format_named(std::string_view name) {
+  for (const Format& format : kFormats) {
+    if (format.name == name) return format;
+  }
+  throw Error(fmt::format("there is no format '{}'; the formats are: {}", name, format_names()));
+}
+
+const Format* format_for_path(std::string_view path) {
+  for (const Format& format : kFormats) {
+    for (std::string_view endings = format.endings; !endings.empty();) {
+      if (without_compression_ending(path).ends_with(take_word(endings))) return &format;
+    }
+  }
+  return nullptr;
+}
+
+const Format& detect_format(Input& input) {
+  constexpr std::size_t kFirstLook = 1 << 14;
+  constexpr std::size_t kLastLook = 1 << 24;
+  std::string_view head = input.peek(kFirstLook);
+  for (const Unreadable& kind : kUnreadable) {
+    if (head.starts_with(kind.mark)) input.fail(0, kind.advice);
+  }
+  constexpr std::size_t kTarMarkOffset = 257;
+  if (head.size() > kTarMarkOffset && head.substr(kTarMarkOffset).starts_with("ustar") &&
+      head[kTarMarkOffset - 1] == 0) {
+    input.fail(0, "it is a tar archive; unpack it first");
+  }
+  // A header or a first line can be long, so look further while nothing fits.
+  for (std::size_t size = kFirstLook; size <= kLastLook; size *= 4) {
+    head = input.peek(size);
+    const bool is_all = head.size() < size;
+    const std::string_view lines = is_all ? head : head.substr(0, head.rfind('\n') + 1);
+    for (const Format& format : kFormats) {
+      if (format.sniff(format.is_binary ? head : lines)) return format;
+    }
+    if (is_all) break;
+  }
+  if (head.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail(0, "the file is empty");
+  const bool has_only_cr = contains(head, "\r") && !contains(head, "\n");
+  if (has_only_cr) input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
+  input.fail(1, fmt::format("this is no profile in a known format ({}); --from forces one", format_names()));
+}
+
+}  // namespace profkit

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "formats/io/input.h"
+#include "formats/io/output.h"
+#include "libanalysis/model/profile.h"
+
+namespace profkit {
+
+struct ReadOptions {
+  Detail detail{};
+  unsigned threads = 0;  ///< 0 for as many as pay off.
+};
+
+struct WriteOptions {
+  std::string metric{};  ///< For formats that hold only one. Empty for the profile's default.
+  Log* log = &Log::silent();
+};
+
+/// What profkit can do with one file format.
+struct Format {
+  std::string_view name;
+  std::string_view endings;  ///< Separated by blanks, the usual one first.
+  /// Whether a file that begins with `head` is of this format.
+  bool (*sniff)(std::string_view head) = nullptr;
+  Profile (*read)(Input& input, const ReadOptions& options) = nullptr;
+  void (*write)(const Profile& profile, Output& output, const WriteOptions& options) = nullptr;
+  Detail written_detail{};
+  bool needs_stacks = false;
+  bool is_binary = false;
+};
+
+/// All formats, those that are surest to recognise first.
+std::span<const Format> formats();
+
+/// Throws if there is no format of this name.
+const Format& format_named(std::string_view name);
+
+/// The format that a file name's ending stands for, or null.
+const Format* format_for_path(std::string_view path);
+
+/// Recognises the format by content, or throws.
+const Format& detect_format(Input& input);
+
+}  // namespace profkit

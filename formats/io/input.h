@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "libanalysis/support/column.h"
+#include "libanalysis/support/log.h"
+
+namespace profkit {
+
+struct InputOptions {
+  bool allow_partial = false;  ///< Warn about a cut-off file and use what it has, instead of refusing it.
+  Log* log = &Log::silent();
+};
+
+/// The plain bytes of a file, a pipe or a string, whatever its compression or text encoding.
+class Input {
+ public:
+  /// "-" is standard input.
+  static Input open(const std::string& path, const InputOptions& options = {});
+  static Input from_bytes(std::string name, std::string bytes, const InputOptions& options = {});
+
+  Input(Input&& other) noexcept;
+  ~Input();
+
+  const std::string& name() const { return name_; }
+
+  /// The next `count` bytes, or all that are left, without consuming them.
+  std::string_view peek(std::size_t count);
+
+  /// Appends up to `count` bytes to `buffer`. Returns how many, which is less only at the end.
+  std::size_t read(Column<char>& buffer, std::size_t count);
+
+  /// Messages name the file, and the line unless it is 0.
+  [[noreturn]] void fail(std::uint64_t line, std::string_view cause) const;
+  void warn(std::uint64_t line, std::string_view message) const;
+  /// Fails, or warns if partial files are allowed.
+  void report_cut_off(std::uint64_t line, std::string_view evidence);
+  bool was_cut_off() const { return was_cut_off_; }
+
+  class Layer;
+
+ private:
+  Input(std::string name, std::unique_ptr<Layer> source, const InputOptions& options);
+
+  template <typename Step>
+  auto guarded(Step step);
+
+  std::string name_;
+  std::unique_ptr<Layer> top_;
+  InputOptions options_;
+  bool was_cut_off_ = false;
+};
+
+}  // namespace profkit

@@ -1,0 +1,52 @@
+#include "formats/io/lines.h"
+
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+
+bool ChunkReader::next(TextChunk& chunk) {
+  constexpr std::size_t kChunkSize = 256 << 10;
+  chunk.bytes.clear();
+  chunk.bytes.append(carried_.begin(), carried_.size());
+  carried_.clear();
+  chunk.lacks_last_newline = false;
+  while (chunk.bytes.size() < kLongestRecord) {
+    const std::size_t wanted = std::max(kChunkSize, chunk.bytes.size());
+    if (input_.read(chunk.bytes, wanted) < wanted) {
+      chunk.lacks_last_newline = !chunk.bytes.empty() && chunk.bytes.back() != '\n';
+      if (chunk.lacks_last_newline) chunk.bytes.push_back('\n');
+      return !chunk.bytes.empty();
+    }
+    std::size_t end = chunk.text().rfind('\n') + 1;
+    if (record_end_) end = record_end_(chunk.text().substr(0, end));
+    if (end > 0) {
+      carried_.append(chunk.bytes.begin() + end, chunk.bytes.size() - end);
+      chunk.bytes.resize(end);
+      return true;
+    }
+  }
+  input_.fail(0, fmt::format("a line or sample is longer than the limit of {} MB", kLongestRecord >> 20));
+}
+
+void SkippedLines::add(std::uint64_t line, std::string_view text) {
+  if (count_++ > 0) return;
+  first_line_ = line;
+  first_text_ = excerpt(trim(text));
+}
+
+void SkippedLines::add(const SkippedLines& later, std::uint64_t lines_before) {
+  if (count_ == 0) {
+    first_line_ = lines_before + later.first_line_;
+    first_text_ = later.first_text_;
+  }
+  count_ += later.count_;
+}
+
+void SkippedLines::warn(const Input& input, std::string_view what) const {
+  if (count_ == 0) return;
+  input.warn(first_line_, fmt::format("skipped {} {}, first {}", count_of(count_, "line"), what, first_text_));
+}
+
+}  // namespace profkit

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "formats/io/input.h"
+
+namespace profkit {
+
+/// Whole lines of text. The last one ends in '\n' too, so a parser needs no other check for the end.
+struct TextChunk {
+  Column<char> bytes;
+  bool lacks_last_newline = false;  ///< The file ends here, in a line whose '\n' was added.
+
+  std::string_view text() const { return {bytes.begin(), bytes.size()}; }
+};
+
+/// Cuts text into chunks that fit the processor's cache.
+class ChunkReader {
+ public:
+  static constexpr std::size_t kLongestRecord = std::size_t{256} << 20;
+
+  /// Given whole lines, returns how many of their bytes form whole records.
+  using RecordEnd = std::function<std::size_t(std::string_view lines)>;
+
+  explicit ChunkReader(Input& input, RecordEnd record_end = {}) : input_(input), record_end_(std::move(record_end)) {}
+
+  /// Returns false at the end of the input.
+  bool next(TextChunk& chunk);
+
+ private:
+  Input& input_;
+  RecordEnd record_end_;
+  Column<char> carried_;
+};
+
+/// Counts lines of one kind that a reader passes over, for a single warning.
+class SkippedLines {
+ public:
+  void add(std::uint64_t line, std::string_view text);
+  /// Adds those of a later chunk, whose first line follows `lines_before`.
+  void add(const SkippedLines& later, std::uint64_t lines_before);
+  void warn(const Input& input, std::string_view what) const;
+
+ private:
+  std::size_t count_ = 0;
+  std::uint64_t first_line_ = 0;
+  std::string first_text_;
+};
+
+}  // namespace profkit

@@ -1,0 +1,132 @@
+#include "formats/perf_script/frame_resolver.h"
+
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
+
+namespace profkit::perf_script {
+namespace {
+
+template <typename Item>
+void sort_unique(std::vector<Item>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+// "/tmp/perf-7539.map", "/tmp/jitted-31714-41.so", "[JIT app cache]"
+bool is_run_time_code(std::string_view object) {
+  const std::string_view name = base_name(object);
+  return (name.starts_with("perf-") && name.ends_with(".map")) || name.starts_with("jitted-") ||
+         name.starts_with("[JIT");
+}
+
+}  // namespace
+
+void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& frames) {
+  const StackLine* source = nullptr;
+  const StackLine* outer = nullptr;
+  for (std::size_t index = lines.size(); index-- > 0;) {
+    StackLine& line = *lines[index];
+    if (!line.is_plain || source != nullptr) [[unlikely]] {
+      if (line.is_source) {
+        source = &line;
+        continue;
+      }
+      // The frame that it was inlined into follows at the same address, unless perf took that for inlined too.
+      const bool inherits = line.frame.object.empty() && outer != nullptr && outer->frame.address == line.frame.address;
+      const ObjectId object = inherits ? outer->object_id : ObjectId::none;
+      const bool is_current =
+          line.is_resolved && line.source_used == source && (!line.frame.object.empty() || line.object_id == object);
+      if (!is_current) resolve_line(line, source, object);
+      // Neighbours of a frame without an object are likely owners of it.
+      if (outer != nullptr && outer->object_id == ObjectId::none) objects_with_debug_info_.insert(line.object_id);
+      source = nullptr;
+    } else if (outer != nullptr && outer->object_id == ObjectId::none && outer->frame.inlined) [[unlikely]] {
+      objects_with_debug_info_.insert(line.object_id);
+    }
+    frames.push_back(line.frame_id);
+    outer = &line;
+  }
+}
+
+void FrameResolver::resolve_line(StackLine& line, const StackLine* source, ObjectId object) {
+  const FrameLine& text = line.frame;
+  const SourceLine place = source != nullptr ? source->source : SourceLine{};
+  const bool inlined = text.inlined || place.inlined;
+  if (!text.object.empty() && text.object != kUnknown) object = symbols_.objects.intern(text.object);
+  const std::string_view name = text.symbol.empty() ? kUnknown : text.symbol;
+  const FunctionDetails details{
+      .kind = is_run_time_code(text.object) ? FunctionKind::interpreted : FunctionKind::native,
+      .nameless = name == kUnknown};
+  const FunctionId function = symbols_.intern_function({object, FileId::none, symbols_.strings.intern(name)}, details);
+  const FileId file = symbols_.files.intern(place.file);
+  if (file != FileId::none) {
+    file_of_.resize(symbols_.functions().size());
+    if (file_of_[function] == FileId::none) file_of_[function] = file;
+  }
+  if (object != ObjectId::none) {
+    if (inlined || file != FileId::none) objects_with_debug_info_.insert(object);
+    addresses_.emplace_back(text.address, object);
+    if (addresses_.size() > 2 * distinct_addresses_ + 1'000'000) {
+      sort_unique(addresses_);
+      distinct_addresses_ = addresses_.size();
+    }
+  } else if (inlined) {
+    address_of_orphan_.try_emplace(function, text.address);
+  }
+  const Position position = detail_.positions ? Position{file, place.line, text.address} : Position{};
+  line.frame_id = symbols_.frames.intern({function, MappingId::none, position, inlined});
+  line.object_id = object;
+  line.source_used = source;
+  line.is_resolved = true;
+  line.is_plain = source == nullptr && !text.object.empty();
+}
+
+/// The object with the nearest known address, among those that perf could have found inlined code in.
+ObjectId FrameResolver::guess_object(std::uint64_t address) const {
+  constexpr std::uint64_t kFarthest = 1 << 20;
+  const auto above = std::lower_bound(addresses_.begin(), addresses_.end(), std::pair(address, ObjectId::none));
+  std::pair nearest(kFarthest, ObjectId::none);
+  if (above != addresses_.end()) nearest = std::min(nearest, {above->first - address, above->second});
+  if (above != addresses_.begin()) nearest = std::min(nearest, {address - above[-1].first, above[-1].second});
+  return nearest.second;
+}
+
+void FrameResolver::finish(Stacks& stacks, const Input& input) {
+  if (file_of_.empty() && address_of_orphan_.empty()) return;
+  std::erase_if(addresses_, [&](const auto& known) { return !objects_with_debug_info_.contains(known.second); });
+  sort_unique(addresses_);
+  file_of_.resize(symbols_.functions().size());
+
+  Column<FunctionId, FunctionId> owner;  // a guessed object can join a function that is known
+  std::size_t guessed = 0;
+  for (const FunctionId id : file_of_.ids()) {
+    Function function = symbols_.functions()[id];
+    if (const auto orphan = address_of_orphan_.find(id); orphan != address_of_orphan_.end()) {
+      function.object = guess_object(orphan->second);
+      if (function.object != ObjectId::none) ++guessed;
+    }
+    owner.push_back(symbols_.intern_function(function, symbols_.details(id)));
+  }
+  file_of_.resize(symbols_.functions().size());
+  Column<FrameId, FrameId> replacement;
+  for (const FrameId id : symbols_.frames.ids()) {
+    Frame frame = symbols_.frames[id];
+    FileId& file = file_of_[owner[frame.function]];
+    if (file == FileId::none) file = file_of_[frame.function];
+    Function function = symbols_.functions()[owner[frame.function]];
+    function.file = file;
+    frame.function = symbols_.intern_function(function, symbols_.details(frame.function));
+    replacement.push_back(symbols_.frames.intern(frame));
+  }
+  rewrite_stacks(stacks, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+    return table.push(parent, replacement[frame]);
+  });
+  if (guessed > 0) {
+    input.warn(0, fmt::format("perf names no object for {}, so it is estimated from the address; "
+                              "`perf script --no-inline` avoids that",
+                              count_of(guessed, "inlined function")));
+  }
+}
+
+}  // namespace profkit::perf_script

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "formats/perf_script/chunk_parser.h"
+#include "libanalysis/model/profile.h"
+
+namespace profkit::perf_script {
+
+/// Turns stack lines into frames, and supplies what the text leaves out: perf prints no object for an inlined frame,
+/// and no file for a function.
+class FrameResolver {
+ public:
+  FrameResolver(Symbols& symbols, Detail detail) : symbols_(symbols), detail_(detail) {}
+
+  /// Appends the frames of `lines`, which come innermost first, outermost first.
+  void resolve(std::span<StackLine* const> lines, Column<FrameId>& frames);
+
+  /// Rewrites the frames that needed the whole file.
+  void finish(Stacks& stacks, const Input& input);
+
+ private:
+  void resolve_line(StackLine& line, const StackLine* source, ObjectId object);
+  ObjectId guess_object(std::uint64_t address) const;
+
+  Symbols& symbols_;
+  Detail detail_;
+  Column<FileId, FunctionId> file_of_;
+  std::vector<std::pair<std::uint64_t, ObjectId>> addresses_;
+  std::size_t distinct_addresses_ = 0;
+  absl::flat_hash_set<ObjectId> objects_with_debug_info_;
+  absl::flat_hash_map<FunctionId, std::uint64_t> address_of_orphan_;
+};
+
+}  // namespace profkit::perf_script

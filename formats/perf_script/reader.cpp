@@ -1,0 +1,223 @@
+#include <map>
+
+#include "formats/perf_script/frame_resolver.h"
+#include "formats/perf_script/perf_script.h"
+#include "libanalysis/support/parallel.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit::perf_script {
+namespace {
+
+/// Adds parsed chunks to a profile, in the file's order.
+class Collector {
+ public:
+  Collector(Input& input, Detail detail) : input_(input), detail_(detail) {}
+
+  void add(const ParsedChunk& chunk) {
+    if (chunk.text.lacks_last_newline && (!chunk.error.empty() || ends_in_mid_line(chunk))) {
+      cut_off_line_ = lines_ + chunk.line_count;
+    } else if (!chunk.error.empty()) {
+      input_.fail(lines_ + chunk.line_count, chunk.error);
+    }
+    // A sample that lacks its outer frames would mislead more than a missing one.
+    const std::size_t count = chunk.samples.size() - (cut_off_line_ > 0 && !chunk.samples.empty() ? 1 : 0);
+    for (std::size_t index = 0; index < count; ++index) {
+      const ParsedSample& sample = chunk.samples[index];
+      const std::size_t end =
+          index + 1 < chunk.samples.size() ? chunk.samples[index + 1].first_frame : chunk.stack_lines.size();
+      try {
+        add_sample(sample.header, {chunk.stack_lines.begin() + sample.first_frame, end - sample.first_frame});
+      } catch (const Error& error) {
+        input_.fail(lines_ + sample.line, error.what());
+      }
+    }
+    skipped_.add(chunk.skipped, lines_);
+    lines_ += chunk.line_count;
+    ends_in_stack_ = chunk.ends_in_stack;
+  }
+
+  Profile finish() && {
+    if (cut_off_line_ > 0) {
+      input_.report_cut_off(cut_off_line_, "its last line is incomplete");
+    } else if (ends_in_stack_) {
+      input_.warn(lines_, "the file may be cut off: no blank line closes its last stack");
+    }
+    skipped_.warn(input_, "of unknown kind");
+    while (!deferred_.empty()) join_deferred(deferred_.begin()->first, {});
+    if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
+    samples_.widen(profile_.metrics.stored.size());
+    profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    resolver_.finish(*profile_.stacks(), input_);
+    return std::move(profile_);
+  }
+
+ private:
+  struct Event {
+    std::optional<std::size_t> period_column;
+    std::size_t count_column = 0;
+  };
+  struct Record {
+    Sample sample;
+    Event event;
+    Cost period = 0;
+  };
+
+  /// Without its '\n', a last line counts as whole if it ends like the frames before it.
+  static bool ends_in_mid_line(const ParsedChunk& chunk) {
+    std::string_view text = chunk.text.text();
+    text = trim_back(text.substr(0, text.size() - 1));
+    const std::string_view last = text.substr(text.rfind('\n') + 1);
+    if (text.ends_with('\n') || last.starts_with('#') || last.starts_with('|') || parse_source_line(last)) return false;
+    const auto has_object = [](const StackLine* line) { return !line->frame.object.empty(); };
+    if (!std::any_of(chunk.stack_lines.begin(), chunk.stack_lines.end(), has_object)) return false;
+    const std::optional<HeaderLine> header = last.starts_with('\t') ? std::nullopt : parse_header(last);
+    if (header && is_side_record(*header)) return false;
+    const std::optional<FrameLine> frame = parse_frame(header ? frame_in_header(*header) : last);
+    return !frame || (frame->object.empty() && !frame->inlined);
+  }
+
+  void add_sample(const HeaderLine& header, std::span<StackLine* const> lines) {
+    // A deferred stack comes in two records, joined by a cookie: first the kernel's frames, later the user's.
+    const bool has_cookie = !lines.empty() && lines.back()->frame.symbol == "(cookie)";
+    frames_.clear();
+    resolver_.resolve(lines.first(lines.size() - (has_cookie ? 1 : 0)), frames_);
+    if (std::string_view rest = trim(header.rest); take_prefix(rest, "DEFERRED CALLCHAIN [cookie: ")) {
+      return join_deferred(parse_integer<std::uint64_t>(take_until(rest, ']'), 16).value_or(0), frames_);
+    }
+    Record record{
+        .sample = {.labels = labels_of(header)}, .event = event_of(header), .period = header.period.value_or(1)};
+    if (detail_.times && header.time > 0) record.sample.time = *header.time;
+    if (has_cookie) {
+      deferred_[lines.back()->frame.address].emplace_back(record, frames_);
+    } else {
+      store(record, frames_);
+    }
+  }
+
+  void join_deferred(std::uint64_t cookie, const Column<FrameId>& user_frames) {
+    for (const auto& [record, kernel_frames] : deferred_[cookie]) {
+      Column<FrameId> frames = user_frames;
+      frames.append(kernel_frames.begin(), kernel_frames.size());
+      store(record, frames);
+    }
+    deferred_.erase(cookie);
+  }
+
+  void store(Record record, Column<FrameId>& frames) {
+    if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
+    record.sample.stack = stacks_.push_path(frames);
+    const std::span<Cost> costs = samples_.costs_of(record.sample);
+    if (record.event.period_column) add_cost(costs[*record.event.period_column], record.period);
+    ++costs[record.event.count_column];
+  }
+
+  Event event_of(const HeaderLine& header) {
+    if (const auto known = events_.find(header.event); known != events_.end()) return known->second;
+    Metrics& metrics = profile_.metrics;
+    Event event;
+    if (header.period) {
+      const bool is_time = header.event.starts_with("cpu-clock") || header.event.starts_with("task-clock");
+      event.period_column =
+          metrics.intern(header.event.empty() ? "period" : header.event, is_time ? "nanoseconds" : kEventsUnit);
+    }
+    const std::string count_name = header.period ? sample_count_name(header.event) : std::string(header.event);
+    event.count_column = metrics.intern(header.event.empty() ? kSamplesUnit : count_name, kSamplesUnit);
+    samples_.widen(metrics.stored.size());
+    return events_[std::string(header.event)] = event;
+  }
+
+  LabelSetId labels_of(const HeaderLine& header) {
+    Symbols& symbols = profile_.symbols;
+    if (symbols.strings[command_] != header.command) command_ = symbols.strings.intern(header.command);
+    const std::int64_t process = header.process.value_or(-1);
+    const std::int64_t thread = header.thread.value_or(-1);
+    const std::int64_t cpu = detail_.times ? header.cpu.value_or(-1) : -1;
+    const auto [entry, is_new] = label_sets_.try_emplace({command_, process, thread, cpu});
+    if (!is_new) return entry->second;
+    std::vector<Label> labels;
+    if (!header.command.empty() && header.command != kNoCommand) {
+      labels.push_back(symbols.text_label(kCommandLabel, header.command));
+    }
+    if (process >= 0) labels.push_back(symbols.number_label(kProcessLabel, process));
+    if (thread >= 0) labels.push_back(symbols.number_label(kThreadLabel, thread));
+    if (cpu >= 0) labels.push_back(symbols.number_label(kCpuLabel, cpu));
+    return entry->second = symbols.label_sets.intern(labels);
+  }
+
+  Input& input_;
+  Detail detail_;
+  Profile profile_;
+  FrameResolver resolver_{profile_.symbols, detail_};
+  StackTableBuilder stacks_;
+  SampleTableBuilder samples_;
+  Column<FrameId> frames_;
+  std::map<std::string, Event, std::less<>> events_;
+  absl::flat_hash_map<std::tuple<StringId, std::int64_t, std::int64_t, std::int64_t>, LabelSetId> label_sets_;
+  StringId command_{};
+  std::map<std::uint64_t, std::vector<std::pair<Record, Column<FrameId>>>> deferred_;
+  SkippedLines skipped_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t cut_off_line_ = 0;
+  bool ends_in_stack_ = false;
+};
+
+class Worker : public OrderedWorker {
+ public:
+  Worker(ChunkReader& chunks, Collector& collector, Dialect dialect)
+      : chunks_(chunks), collector_(collector), parser_(dialect) {}
+
+  bool fetch() override { return chunks_.next(chunk_.text); }
+  void work() override { parser_.parse(chunk_); }
+  void commit() override { collector_.add(chunk_); }
+
+ private:
+  ChunkReader& chunks_;
+  Collector& collector_;
+  ChunkParser parser_;
+  ParsedChunk chunk_;
+};
+
+/// Nothing if `head` does not look like the output of perf script.
+std::optional<Dialect> dialect_of(std::string_view head) {
+  constexpr int kEnoughLines = 50;
+  std::optional<Dialect> dialect;
+  bool follows_header = false;
+  for (int lines = 0; !head.empty() && lines < kEnoughLines;) {
+    const std::string_view line = trim_back(take_until(head, '\n'));
+    if (line.empty() || is_annotation(line)) continue;
+    ++lines;
+    try {
+      const std::optional<HeaderLine> header = line.starts_with('\t') ? std::nullopt : parse_header(line);
+      const bool has_frame = !frame_in_header(header ? *header : parse_bare_header(line)).empty();
+      if (header && (has_frame || (header->time && (header->thread || !header->event.empty())))) {
+        return Dialect::full_headers;
+      }
+      const bool is_frame = !header && parse_frame(line);
+      if (is_frame && follows_header) return Dialect::full_headers;
+      if (lines <= 2 && (has_frame || (is_frame && line.starts_with('\t')))) dialect = Dialect::bare_headers;
+      follows_header = header.has_value();
+    } catch (const Error&) {
+      return Dialect::full_headers;  // with a period that the reader will report
+    }
+  }
+  return dialect;
+}
+
+}  // namespace
+
+bool sniff(std::string_view head) {
+  return dialect_of(head) || (head.starts_with("# ========") && contains(head, "\n# perf version"));
+}
+
+Profile read(Input& input, const ReadOptions& options) {
+  constexpr std::size_t kLongestPreamble = 1 << 24;
+  std::optional<Dialect> found;
+  for (std::size_t size = 1 << 14; !found && size <= kLongestPreamble; size *= 4) found = dialect_of(input.peek(size));
+  const Dialect dialect = found.value_or(Dialect::full_headers);
+  ChunkReader chunks(input, [&](std::string_view lines) { return before_last_sample(lines, dialect); });
+  Collector collector(input, options.detail);
+  run_in_order(options.threads, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
+  return std::move(collector).finish();
+}
+
+}  // namespace profkit::perf_script

@@ -1,0 +1,238 @@
+#include <absl/container/flat_hash_map.h>
+
+#include <protozero/pbf_builder.hpp>
+
+#include "formats/pprof/pprof.h"
+#include "formats/pprof/schema.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit::pprof {
+namespace {
+
+template <typename Field>
+using Builder = protozero::pbf_builder<Field>;
+
+/// Writes a message of integer fields, leaving out the zeros.
+template <typename Field, typename Parent, typename ParentField>
+void add_numbers(Parent& parent, ParentField field, std::initializer_list<std::pair<Field, std::uint64_t>> numbers) {
+  std::string bytes;
+  Builder<Field> message(bytes);
+  for (const auto& [number_field, number] : numbers) {
+    if (number != 0) message.add_uint64(number_field, number);
+  }
+  parent.add_message(field, bytes);
+}
+
+class Writer {
+ public:
+  Writer(const Profile& profile, Output& out)
+      : profile_(profile),
+        symbols_(profile.symbols),
+        stacks_(*profile.stacks()),
+        out_(out),
+        function_ids_(symbols_.functions().size()),
+        plain_chains_(symbols_.frames.size()),
+        encoded_labels_(symbols_.label_sets.size()) {
+    strings_.intern("");
+  }
+
+  void write() {
+    for (const Metric& metric : profile_.metrics.stored) add_type(ProfileField::sample_type, metric.name, metric.unit);
+    // pprof takes the first mapping for the main program, so they keep their order.
+    for (const MappingId mapping : symbols_.mappings.ids()) {
+      if (mapping != MappingId::none) mapping_id(mapping, symbols_.mappings[mapping].object);
+    }
+    find_locations();
+    for (const std::size_t row : stacks_.samples.ids()) add_sample(row);
+    add_metadata();
+    for (const std::string_view text : strings_) top_.add_string(ProfileField::string_table, text.data(), text.size());
+    out_ << bytes_;
+  }
+
+ private:
+  /// A stack's innermost location, which takes in the frames that are inlined there, and the stack around it.
+  struct Step {
+    StackId chain{};
+    StackId outer{};
+  };
+
+  std::uint64_t string(std::string_view text) { return row_of(strings_.intern(text)); }
+
+  void add_type(ProfileField field, std::string_view name, std::string_view unit) {
+    add_numbers<ValueTypeField>(top_, field,
+                                {{ValueTypeField::type, string(name)}, {ValueTypeField::unit, string(unit)}});
+  }
+
+  ObjectId object_of(const Frame& frame) const { return symbols_.functions()[frame.function].object; }
+
+  std::uint64_t mapping_id(MappingId known, ObjectId object) {
+    Mapping m = symbols_.mappings[known];
+    if (m.object != object) {
+      known = MappingId::none;
+      m = {.object = object, .limit = UINT64_MAX, .has_functions = true};
+    }
+    if (known == MappingId::none && object == ObjectId::none) return 0;
+    const auto [entry, is_new] = mapping_ids_.try_emplace({known, object}, mapping_ids_.size() + 1);
+    if (!is_new) return entry->second;
+    using enum MappingField;
+    add_numbers<MappingField>(top_, ProfileField::mapping,
+                              {{id, entry->second},
+                               {memory_start, m.start},
+                               {memory_limit, m.limit},
+                               {file_offset, m.file_offset},
+                               {filename, string(symbols_.objects[object])},
+                               {build_id, string(symbols_.strings[m.build_id])},
+                               {has_functions, m.has_functions},
+                               {has_filenames, m.has_files},
+                               {has_line_numbers, m.has_lines},
+                               {has_inline_frames, m.has_inlined_frames}});
+    return entry->second;
+  }
+
+  std::uint64_t function_id(FunctionId function) {
+    if (function_ids_[function] != 0) return function_ids_[function];
+    const FunctionDetails& details = symbols_.details(function);
+    using enum FunctionField;
+    // Without a system name, pprof leaves a name alone; with the same one, it strips C++ parameters and templates.
+    add_numbers<FunctionField>(top_, ProfileField::function,
+                               {{id, ++function_count_},
+                                {name, string(symbols_.name(function))},
+                                {system_name, string(symbols_.strings[details.linkage_name])},
+                                {filename, string(symbols_.file(function))},
+                                {start_line, details.first_line}});
+    return function_ids_[function] = function_count_;
+  }
+
+  /// `frames` are innermost first.
+  std::uint32_t add_location(const std::vector<FrameId>& frames) {
+    const Frame& outermost = symbols_.frames[frames.back()];
+    std::string bytes;
+    Builder<LocationField> location(bytes);
+    location.add_uint64(LocationField::id, ++location_count_);
+    location.add_uint64(LocationField::mapping_id, mapping_id(outermost.mapping, object_of(outermost)));
+    location.add_uint64(LocationField::address, outermost.position.address);
+    for (const FrameId id : frames) {
+      const Frame& frame = symbols_.frames[id];
+      // A location without lines can still be symbolised by pprof.
+      const bool is_bare = symbols_.details(frame.function).nameless && frame.mapping != MappingId::none;
+      if (is_bare && frames.size() == 1) break;
+      add_numbers<LineField>(
+          location, LocationField::line,
+          {{LineField::function_id, function_id(frame.function)}, {LineField::line, frame.position.line}});
+    }
+    top_.add_message(ProfileField::location, bytes);
+    return location_count_;
+  }
+
+  /// Locations are numbered here as chains of frames, and written only when a sample uses them.
+  void find_locations() {
+    steps_.resize(stacks_.table.size());
+    for (const StackId stack : stacks_.table.ids()) {
+      if (stack == StackId::none) continue;
+      const auto [parent, id] = stacks_.table[stack];
+      if (parent != StackId::none && symbols_.is_inlined_into(id, stacks_.table[parent].frame)) {
+        steps_[stack] = {chains_.push(steps_[parent].chain, id), steps_[parent].outer};
+      } else {
+        StackId& chain = plain_chains_[id];
+        if (chain == StackId::none) chain = chains_.push(StackId::none, id);
+        steps_[stack] = {chain, parent};
+      }
+    }
+    location_ids_.resize(chains_.table().size());
+  }
+
+  std::uint32_t location_id(StackId chain) {
+    if (location_ids_[chain] != 0) return location_ids_[chain];
+    std::vector<FrameId> frames;
+    for (StackId link = chain; link != StackId::none; link = chains_.table()[link].parent) {
+      frames.push_back(chains_.table()[link].frame);
+    }
+    return location_ids_[chain] = add_location(frames);
+  }
+
+  const std::string& encoded_labels(LabelSetId labels) {
+    std::string& bytes = encoded_labels_[row_of(labels)];
+    if (!bytes.empty()) return bytes;
+    Builder<SampleField> sample(bytes);
+    for (const Label& label : symbols_.label_sets[labels]) {
+      using enum LabelField;
+      add_numbers<LabelField>(sample, SampleField::label,
+                              {{key, string(symbols_.strings[label.key])},
+                               {str, string(symbols_.strings[label.text])},
+                               {num, static_cast<std::uint64_t>(label.number)},
+                               {num_unit, string(symbols_.strings[label.unit])}});
+    }
+    return bytes;
+  }
+
+  template <typename Numbers>
+  void add_packed(Builder<SampleField>& sample, SampleField field, const Numbers& numbers) {
+    packed_.clear();
+    char* next = packed_.extend(numbers.size() * protozero::max_varint_length);
+    for (const auto number : numbers) next += protozero::add_varint_to_buffer(next, static_cast<std::uint64_t>(number));
+    sample.add_bytes(field, packed_.begin(), static_cast<std::size_t>(next - packed_.begin()));
+  }
+
+  void add_sample(std::size_t row) {
+    ids_.clear();
+    for (StackId stack = stacks_.samples[row].stack; stack != StackId::none; stack = steps_[stack].outer) {
+      ids_.push_back(location_id(steps_[stack].chain));
+    }
+    sample_.clear();
+    Builder<SampleField> sample(sample_);
+    add_packed(sample, SampleField::location_id, ids_);
+    add_packed(sample, SampleField::value, stacks_.samples.costs(row));
+    top_.add_message(ProfileField::sample, sample_ += encoded_labels(stacks_.samples[row].labels));
+    constexpr std::size_t kFlushSize = 1 << 16;
+    if (bytes_.size() < kFlushSize) return;
+    out_ << bytes_;
+    bytes_.clear();
+  }
+
+  void add_metadata() {
+    const Metadata& metadata = profile_.metadata;
+    if (!metadata.drop_frames.empty()) top_.add_uint64(ProfileField::drop_frames, string(metadata.drop_frames));
+    if (!metadata.keep_frames.empty()) top_.add_uint64(ProfileField::keep_frames, string(metadata.keep_frames));
+    top_.add_int64(ProfileField::time_nanos, metadata.start_time);
+    top_.add_int64(ProfileField::duration_nanos, metadata.duration);
+    if (!metadata.period_name.empty()) add_type(ProfileField::period_type, metadata.period_name, metadata.period_unit);
+    top_.add_int64(ProfileField::period, metadata.period);
+    for (const std::string& comment : metadata.comments) top_.add_uint64(ProfileField::comment, string(comment));
+    for (const std::string& pass : metadata.passes) {
+      top_.add_uint64(ProfileField::comment, string(std::string(kPassComment) + pass));
+    }
+    // Without a default, pprof shows the last metric. That suits its own files, but not those of other formats.
+    if (metadata.format != "pprof" || !profile_.metrics.default_name.empty()) {
+      top_.add_uint64(ProfileField::default_sample_type, string(profile_.metrics.find("").name));
+    }
+  }
+
+  const Profile& profile_;
+  const Symbols& symbols_;
+  const Stacks& stacks_;
+  Output& out_;
+  std::string bytes_;
+  Builder<ProfileField> top_{bytes_};
+
+  InternTable<std::string_view, StringId> strings_;
+  absl::flat_hash_map<std::pair<MappingId, ObjectId>, std::uint64_t> mapping_ids_;
+  Column<std::uint32_t, FunctionId> function_ids_;
+  std::uint32_t function_count_ = 0;
+  StackTableBuilder chains_;
+  Column<StackId, FrameId> plain_chains_;
+  Column<std::uint32_t, StackId> location_ids_;
+  std::uint32_t location_count_ = 0;
+  Column<Step, StackId> steps_;
+  std::vector<std::string> encoded_labels_;
+
+  // Scratch space, kept between samples.
+  Column<std::uint32_t> ids_;
+  Column<char> packed_;
+  std::string sample_;
+};
+
+}  // namespace
+
+void write(const Profile& profile, Output& output, const WriteOptions& /*options*/) { Writer(profile, output).write(); }
+
+}  // namespace profkit::pprof

@@ -1,0 +1,286 @@
+#include "libanalysis/engines/eliminate.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <queue>
+
+#include "libanalysis/engines/hidden_region.h"
+#include "libanalysis/engines/settle.h"
+#include "libanalysis/support/buckets.h"
+
+namespace profkit {
+namespace {
+
+/// A node, or past the nodes an entry: a call site at which visible code calls hidden code.
+using Vertex = std::uint32_t;
+constexpr Vertex kSelf = ~0U;  // as a target: the cost becomes self cost
+constexpr Vertex kVoid = ~1U;  // as a target: an arc claimed this cost, but nobody spent it
+
+struct Entry {
+  NodeId caller;
+  Position site;
+  bool is_estimated = false;
+};
+
+struct Edge {
+  Vertex from = 0;
+  Vertex to = 0;
+  std::int64_t calls = 0;
+  std::uint32_t arc = 0;  ///< The original arc by which it reaches `to`.
+  bool estimated = false;
+  bool is_gone = false;
+};
+
+/// Takes out one hidden node at a time, joining the edges that reach it to those that leave it.
+class Eliminator {
+ public:
+  Eliminator(Profile& profile, NodeSet hidden)
+      : symbols_(profile.symbols),
+        graph_(*profile.graph()),
+        guide_(profile.metrics.default_column()),
+        hidden_(std::move(hidden)),
+        node_count_(static_cast<Vertex>(graph_.nodes.size())) {}
+
+  void run() {
+    add_edges();
+    const Buckets members(node_count_, node_count_, [&](std::size_t node) { return region_.component[node]; });
+    for (std::size_t component = node_count_; component-- > 0;) {
+      const std::span<const Vertex> nodes = members[component];
+      if (nodes.empty() || !is_junction(nodes.front())) continue;
+      nodes.size() == 1 ? remove(nodes.front()) : remove_cycle(nodes);
+    }
+    write_back();
+  }
+
+ private:
+  struct Links {
+    std::vector<std::uint32_t> in, out;
+    std::int64_t in_count = 0, out_count = 0;
+    bool has_estimated_self = false;
+  };
+
+  static NodeId as_node(Vertex vertex) { return static_cast<NodeId>(vertex); }
+  bool is_entry(Vertex vertex) const { return vertex >= node_count_; }
+  bool is_junction(Vertex vertex) const {
+    return vertex < node_count_ && hidden_[as_node(vertex)] && !region_.is_dead_end[as_node(vertex)];
+  }
+  Links& links(Vertex node) { return links_[slot_[node]]; }
+
+  Vertex entry_at(NodeId caller, const Position& site) {
+    const auto [found, is_new] = entry_ids_.try_emplace({caller, site.file, site.line, site.address});
+    if (is_new) {
+      found->second = node_count_ + static_cast<Vertex>(entries_.push_back({caller, site}));
+      entry_self_.add_row();
+      entry_self_.add_row();
+    }
+    return found->second;
+  }
+
+  /// The entry for cost that has no visible caller.
+  Vertex outside() {
+    if (!outside_) {
+      const NodeId node = graph_.nodes.push_back({no_visible_caller_function(symbols_), Node::kOutermost});
+      hidden_.push_back(false);
+      outside_ = entry_at(node, {});
+    }
+    return *outside_;
+  }
+
+  void add_edges() {
+    slot_.resize(node_count_);
+    for (Vertex node = 0; node < node_count_; ++node) {
+      if (!is_junction(node)) continue;
+      slot_[node] = static_cast<std::uint32_t>(links_.size());
+      links_.emplace_back();
+      node_self_.add_row();
+    }
+    for (const std::size_t row : graph_.self.ids()) {
+      const auto node = static_cast<Vertex>(graph_.self[row].node);
+      if (is_junction(node)) add_self(node, graph_.self.costs(row), graph_.self[row].estimated);
+    }
+    for (const std::size_t row : graph_.arcs.ids()) {
+      const Arc& arc = graph_.arcs[row];
+      if (hidden_[arc.caller] ? region_.is_dead_end[arc.caller] : !hidden_[arc.callee]) continue;
+      const Vertex from = hidden_[arc.caller] ? static_cast<Vertex>(arc.caller) : entry_at(arc.caller, arc.site);
+      const Vertex to = region_.is_dead_end[arc.callee] ? kSelf : static_cast<Vertex>(arc.callee);
+      add_edge({from, to, arc.calls, static_cast<std::uint32_t>(row), arc.estimated}, graph_.arcs.costs(row));
+    }
+    for (Vertex node = 0; node < node_count_; ++node) {
+      const std::span<Cost> costs = entering_[node];
+      for (Cost& cost : costs) cost = std::max<Cost>(cost, 0);
+      if (hidden_[as_node(node)] && any_cost(costs)) add_edge({outside(), is_junction(node) ? node : kSelf}, costs);
+    }
+  }
+
+  void add_self(Vertex vertex, std::span<const Cost> costs, bool estimated) {
+    if (is_entry(vertex)) {
+      entries_[vertex - node_count_].is_estimated |= estimated;
+      add_costs(entry_self_[2 * (vertex - node_count_) + (estimated ? 1 : 0)], costs);
+    } else {
+      links(vertex).has_estimated_self |= estimated;
+      add_costs(node_self_[slot_[vertex]], costs);
+    }
+  }
+
+  /// `costs` must not lie in edges_.
+  void add_edge(const Edge& edge, std::span<const Cost> costs, bool merges = false) {
+    // What a node passes to itself it also receives, so the two cancel.
+    if (edge.to == kVoid || edge.from == edge.to) return;
+    if (edge.to == kSelf && (merges || is_entry(edge.from))) return add_self(edge.from, costs, edge.estimated);
+    const auto id = static_cast<std::uint32_t>(edges_.size());
+    if (merges) {
+      const auto [found, is_new] = edge_ids_.try_emplace({edge.from, edge.to}, id);
+      if (!is_new) {
+        add_costs(edges_.costs(found->second), costs);
+        edges_[found->second].calls += edge.calls;
+        edges_[found->second].estimated |= edge.estimated;
+        return;
+      }
+    }
+    edges_.add(edge, costs);
+    if (is_junction(edge.from)) {
+      links(edge.from).out.push_back(id);
+      ++links(edge.from).out_count;
+    }
+    if (is_junction(edge.to)) {
+      links(edge.to).in.push_back(id);
+      ++links(edge.to).in_count;
+    }
+  }
+
+  /// Moves the edges that are still there out of the network, and their costs into `costs`.
+  std::vector<Edge> detach(const std::vector<std::uint32_t>& ids, CostMatrix& costs) {
+    std::vector<Edge> edges;
+    costs.resize(0);
+    for (const std::uint32_t id : ids) {
+      Edge& edge = edges_[id];
+      if (edge.is_gone) continue;
+      edges.push_back(edge);
+      add_costs(costs.add_row(), edges_.costs(id));
+      edge.is_gone = true;
+      edge_ids_.erase({edge.from, edge.to});
+      if (is_junction(edge.from)) --links(edge.from).out_count;
+      if (is_junction(edge.to)) --links(edge.to).in_count;
+    }
+    return edges;
+  }
+
+  /// Within a cycle, the node whose removal adds the fewest edges goes first.
+  void remove_cycle(std::span<const Vertex> nodes) {
+    using Candidate = std::pair<std::int64_t, Vertex>;
+    const auto candidate = [&](Vertex node) { return Candidate(links(node).in_count * links(node).out_count, node); };
+    std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;
+    for (const Vertex node : nodes) queue.push(candidate(node));
+    while (!queue.empty()) {
+      const Candidate best = queue.top();
+      queue.pop();
+      if (candidate(best.second) > best) {
+        queue.push(candidate(best.second));
+      } else {
+        remove(best.second);
+      }
+    }
+  }
+
+  void remove(Vertex node) {
+    std::vector<Edge> in = detach(std::exchange(links(node).in, {}), in_costs_);
+    std::vector<Edge> out = detach(std::exchange(links(node).out, {}), out_costs_);
+    if (in.empty()) {
+      in.push_back({outside(), node});
+      in_costs_.add_row();
+    }
+    const std::span<const Cost> self = node_self_[slot_[node]];
+    std::vector<Cost> unspent(self.size());
+    for (std::size_t row = 0; row < in.size(); ++row) add_costs(unspent, in_costs_[row]);
+    for (std::size_t metric = 0; metric < self.size(); ++metric) {
+      for (std::size_t row = 0; row < out.size(); ++row) add_cost(unspent[metric], -out_costs_[row][metric]);
+      add_cost(unspent[metric], -self[metric]);
+    }
+    if (any_cost(unspent)) {
+      out.push_back({node, kVoid});
+      add_costs(out_costs_.add_row(), unspent);
+    }
+
+    const auto differs = [&](const Edge& edge) { return edge.to != (any_cost(self) ? kSelf : out.front().to); };
+    const auto is_other_source = [&](const Edge& edge) { return edge.from != in.front().from; };
+    const bool is_guess = region_.is_shared[as_node(node)] && std::any_of(in.begin(), in.end(), is_other_source) &&
+                          std::any_of(out.begin(), out.end(), differs);
+    std::vector<std::int64_t> calls;
+    for (const Edge& edge : out) calls.push_back(edge.calls);
+    const CostTable<Cell> cells = settle(estimate_shares(describe(in, out)), in_costs_, out_costs_, calls);
+    for (const std::size_t row : cells.ids()) {
+      const Edge& first = in[cells[row].in];
+      const Edge& second = out[cells[row].out];
+      if (cells[row].calls == 0 && !any_cost(cells.costs(row))) continue;
+      add_edge({first.from, second.to, cells[row].calls, second.arc, is_guess || first.estimated || second.estimated},
+               cells.costs(row), true);
+    }
+    for (std::size_t row = 0; row < in.size(); ++row) {
+      add_self(in[row].from, in_costs_[row], is_guess || in[row].estimated || links(node).has_estimated_self);
+    }
+  }
+
+  Junction describe(const std::vector<Edge>& in, const std::vector<Edge>& out) const {
+    const auto flow = [&](const Edge& edge, std::span<const Cost> costs) {
+      return Flow{std::abs(static_cast<double>(costs[guide_])), static_cast<double>(edge.calls)};
+    };
+    Junction junction;
+    for (std::size_t row = 0; row < in.size(); ++row) junction.in.push_back(flow(in[row], in_costs_[row]));
+    for (std::size_t row = 0; row < out.size(); ++row) junction.out.push_back(flow(out[row], out_costs_[row]));
+    return junction;
+  }
+
+  void write_back() {
+    for (const std::size_t row : edges_.ids()) {
+      const Edge& edge = edges_[row];
+      if (edge.is_gone) continue;
+      const Entry& entry = entries_[edge.from - node_count_];
+      const Arc exit = graph_.arcs[edge.arc];
+      graph_.arcs.add(
+          {entry.caller, exit.callee, entry.site, edge.calls, exit.entry_address, exit.entry_line, edge.estimated},
+          edges_.costs(row));
+    }
+    graph_.self.erase_if([&](std::size_t row) { return hidden_[graph_.self[row].node]; });
+    graph_.arcs.erase_if(
+        [&](std::size_t row) { return hidden_[graph_.arcs[row].caller] || hidden_[graph_.arcs[row].callee]; });
+    const auto is_hidden = [&](const Jump& jump) { return hidden_[jump.from] || hidden_[jump.to]; };
+    graph_.jumps.resize(static_cast<std::size_t>(std::remove_if(graph_.jumps.begin(), graph_.jumps.end(), is_hidden) -
+                                                 graph_.jumps.begin()));
+    for (const std::size_t row : entries_.ids()) {
+      const Entry& entry = entries_[row];
+      if (any_cost(entry_self_[2 * row]) || !entry.is_estimated) {
+        graph_.self.add({entry.caller, false, entry.site}, entry_self_[2 * row]);
+      }
+      // Zero can be an estimate too.
+      if (entry.is_estimated) graph_.self.add({entry.caller, true, entry.site}, entry_self_[2 * row + 1]);
+    }
+    replace_nodes(graph_, graph_.nodes);
+  }
+
+  Symbols& symbols_;
+  Graph& graph_;
+  std::size_t guide_;  // the metric that the estimate goes by
+  NodeSet hidden_;
+  Vertex node_count_;
+  std::size_t width_ = graph_.self.width();
+  CostMatrix entering_ = entering_costs(graph_);
+  HiddenRegion region_{graph_, hidden_, entering_};
+
+  Column<Entry> entries_;
+  absl::flat_hash_map<std::tuple<NodeId, FileId, std::uint32_t, std::uint64_t>, Vertex> entry_ids_;
+  CostMatrix entry_self_{width_};  // two rows for each entry: exact, then estimated
+  std::optional<Vertex> outside_;
+
+  Column<std::uint32_t> slot_;  // of a junction, in the next two
+  std::vector<Links> links_;
+  CostMatrix node_self_{width_};
+  CostTable<Edge> edges_{width_};
+  absl::flat_hash_map<std::pair<Vertex, Vertex>, std::uint32_t> edge_ids_;
+  CostMatrix in_costs_{width_}, out_costs_{width_};
+};
+
+}  // namespace
+
+void eliminate(Profile& profile, NodeSet hidden) { Eliminator(profile, std::move(hidden)).run(); }
+
+}  // namespace profkit

@@ -1,0 +1,104 @@
+#include "libanalysis/model/graph.h"
+
+#include <tuple>
+
+#include "libanalysis/support/buckets.h"
+
+namespace profkit {
+namespace {
+
+NodeId owner_of(const SelfCost& row) { return row.node; }
+NodeId owner_of(const Arc& row) { return row.caller; }
+NodeId owner_of(const Jump& row) { return row.from; }
+
+auto order_of(const Position& p) { return std::tie(p.address, p.file, p.line); }
+auto order_of(const SelfCost& row) { return std::tuple_cat(order_of(row.position), std::tie(row.estimated)); }
+auto order_of(const Arc& row) { return std::tuple_cat(order_of(row.site), std::tie(row.callee, row.estimated)); }
+auto order_of(const Jump& row) {
+  return std::tuple_cat(order_of(row.source), order_of(row.target), std::tie(row.to, row.conditional));
+}
+
+/// Calls `visit(row, repeats_previous)` for all rows in sorted order.
+template <typename Rows, typename Visit>
+void visit_sorted(const Rows& rows, std::size_t node_count, Visit visit) {
+  Buckets by_node(node_count, rows.size(), [&](std::size_t row) { return owner_of(rows[row]); });
+  const auto before = [&](std::uint32_t a, std::uint32_t b) {
+    const auto order = order_of(rows[a]) <=> order_of(rows[b]);
+    return std::is_lt(order) || (std::is_eq(order) && a < b);
+  };
+  for (std::size_t node = 0; node < node_count; ++node) {
+    const std::span<std::uint32_t> bucket = by_node[node];
+    if (!std::is_sorted(bucket.begin(), bucket.end(), before)) std::sort(bucket.begin(), bucket.end(), before);
+    for (std::size_t i = 0; i < bucket.size(); ++i) {
+      visit(bucket[i], i > 0 && order_of(rows[bucket[i]]) == order_of(rows[bucket[i - 1]]));
+    }
+  }
+}
+
+template <typename Row>
+CostTable<Row> compacted(const CostTable<Row>& rows, std::size_t node_count) {
+  CostTable<Row> result(rows.width());
+  visit_sorted(rows, node_count, [&](std::size_t row, bool repeats) {
+    if (!repeats) return result.add(rows[row], rows.costs(row));
+    add_costs(result.costs(result.size() - 1), rows.costs(row));
+    if constexpr (std::is_same_v<Row, Arc>) add_cost(result[result.size() - 1].calls, rows[row].calls);
+  });
+  return result;
+}
+
+template <typename Visit>
+void visit_node_references(Graph& graph, Visit visit) {
+  for (SelfCost& row : graph.self) visit(row.node);
+  for (Arc& arc : graph.arcs) {
+    visit(arc.caller);
+    visit(arc.callee);
+  }
+  for (Jump& jump : graph.jumps) {
+    visit(jump.from);
+    visit(jump.to);
+  }
+}
+
+}  // namespace
+
+void compact_rows(Graph& graph) {
+  graph.self = compacted(graph.self, graph.nodes.size());
+  graph.arcs = compacted(graph.arcs, graph.nodes.size());
+  Column<Jump> jumps;
+  visit_sorted(graph.jumps, graph.nodes.size(), [&](std::size_t row, bool repeats) {
+    if (repeats) {
+      add_cost(jumps.back().executed, graph.jumps[row].executed);
+      add_cost(jumps.back().taken, graph.jumps[row].taken);
+    } else {
+      jumps.push_back(graph.jumps[row]);
+    }
+  });
+  graph.jumps = std::move(jumps);
+}
+
+void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
+  Column<bool, NodeId> used(replacement.size());
+  visit_node_references(graph, [&](NodeId node) { used[node] = true; });
+  InternTable<Node, NodeId> distinct;
+  Column<NodeId, NodeId> new_id(replacement.size());
+  for (const NodeId node : replacement.ids()) {
+    if (used[node]) new_id[node] = distinct.intern(replacement[node]);
+  }
+  visit_node_references(graph, [&](NodeId& node) { node = new_id[node]; });
+  graph.nodes.clear();
+  graph.nodes.append(distinct.begin(), distinct.size());
+}
+
+CostMatrix entering_costs(const Graph& graph) {
+  CostMatrix entering(graph.self.width(), graph.nodes.size());
+  for (const std::size_t row : graph.self.ids()) add_costs(entering[graph.self[row].node], graph.self.costs(row));
+  for (const std::size_t row : graph.arcs.ids()) {
+    const std::span<const Cost> costs = graph.arcs.costs(row);
+    add_costs(entering[graph.arcs[row].caller], costs);
+    const std::span<Cost> callee = entering[graph.arcs[row].callee];
+    for (std::size_t metric = 0; metric < costs.size(); ++metric) add_cost(callee[metric], -costs[metric]);
+  }
+  return entering;
+}
+
+}  // namespace profkit

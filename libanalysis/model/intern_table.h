@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "libanalysis/support/column.h"
+
+namespace profkit {
+
+/// A table in which equal rows have one id. Ids count up in the order of first appearance.
+/// Its members are compiled in intern_table.cpp, which keeps the hash map out of the public headers.
+template <typename Row, typename Id>
+class InternTable {
+ public:
+  InternTable();
+  InternTable(const InternTable& other);
+  InternTable(InternTable&& other) noexcept;
+  InternTable& operator=(InternTable other) noexcept;
+  ~InternTable();
+
+  /// A table of string views copies the text, and views of it stay valid for the table's life.
+  Id intern(const Row& row);
+
+  const Row& operator[](Id id) const { return rows_[id]; }
+  const Row* begin() const { return rows_.begin(); }
+  const Row* end() const { return rows_.end(); }
+  std::size_t size() const { return rows_.size(); }
+  IdRange<Id> ids() const { return rows_.ids(); }
+
+ private:
+  struct Index;
+
+  Column<Row, Id> rows_;
+  std::unique_ptr<Index> index_;
+};
+
+}  // namespace profkit

@@ -1,0 +1,112 @@
+#include "libanalysis/model/profile.h"
+
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+template <typename Row>
+std::vector<Cost> sum_rows(const CostTable<Row>& rows) {
+  std::vector<Cost> sums(rows.width());
+  for (const std::size_t row : rows.ids()) add_costs(sums, rows.costs(row));
+  return sums;
+}
+
+void require(bool holds) {
+  if (!holds) throw Error("the profile's tables do not fit together");
+}
+
+template <typename Row>
+void add_magnitudes(std::vector<Cost>& sums, const CostTable<Row>& rows) {
+  require(rows.width() == sums.size());
+  for (const std::size_t row : rows.ids()) {
+    const std::span<const Cost> costs = rows.costs(row);
+    for (std::size_t metric = 0; metric < costs.size(); ++metric) {
+      add_cost(sums[metric], costs[metric] < 0 ? multiply_cost(costs[metric], -1) : costs[metric]);
+    }
+  }
+}
+
+void validate_body(const Stacks& stacks, const Symbols& symbols, std::vector<Cost>& magnitudes) {
+  for (std::size_t row = 1; row < stacks.table.size(); ++row) {
+    const StackRow& stack = stacks.table[static_cast<StackId>(row)];
+    require(row_of(stack.parent) < row && row_of(stack.frame) < symbols.frames.size());
+  }
+  for (const Sample& sample : stacks.samples) {
+    require(sample.stack != StackId::none && row_of(sample.stack) < stacks.table.size() &&
+            row_of(sample.labels) < symbols.label_sets.size());
+  }
+  add_magnitudes(magnitudes, stacks.samples);
+}
+
+void validate_body(const Graph& graph, const Symbols& symbols, std::vector<Cost>& magnitudes) {
+  const auto exists = [&](NodeId node) { return row_of(node) < graph.nodes.size(); };
+  for (const Node& node : graph.nodes) require(row_of(node.function) < symbols.functions().size());
+  for (const SelfCost& row : graph.self) require(exists(row.node));
+  for (const Jump& jump : graph.jumps) require(exists(jump.from) && exists(jump.to));
+  Cost calls = 0;
+  for (const Arc& arc : graph.arcs) {
+    require(exists(arc.caller) && exists(arc.callee) && arc.calls >= 0);
+    add_cost(calls, arc.calls);
+  }
+  add_magnitudes(magnitudes, graph.self);
+  add_magnitudes(magnitudes, graph.arcs);
+}
+
+}  // namespace
+
+std::vector<Cost> Profile::totals() const {
+  return stacks() != nullptr ? sum_rows(stacks()->samples) : sum_rows(std::get<Graph>(body).self);
+}
+
+FunctionSet Profile::used_functions() const {
+  FunctionSet used(symbols.functions().size());
+  if (const Graph* call_graph = graph()) {
+    for (const Node& node : call_graph->nodes) used[node.function] = true;
+    return used;
+  }
+  const auto& [table, samples] = std::get<Stacks>(body);
+  Column<bool, StackId> seen(table.size());
+  for (const Sample& sample : samples) {
+    for (StackId stack = sample.stack; stack != StackId::none && !seen[stack]; stack = table[stack].parent) {
+      seen[stack] = true;
+      used[symbols.frames[table[stack].frame].function] = true;
+    }
+  }
+  return used;
+}
+
+std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
+  const Graph* graph = profile.graph();
+  if (graph == nullptr) return {};
+  const auto is_estimated = [](const auto& row) { return row.estimated; };
+  const auto arcs = std::count_if(graph->arcs.begin(), graph->arcs.end(), is_estimated);
+  if (arcs == 0 && std::none_of(graph->self.begin(), graph->self.end(), is_estimated)) return {};
+  Cost self = 0;
+  for (const std::size_t row : graph->self.ids()) {
+    if (graph->self[row].estimated) add_cost(self, metric.of(graph->self.costs(row)));
+  }
+  return fmt::format("{} {} of self cost ({} of the total), and {} of {}", with_commas(self), metric.name,
+                     percent(self, profile.total(metric)), with_commas(arcs), count_of(graph->arcs.size(), "arc"));
+}
+
+FunctionId no_stack_function(Symbols& symbols) {
+  return symbols.intern_function("", "", "[no stack]", {.kind = FunctionKind::label});
+}
+
+FunctionId no_visible_caller_function(Symbols& symbols) {
+  return symbols.intern_function("", "", "[no visible caller]", {.kind = FunctionKind::label});
+}
+
+void validate(const Profile& profile) {
+  require(!profile.metrics.stored.empty());
+  for (const Frame& frame : profile.symbols.frames) {
+    require(row_of(frame.function) < profile.symbols.functions().size());
+  }
+  std::vector<Cost> magnitudes(profile.metrics.stored.size());
+  std::visit([&](const auto& body) { validate_body(body, profile.symbols, magnitudes); }, profile.body);
+}
+
+}  // namespace profkit

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "libanalysis/model/graph.h"
+#include "libanalysis/model/metrics.h"
+#include "libanalysis/model/stacks.h"
+#include "libanalysis/model/symbols.h"
+
+namespace profkit {
+
+/// What a profile says about itself. Zero and empty mean unknown.
+struct Metadata {
+  std::string format;  ///< The format it was read from.
+  std::string command;
+  std::vector<std::string> comments;
+  std::vector<std::string> passes;  ///< Those applied so far, as command-line options.
+  std::int64_t start_time = 0;      ///< Nanoseconds since 1970.
+  std::int64_t duration = 0;        ///< Nanoseconds.
+  std::int64_t period = 0;          ///< Between samples, in `period_unit`s of `period_name`.
+  std::string period_name;
+  std::string period_unit;
+  std::string drop_frames;  ///< pprof's patterns of frames that its viewer drops and keeps. They only pass through.
+  std::string keep_frames;
+};
+
+/// Which of a file's detail a job needs. Leaving some out changes no function's figures, and saves time and memory.
+struct Detail {
+  bool positions = true;  ///< The lines and addresses of frames and of self costs, and jumps.
+  bool times = true;      ///< Each sample on its own, with its time and CPU.
+
+  Detail operator|(Detail other) const { return {positions || other.positions, times || other.times}; }
+};
+inline constexpr Detail kFunctionsOnly{.positions = false, .times = false};
+
+struct Profile {
+  Symbols symbols;
+  Metrics metrics;
+  Metadata metadata;
+  std::variant<Stacks, Graph> body;
+
+  Stacks* stacks() { return std::get_if<Stacks>(&body); }
+  const Stacks* stacks() const { return std::get_if<Stacks>(&body); }
+  Graph* graph() { return std::get_if<Graph>(&body); }
+  const Graph* graph() const { return std::get_if<Graph>(&body); }
+
+  /// The sum of all self costs, for each stored metric.
+  std::vector<Cost> totals() const;
+  Cost total(const Metric& metric) const { return metric.of(totals()); }
+
+  /// Whether each function still occurs in the body.
+  FunctionSet used_functions() const;
+};
+
+/// How much of a profile passes could only estimate, in words. Empty if all is exact.
+std::string describe_estimated_share(const Profile& profile, const Metric& metric);
+
+/// The function that stands in for a missing stack, so that the sample keeps its cost.
+FunctionId no_stack_function(Symbols& symbols);
+
+/// The function that takes hidden cost when all its callers are hidden too.
+FunctionId no_visible_caller_function(Symbols& symbols);
+
+/// Throws unless all ids are in range and any sum of one metric's costs fits 64 bits. Runs after every reader.
+void validate(const Profile& profile);
+
+}  // namespace profkit

@@ -1,0 +1,85 @@
+#include "libanalysis/model/stacks.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace profkit {
+
+struct StackTableBuilder::Branches {
+  absl::flat_hash_map<std::pair<StackId, FrameId>, StackId> stacks;
+};
+
+StackTableBuilder::StackTableBuilder() : table_(1), branches_(std::make_unique<Branches>()) {}
+StackTableBuilder::~StackTableBuilder() = default;
+
+StackId StackTableBuilder::push_branch(StackRow row) {
+  const auto [entry, is_new] = branches_->stacks.try_emplace({row.parent, row.frame});
+  if (is_new) entry->second = table_.push_back(row);
+  return entry->second;
+}
+
+StackId StackTableBuilder::push_path(const Column<FrameId>& frames) {
+  const auto shared = static_cast<std::size_t>(
+      std::mismatch(frames.begin(), frames.end(), previous_frames_.begin(), previous_frames_.end()).first -
+      frames.begin());
+  previous_frames_.resize(shared);
+  previous_frames_.append(frames.begin() + shared, frames.size() - shared);
+  previous_stacks_.resize(shared);
+  StackId stack = shared == 0 ? StackId::none : previous_stacks_.back();
+  StackId* stacks = previous_stacks_.extend(frames.size() - shared);
+  for (std::size_t depth = shared; depth < frames.size(); ++depth) *stacks++ = stack = push(stack, frames[depth]);
+  return stack;
+}
+
+/// Most stacks occur with one label set only. Their rows are found without hashing.
+struct SampleTableBuilder::Index {
+  static constexpr std::uint32_t kNoRow = ~0U;
+
+  Column<std::uint32_t, StackId> first_row;
+  absl::flat_hash_map<std::pair<StackId, LabelSetId>, std::uint32_t> further_rows;
+};
+
+SampleTableBuilder::SampleTableBuilder(std::size_t width) : samples_(width), index_(std::make_unique<Index>()) {}
+SampleTableBuilder::~SampleTableBuilder() = default;
+
+std::span<Cost> SampleTableBuilder::costs_of(const Sample& sample) {
+  if (sample.time != Sample::kNoTime) return samples_.add(sample);
+  if (row_of(sample.stack) >= index_->first_row.size()) {
+    index_->first_row.resize(row_of(sample.stack) + 1, Index::kNoRow);
+  }
+  std::uint32_t* row = &index_->first_row[sample.stack];
+  if (*row != Index::kNoRow && samples_[*row].labels != sample.labels) {
+    row = &index_->further_rows.try_emplace({sample.stack, sample.labels}, Index::kNoRow).first->second;
+  }
+  if (*row != Index::kNoRow) return samples_.costs(*row);
+  *row = static_cast<std::uint32_t>(samples_.size());
+  return samples_.add(sample);
+}
+
+void SampleTableBuilder::scale(Cost factor) {
+  for (const std::size_t row : samples_.ids()) {
+    for (Cost& cost : samples_.costs(row)) cost = multiply_cost(cost, factor);
+  }
+}
+
+Column<StackLinks, StackId> link_stacks(const StackTable& table, SiblingOrder order) {
+  Column<StackLinks, StackId> links(table.size());
+  const auto prepend = [&](StackId stack) {
+    links[stack].next_sibling = std::exchange(links[table[stack].parent].first_child, stack);
+  };
+  for (std::size_t row = table.size() - 1; row > 0; --row) prepend(static_cast<StackId>(row));
+  if (order == SiblingOrder::by_row) return links;
+  std::vector<std::pair<FrameId, StackId>> children;
+  for (StackLinks& parent : links) {
+    if (links[parent.first_child].next_sibling == StackId::none) continue;
+    children.clear();
+    for (StackId child = parent.first_child; child != StackId::none; child = links[child].next_sibling) {
+      children.emplace_back(table[child].frame, child);
+    }
+    std::sort(children.begin(), children.end(), std::greater());
+    parent.first_child = StackId::none;
+    for (const auto& [frame, child] : children) prepend(child);
+  }
+  return links;
+}
+
+}  // namespace profkit

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "libanalysis/model/costs.h"
+#include "libanalysis/model/ids.h"
+
+namespace profkit {
+
+/// A stack is its innermost frame on top of a shorter stack. Parents come before their children.
+struct StackRow {
+  StackId parent{};
+  FrameId frame{};
+  bool operator==(const StackRow&) const = default;
+};
+
+/// Row 0 is the empty stack, whose frame means nothing.
+using StackTable = Column<StackRow, StackId>;
+
+struct Sample {
+  static constexpr std::int64_t kNoTime = std::numeric_limits<std::int64_t>::min();
+
+  StackId stack{};
+  LabelSetId labels{};
+  std::int64_t time = kNoTime;  ///< In nanoseconds, on the recorder's clock.
+};
+
+/// The body of a profile that has whole stacks. No sample has the empty stack.
+struct Stacks {
+  StackTable table = StackTable(1);
+  CostTable<Sample> samples;
+};
+
+/// Builds a table in which equal stacks have one id.
+class StackTableBuilder {
+ public:
+  StackTableBuilder();
+  ~StackTableBuilder();
+
+  /// The stack in which `parent` calls `frame`.
+  StackId push(StackId parent, FrameId frame) {
+    // Stacks arrive whole, so most rows directly follow their parent. Only the others need the hash map.
+    const StackRow wanted{parent, frame};
+    const auto next = static_cast<StackId>(row_of(parent) + 1);
+    if (row_of(next) == table_.size()) return table_.push_back(wanted);
+    return table_[next] == wanted ? next : push_branch(wanted);
+  }
+
+  /// The stack of these frames, outermost first. What it shares with the previous path is not looked up again.
+  StackId push_path(const Column<FrameId>& frames);
+
+  const StackTable& table() const { return table_; }
+  StackTable finish() && { return std::move(table_); }
+
+ private:
+  struct Branches;
+
+  StackId push_branch(StackRow row);
+
+  StackTable table_;
+  std::unique_ptr<Branches> branches_;
+  Column<FrameId> previous_frames_;
+  Column<StackId> previous_stacks_;
+};
+
+/// Builds a sample table in which samples without a time are added up by stack and labels.
+class SampleTableBuilder {
+ public:
+  explicit SampleTableBuilder(std::size_t width = 0);
+  ~SampleTableBuilder();
+
+  /// The costs to add this sample's to. Valid until the next call.
+  std::span<Cost> costs_of(const Sample& sample);
+
+  void widen(std::size_t width) { samples_.widen(width); }
+  void scale(Cost factor);
+  CostTable<Sample> finish() && { return std::move(samples_); }
+
+ private:
+  struct Index;
+
+  CostTable<Sample> samples_;
+  std::unique_ptr<Index> index_;
+};
+
+/// Rebuilds the stacks, outermost frame first. `step(table, new_parent, frame)` returns the new stack, which may be
+/// the parent itself. Samples follow their stacks; one that ends up empty is the caller's to mend.
+template <typename Step>
+void rewrite_stacks(Stacks& stacks, Step step) {
+  StackTableBuilder table;
+  Column<StackId, StackId> new_id(stacks.table.size());
+  for (const StackId id : stacks.table.ids()) {
+    if (id != StackId::none) new_id[id] = step(table, new_id[stacks.table[id].parent], stacks.table[id].frame);
+  }
+  stacks.table = std::move(table).finish();
+  for (Sample& sample : stacks.samples) sample.stack = new_id[sample.stack];
+}
+
+struct StackLinks {
+  StackId first_child;
+  StackId next_sibling;
+};
+
+enum class SiblingOrder { by_row, by_frame };
+
+Column<StackLinks, StackId> link_stacks(const StackTable& table, SiblingOrder order);
+
+/// Visits every stack but the empty one, depth first: `enter` before its children and `leave` after them.
+template <typename Enter, typename Leave>
+void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder order = SiblingOrder::by_row) {
+  const Column<StackLinks, StackId> links = link_stacks(table, order);
+  StackId stack = links[StackId::none].first_child;
+  while (stack != StackId::none) {
+    enter(stack);
+    StackId next = links[stack].first_child;
+    for (; next == StackId::none && stack != StackId::none; stack = table[stack].parent) {
+      leave(stack);
+      next = links[stack].next_sibling;
+    }
+    stack = next;
+  }
+}
+
+}  // namespace profkit

@@ -1,0 +1,183 @@
+#include "libanalysis/model/sum.h"
+
+#include "libanalysis/model/project.h"
+
+namespace profkit {
+namespace {
+
+/// Copies one profile's symbols and metrics into another, and translates ids and costs.
+class Import {
+ public:
+  Import(const Profile& from, Profile& into) {
+    copy_symbols(from.symbols, into.symbols);
+    copy_metrics(from.metrics, into.metrics);
+  }
+
+  FrameId operator()(FrameId id) const { return frames_[id]; }
+  LabelSetId operator()(LabelSetId id) const { return label_sets_[id]; }
+  Position operator()(const Position& p) const { return {files_[p.file], p.line, p.address}; }
+  Node operator()(const Node& n) const {
+    return {functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels]};
+  }
+
+  void add(std::span<Cost> sums, std::span<const Cost> costs) const {
+    for (std::size_t column = 0; column < costs.size(); ++column) add_cost(sums[columns_[column]], costs[column]);
+  }
+
+ private:
+  void copy_symbols(const Symbols& from, Symbols& into) {
+    for (const std::string_view text : from.strings) strings_.push_back(into.strings.intern(text));
+    for (const std::string_view path : from.objects) objects_.push_back(into.objects.intern(path));
+    for (const std::string_view path : from.files) files_.push_back(into.files.intern(path));
+    for (Mapping mapping : from.mappings) {
+      mapping.object = objects_[mapping.object];
+      mapping.build_id = strings_[mapping.build_id];
+      mappings_.push_back(into.mappings.intern(mapping));
+    }
+    for (const FunctionId id : from.functions().ids()) {
+      const Function& f = from.functions()[id];
+      FunctionDetails details = from.details(id);
+      details.linkage_name = strings_[details.linkage_name];
+      functions_.push_back(into.intern_function({objects_[f.object], files_[f.file], strings_[f.name]}, details));
+    }
+    for (const Frame& f : from.frames) {
+      const Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined};
+      frames_.push_back(into.frames.intern(copy));
+    }
+    for (const LabelSet labels : from.label_sets) {
+      std::vector<Label> copy;
+      for (const Label& l : labels) copy.push_back({strings_[l.key], strings_[l.text], strings_[l.unit], l.number});
+      label_sets_.push_back(into.label_sets.intern(copy));
+    }
+  }
+
+  void copy_metrics(const Metrics& from, Metrics& into) {
+    if (into.stored.empty()) into.default_name = from.default_name;
+    for (const Metric& metric : from.stored) {
+      columns_.push_back(into.intern(metric.name, metric.unit));
+      if (!metric.description.empty()) into.stored[columns_.back()].description = metric.description;
+    }
+    for (Metric metric : from.derived) {
+      const auto is_same = [&](const Metric& other) { return other.name == metric.name; };
+      if (std::any_of(into.derived.begin(), into.derived.end(), is_same)) continue;
+      for (Metric::Term& term : metric.terms) term.column = columns_[term.column];
+      into.derived.push_back(std::move(metric));
+    }
+  }
+
+  Column<StringId, StringId> strings_;
+  Column<ObjectId, ObjectId> objects_;
+  Column<FileId, FileId> files_;
+  Column<MappingId, MappingId> mappings_;
+  Column<FunctionId, FunctionId> functions_;
+  Column<FrameId, FrameId> frames_;
+  Column<LabelSetId, LabelSetId> label_sets_;
+  std::vector<std::size_t> columns_;
+};
+
+void add_metadata(Metadata& sum, const Metadata& part) {
+  if (sum.start_time == 0 || (part.start_time != 0 && part.start_time < sum.start_time)) {
+    sum.start_time = part.start_time;
+  }
+  add_cost(sum.duration, part.duration);
+  for (const std::string& pass : part.passes) {
+    if (std::find(sum.passes.begin(), sum.passes.end(), pass) == sum.passes.end()) sum.passes.push_back(pass);
+  }
+}
+
+}  // namespace
+
+class ProfileSum::State {
+ public:
+  void add(const Profile& part) {
+    if (sum_.metrics.stored.empty()) {
+      sum_.metadata = part.metadata;
+    } else {
+      add_metadata(sum_.metadata, part.metadata);
+    }
+    const Import import(part, sum_);
+    samples_.widen(sum_.metrics.stored.size());
+    graph_.self.widen(sum_.metrics.stored.size());
+    graph_.arcs.widen(sum_.metrics.stored.size());
+    std::visit([&](const auto& body) { add_body(body, import); }, part.body);
+  }
+
+  Profile finish() {
+    sum_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    if (has_graph_) {
+      if (!sum_.stacks()->samples.empty()) {
+        const Profile projected{sum_.symbols, sum_.metrics, {}, project(*sum_.stacks(), sum_.symbols)};
+        add(projected);
+      }
+      graph_.nodes.append(nodes_.begin(), nodes_.size());
+      if (!graph_.counts_known) {
+        for (Arc& arc : graph_.arcs) arc.calls = 0;
+      }
+      sum_.body = std::move(graph_);
+    }
+    validate(sum_);
+    return std::move(sum_);
+  }
+
+ private:
+  void add_body(const Stacks& part, const Import& import) {
+    Column<StackId, StackId> stacks(part.table.size());
+    for (const StackId id : part.table.ids()) {
+      if (id != StackId::none) stacks[id] = stacks_.push(stacks[part.table[id].parent], import(part.table[id].frame));
+    }
+    for (const std::size_t row : part.samples.ids()) {
+      const Sample& sample = part.samples[row];
+      import.add(samples_.costs_of({stacks[sample.stack], import(sample.labels), sample.time}),
+                 part.samples.costs(row));
+    }
+  }
+
+  void add_body(const Graph& part, const Import& import) {
+    has_graph_ = true;
+    graph_.counts_known = graph_.counts_known && part.counts_known;
+    Column<NodeId, NodeId> nodes;
+    for (const Node& node : part.nodes) nodes.push_back(nodes_.intern(import(node)));
+    for (const std::size_t row : part.self.ids()) {
+      const SelfCost& self = part.self[row];
+      import.add(graph_.self.add({nodes[self.node], self.estimated, import(self.position)}), part.self.costs(row));
+    }
+    for (const std::size_t row : part.arcs.ids()) {
+      Arc arc = part.arcs[row];
+      arc.caller = nodes[arc.caller];
+      arc.callee = nodes[arc.callee];
+      arc.site = import(arc.site);
+      import.add(graph_.arcs.add(arc), part.arcs.costs(row));
+    }
+    for (Jump jump : part.jumps) {
+      jump.from = nodes[jump.from];
+      jump.to = nodes[jump.to];
+      jump.source = import(jump.source);
+      jump.target = import(jump.target);
+      graph_.jumps.push_back(jump);
+    }
+    if (row_count(graph_) > 2 * compacted_rows_) {
+      graph_.nodes.resize(nodes_.size());
+      compact_rows(graph_);
+      graph_.nodes.clear();
+      compacted_rows_ = row_count(graph_);
+    }
+  }
+
+  static std::size_t row_count(const Graph& graph) { return graph.self.size() + graph.arcs.size(); }
+
+  Profile sum_;
+  StackTableBuilder stacks_;
+  SampleTableBuilder samples_;
+  Graph graph_;  // its nodes are in nodes_ until the end
+  InternTable<Node, NodeId> nodes_;
+  std::size_t compacted_rows_ = 0;
+  bool has_graph_ = false;
+};
+
+ProfileSum::ProfileSum() : state_(std::make_unique<State>()) {}
+ProfileSum::~ProfileSum() = default;
+
+void ProfileSum::add(const Profile& part) { state_->add(part); }
+Profile ProfileSum::finish() && { return state_->finish(); }
+
+}  // namespace profkit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "libanalysis/model/profile.h"
+
+namespace profkit {
+
+/// Adds up profiles, in memory that grows with the result. Metrics are matched by name, and one that a profile lacks
+/// is zero there. The sum has stacks if all its parts do, and is a graph otherwise.
+class ProfileSum {
+ public:
+  ProfileSum();
+  ~ProfileSum();
+
+  void add(const Profile& part);
+  Profile finish() &&;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace profkit

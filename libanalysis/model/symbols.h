@@ -1,0 +1,124 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "libanalysis/model/ids.h"
+#include "libanalysis/model/intern_table.h"
+
+namespace profkit {
+
+/// A function's identity. Names are bytes, and never abridged.
+struct Function {
+  ObjectId object{};
+  FileId file{};
+  StringId name{};
+  bool operator==(const Function&) const = default;
+};
+
+using FunctionSet = Column<bool, FunctionId>;
+
+enum class FunctionKind : std::uint8_t { native, kernel, interpreted, label };
+
+/// What else is known of a function.
+struct FunctionDetails {
+  StringId linkage_name{};
+  std::uint32_t first_line = 0;
+  FunctionKind kind = FunctionKind::native;
+  bool nameless = false;  ///< The profile has no symbol for it, and its name is only an address.
+};
+
+/// A place in the code. Zero stands for unknown. With inlining, the file can differ from the function's.
+struct Position {
+  FileId file{};
+  std::uint32_t line = 0;
+  std::uint64_t address = 0;
+  auto operator<=>(const Position&) const = default;
+};
+
+/// Where an object was loaded.
+struct Mapping {
+  ObjectId object{};
+  StringId build_id{};
+  std::uint64_t start = 0;
+  std::uint64_t limit = 0;
+  std::uint64_t file_offset = 0;
+  bool has_functions = false;
+  bool has_files = false;
+  bool has_lines = false;
+  bool has_inlined_frames = false;
+  bool operator==(const Mapping&) const = default;
+};
+
+/// One level of a stack.
+struct Frame {
+  FunctionId function{};
+  MappingId mapping{};
+  Position position{};
+  bool inlined = false;  ///< Inlined into its caller.
+  bool operator==(const Frame&) const = default;
+};
+
+/// A key with a text, or else with a number and its unit.
+struct Label {
+  StringId key{};
+  StringId text{};
+  StringId unit{};
+  std::int64_t number = 0;
+  bool operator==(const Label&) const = default;
+};
+using LabelSet = std::span<const Label>;
+
+// The label keys that say where a sample was taken.
+inline constexpr std::string_view kCommandLabel = "comm";
+inline constexpr std::string_view kProcessLabel = "pid";
+inline constexpr std::string_view kThreadLabel = "tid";
+inline constexpr std::string_view kCpuLabel = "cpu";
+
+/// How an unknown object, file or function is spelled, after callgrind.
+inline constexpr std::string_view kUnknownName = "???";
+
+constexpr std::string_view or_unknown(std::string_view name) { return name.empty() ? kUnknownName : name; }
+
+/// Every name and place in a profile. Tables only grow, so they can hold rows that the profile no longer uses.
+class Symbols {
+ public:
+  Symbols();
+
+  InternTable<std::string_view, StringId> strings;
+  InternTable<std::string_view, ObjectId> objects;
+  InternTable<std::string_view, FileId> files;
+  InternTable<Mapping, MappingId> mappings;
+  InternTable<Frame, FrameId> frames;
+  InternTable<LabelSet, LabelSetId> label_sets;
+
+  /// `details` count only for a new function. One in a kernel object is of the kernel kind.
+  FunctionId intern_function(const Function& function, FunctionDetails details = {});
+  FunctionId intern_function(std::string_view object, std::string_view file, std::string_view name,
+                             FunctionDetails details = {});
+
+  const InternTable<Function, FunctionId>& functions() const { return functions_; }
+  const FunctionDetails& details(FunctionId id) const { return details_[id]; }
+  std::string_view name(FunctionId id) const { return strings[functions_[id].name]; }
+  std::string_view object(FunctionId id) const { return objects[functions_[id].object]; }
+  std::string_view file(FunctionId id) const { return files[functions_[id].file]; }
+
+  /// Whether `inner` was inlined into `outer` itself, and not into a frame that is gone.
+  bool is_inlined_into(FrameId inner, FrameId outer) const {
+    return frames[inner].inlined && frames[inner].position.address == frames[outer].position.address &&
+           functions_[frames[inner].function].object == functions_[frames[outer].function].object;
+  }
+
+  Label text_label(std::string_view key, std::string_view text);
+  Label number_label(std::string_view key, std::int64_t number);
+  std::optional<Label> find_label(LabelSetId labels, std::string_view key) const;
+
+ private:
+  InternTable<Function, FunctionId> functions_;
+  Column<FunctionDetails, FunctionId> details_;
+  Column<bool, ObjectId> is_kernel_;
+};
+
+}  // namespace profkit

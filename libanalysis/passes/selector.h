@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "libanalysis/passes/pass.h"
+
+namespace profkit {
+
+/// Picks functions: those that any of its patterns matches. A bad pattern throws when the selector is made.
+class Selector {
+ public:
+  using Predicate = std::function<bool(const Symbols&, FunctionId)>;
+
+  /// Comma-separated globs on an object's base name, or on its path if they hold a '/'.
+  /// "libuno.so" also matches "libuno.so.3".
+  static Selector objects(std::string_view globs);
+  /// A regular expression (RE2) that is searched for in the name.
+  static Selector functions(std::string_view regex);
+  /// A glob on the source file's path, or on any part of it that follows a '/'.
+  static Selector files(std::string_view glob);
+
+  Selector operator|(const Selector& other) const;
+
+  /// Warns about each pattern that matches nothing, and names the nearest misses.
+  FunctionSet match(const PassInput& input) const;
+
+  /// "--hide libc.so --hide-function '^std::'", for the verb "hide".
+  std::string describe(std::string_view verb) const;
+
+ private:
+  enum class Field { object, function, file };
+  struct Pattern {
+    Field field;
+    std::string text;
+    std::function<bool(std::string_view)> matches;
+  };
+
+  std::vector<Pattern> patterns_;
+};
+
+}  // namespace profkit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libanalysis/model/profile.h"
+
+namespace profkit {
+
+/// What a profile holds.
+struct Overview {
+  struct Total {
+    Metric metric;
+    Cost total = 0;
+    bool is_default = false;
+  };
+  struct Count {
+    std::string_view what;  ///< "functions", "stacks", "arcs" and so on.
+    std::size_t count = 0;
+  };
+
+  std::vector<Total> totals;
+  std::vector<Count> counts;
+  std::vector<std::string> label_keys;
+  std::string estimated;  ///< In words, or empty.
+};
+
+Overview overview(const Profile& profile);
+
+}  // namespace profkit

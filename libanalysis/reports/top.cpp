@@ -1,0 +1,79 @@
+#include "libanalysis/reports/top.h"
+
+#include <array>
+#include <tuple>
+
+#include "libanalysis/reports/group_costs.h"
+
+namespace profkit {
+namespace {
+
+Groups make_groups(const Symbols& symbols, GroupBy by) {
+  if (by == GroupBy::function) return each_function(symbols);
+  Groups groups{.count = by == GroupBy::object ? symbols.objects.size() : symbols.files.size()};
+  for (const Function& f : symbols.functions()) {
+    groups.of.push_back(static_cast<Groups::Id>(by == GroupBy::object ? row_of(f.object) : row_of(f.file)));
+  }
+  return groups;
+}
+
+TopRow name_row(const Symbols& symbols, GroupBy by, Groups::Id group) {
+  if (by == GroupBy::object) {
+    const std::string_view path = symbols.objects[static_cast<ObjectId>(group)];
+    return {.name = or_unknown(path), .object = path};
+  }
+  if (by == GroupBy::file) {
+    const std::string_view path = symbols.files[static_cast<FileId>(group)];
+    return {.name = or_unknown(path), .file = path};
+  }
+  const auto function = static_cast<FunctionId>(group);
+  return {symbols.name(function), symbols.object(function), symbols.file(function)};
+}
+
+}  // namespace
+
+TopReport top(const Profile& profile, const TopOptions& options) {
+  TopReport report{.metric = profile.metrics.find(options.metric)};
+  report.total = profile.total(report.metric);
+  const bool has_calls = profile.graph() != nullptr && profile.graph()->counts_known;
+  if (options.sort == SortBy::calls && !has_calls) throw Error("this profile has no call counts to sort by");
+  const GroupCosts costs = group_costs(profile, report.metric, make_groups(profile.symbols, options.by));
+  const auto calls = [&](Groups::Id id) {
+    return costs[id].calls - (options.by == GroupBy::function ? 0 : costs[id].inner_calls);
+  };
+  const auto rank = [&](Groups::Id id) -> std::array<Cost, 2> {
+    const Cost self = std::abs(costs[id].self);
+    const Cost inclusive = std::abs(costs[id].inclusive);
+    if (options.sort == SortBy::name) return {};
+    if (options.sort == SortBy::self) return {self, inclusive};
+    return {options.sort == SortBy::calls ? calls(id) : inclusive, self};
+  };
+  const auto before = [&](Groups::Id a, Groups::Id b) {
+    if (rank(a) != rank(b)) return rank(a) > rank(b);
+    const TopRow x = name_row(profile.symbols, options.by, a);
+    const TopRow y = name_row(profile.symbols, options.by, b);
+    return std::tie(x.name, x.object, x.file) < std::tie(y.name, y.object, y.file);
+  };
+
+  std::vector<Groups::Id> order;
+  for (const Groups::Id id : costs.ids()) {
+    if (costs[id].is_present) order.push_back(id);
+  }
+  report.row_count = order.size();
+  if (options.limit > 0 && options.limit < order.size()) {
+    std::nth_element(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(options.limit), order.end(), before);
+    order.resize(options.limit);
+  }
+  std::sort(order.begin(), order.end(), before);
+  for (const Groups::Id id : order) {
+    TopRow& row = report.rows.emplace_back(name_row(profile.symbols, options.by, id));
+    row.self = costs[id].self;
+    row.inclusive = costs[id].inclusive;
+    if (has_calls) row.calls = calls(id);
+    row.is_self_estimated = costs[id].is_self_estimated;
+    row.is_inclusive_estimated = costs[id].is_inclusive_estimated;
+  }
+  return report;
+}
+
+}  // namespace profkit

@@ -1,0 +1,93 @@
+#include "libanalysis/support/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace profkit {
+namespace {
+
+class OrderedJob {
+ public:
+  OrderedJob(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker)
+      : threads_(threads), make_worker_(make_worker) {}
+
+  void run() {
+    serve(*make_worker_());
+    // Fetching has ended, so no thread is added any more.
+    for (std::thread& helper : helpers_) helper.join();
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  void serve(OrderedWorker& worker) {
+    while (true) {
+      std::unique_lock lock(fetching_);
+      if (ended_) return;
+      const std::uint32_t ticket = fetched_++;
+      bool has_piece = false;
+      std::exception_ptr error = attempt([&] {
+        has_piece = worker.fetch();
+        if (has_piece && ticket > 0) add_helper();
+      });
+      ended_ = !has_piece;
+      lock.unlock();
+
+      if (has_piece && !error) error = attempt([&] { worker.work(); });
+      for (std::uint32_t turn = committed_; turn != ticket; turn = committed_) committed_.wait(turn);
+      if (has_piece && !error && !error_) error = attempt([&] { worker.commit(); });
+      if (error && !error_) {
+        error_ = error;
+        lock.lock();
+        ended_ = true;
+      }
+      ++committed_;
+      committed_.notify_all();
+    }
+  }
+
+  void add_helper() {
+    if (helpers_.size() + 1 < threads_) helpers_.emplace_back([this, worker = make_worker_()] { serve(*worker); });
+  }
+
+  template <typename Step>
+  static std::exception_ptr attempt(Step step) {
+    try {
+      step();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  unsigned threads_;
+  const std::function<std::unique_ptr<OrderedWorker>()>& make_worker_;
+  std::mutex fetching_;  // guards the next three
+  std::vector<std::thread> helpers_;
+  std::uint32_t fetched_ = 0;
+  bool ended_ = false;
+  std::atomic<std::uint32_t> committed_ = 0;
+  std::exception_ptr error_;  // belongs to whoever has the turn to commit
+};
+
+}  // namespace
+
+unsigned thread_count(unsigned requested) {
+  // Beyond this the ordered steps are the limit, and each thread only adds a cache.
+  constexpr int kMostUseful = 6;
+  if (requested > 0) return requested;
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return kMostUseful;
+  return static_cast<unsigned>(std::min(CPU_COUNT(&cores), kMostUseful));
+}
+
+void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker) {
+  OrderedJob(thread_count(threads), make_worker).run();
+}
+
+}  // namespace profkit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace profkit {
+
+/// `requested`, or for 0 the cores that this process may use, up to the number that still pays.
+unsigned thread_count(unsigned requested);
+
+/// One thread's part in a job whose pieces are worked on side by side, but fetched and committed in order.
+/// The result is thus the same on any number of threads.
+class OrderedWorker {
+ public:
+  virtual ~OrderedWorker() = default;
+
+  /// Takes the next piece, or returns false when none is left. One worker at a time.
+  virtual bool fetch() = 0;
+  /// Works on the piece, touching nothing that is shared.
+  virtual void work() = 0;
+  /// Hands in the result. One worker at a time, in the order of fetching.
+  virtual void commit() = 0;
+};
+
+/// Runs the job to its end, and throws the error of the earliest piece that failed.
+/// A further thread starts only once there is a further piece, so small jobs stay cheap.
+void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker);
+
+}  // namespace profkit

@@ -1,0 +1,16 @@
+#include "libanalysis/support/regex.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "libanalysis/support/error.h"
+
+namespace profkit {
+
+Regex::Regex(std::string_view pattern) : compiled_(std::make_shared<RE2>(std::string(pattern), RE2::Quiet)) {
+  if (!compiled_->ok()) throw Error(fmt::format("'{}' is no regular expression: {}", pattern, compiled_->error()));
+}
+
+bool Regex::is_in(std::string_view text) const { return RE2::PartialMatch({text.data(), text.size()}, *compiled_); }
+
+}  // namespace profkit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace re2 {
+class RE2;
+}
+
+namespace profkit {
+
+/// A regular expression in RE2's syntax. Matching takes linear time.
+class Regex {
+ public:
+  /// Throws if the pattern is not valid.
+  explicit Regex(std::string_view pattern);
+
+  bool is_in(std::string_view text) const;
+
+ private:
+  std::shared_ptr<const re2::RE2> compiled_;
+};
+
+}  // namespace profkit

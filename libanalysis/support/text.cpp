@@ -1,0 +1,92 @@
+#include "libanalysis/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace profkit {
+namespace {
+
+/// The fewest edits that turn `wanted` into some part of `candidate`.
+std::size_t edits_to_substring(std::string_view wanted, std::string_view candidate) {
+  constexpr std::size_t kLongestCompared = 200;
+  wanted = wanted.substr(0, kLongestCompared);
+  std::vector<std::size_t> edits(wanted.size() + 1);
+  std::iota(edits.begin(), edits.end(), 0);
+  std::size_t best = wanted.size();
+  for (const char c : candidate.substr(0, kLongestCompared)) {
+    std::size_t diagonal = 0;
+    for (std::size_t i = 1; i < edits.size(); ++i) {
+      const std::size_t replaced = diagonal + (wanted[i - 1] == c ? 0 : 1);
+      diagonal = edits[i];
+      edits[i] = std::min({replaced, edits[i] + 1, edits[i - 1] + 1});
+    }
+    best = std::min(best, edits.back());
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string with_commas(std::int64_t number) {
+  std::string text = std::to_string(number);
+  const std::size_t sign = number < 0 ? 1 : 0;
+  for (std::size_t end = text.size(); end > sign + 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string percent(std::int64_t part, std::int64_t whole) {
+  return whole == 0 ? "-" : fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(static_cast<std::int64_t>(count)), noun, count == 1 ? "" : "s");
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  return fmt::format("'{}{}'", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+std::string shell_quoted(std::string_view text) {
+  const auto is_plain = [](char c) { return is_digit(c) || is_letter(c) || contains("_-+=.,:/@%", {&c, 1}); };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + '\'';
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
+}
+
+std::string replace_each(std::string_view text, std::string_view unwanted, char replacement) {
+  std::string result(text);
+  for (const char c : unwanted) {
+    for (auto at = result.find(c); at != std::string::npos; at = result.find(c, at + 1)) result[at] = replacement;
+  }
+  return result;
+}
+
+std::vector<std::string> nearest_matches(std::string_view wanted, const std::vector<std::string_view>& candidates) {
+  constexpr std::size_t kShown = 3;
+  std::vector<std::tuple<std::size_t, std::size_t, std::string_view>> ranked;
+  for (const std::string_view candidate : candidates) {
+    if (!candidate.empty()) ranked.emplace_back(edits_to_substring(wanted, candidate), candidate.size(), candidate);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<std::string> nearest;
+  for (const auto& [edits, length, candidate] : ranked) {
+    if (nearest.size() == kShown) break;
+    if (nearest.empty() || nearest.back() != candidate) nearest.emplace_back(candidate);
+  }
+  return nearest;
+}
+
+}  // namespace profkit

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profkit {
+
+// These ignore the locale, unlike <cctype>.
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+constexpr std::string_view trim_front(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+constexpr std::string_view trim_back(std::string_view text) {
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+constexpr std::string_view trim(std::string_view text) { return trim_back(trim_front(text)); }
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Removes `prefix` from `text`, if it is there.
+constexpr bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+/// Removes and returns the text before the first `separator`, or all of it. The separator is dropped.
+constexpr std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(head.size() < text.size() ? head.size() + 1 : head.size());
+  return head;
+}
+
+/// Removes and returns the first run of characters that are not blank.
+constexpr std::string_view take_word(std::string_view& text) {
+  text = trim_front(text);
+  std::size_t length = 0;
+  while (length < text.size() && !is_blank(text[length])) ++length;
+  const std::string_view word = text.substr(0, length);
+  text.remove_prefix(length);
+  return word;
+}
+
+/// The number, if `text` is exactly one and it fits.
+template <typename Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string_view base_name(std::string_view path);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::int64_t number);
+
+/// "12.3%", or "-" when `whole` is zero.
+std::string percent(std::int64_t part, std::int64_t whole);
+
+/// "1 line", "2 lines".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// Text from a file in quotes, cut to a length that suits a message.
+std::string excerpt(std::string_view text);
+
+/// `text` as one word of a POSIX shell command.
+std::string shell_quoted(std::string_view text);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// `text` with every character of `unwanted` turned into `replacement`.
+std::string replace_each(std::string_view text, std::string_view unwanted, char replacement);
+
+/// The few candidates that look most like `wanted`, best first, for "did you mean" messages.
+std::vector<std::string> nearest_matches(std::string_view wanted, const std::vector<std::string_view>& candidates);
+
+}  // namespace profkit

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Times profkit beside the peers found on PATH. docs/performance.md explains the method and the input files.
+set -euo pipefail
+
+if (($# < 2)) && [[ -z ${PROFKIT_CORPUS:-} ]]; then
+  set -- "$1" "$(dirname "$0")/../../testdata"
+fi
+profkit=$(realpath "$1")
+corpus=$(realpath "${2:-$PROFKIT_CORPUS}")
+only=${3:-.}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# Not `go tool pprof`, which would add the time of the go command.
+pprof=$(command -v pprof || go tool -n pprof 2>/dev/null || echo pprof)
+declare -A missing=()
+
+# Makes an input available in the current folder, unpacked.
+have() {
+  if [[ -e $1 ]]; then
+    return
+  elif [[ -e $corpus/$1 ]]; then
+    ln -s "$corpus/$1" "$1"
+  elif [[ -e $corpus/$1.zst ]]; then
+    zstd -qd "$corpus/$1.zst" -o "$1"
+  else
+    missing[$1]=1
+    return 1
+  fi
+}
+
+# Prints a command's median seconds and peak kilobytes.
+measure() {
+  hyperfine -N --warmup 1 --min-runs 7 --max-runs 21 --output ./stdout --export-csv times.csv -n job "$1" >/dev/null 2>&1 ||
+    { echo "bench: this failed: $1" >&2; return 1; }
+  eval "command time -f %M -o memory $1" >stdout 2>/dev/null
+  echo "$(awk -F, 'NR == 2 { print $4 }' times.csv) $(<memory)"
+}
+
+# job NAME INPUT TARGET_RATIO TARGET_MEMORY_SHARE OUR_ARGUMENTS PEER_COMMAND
+job() {
+  [[ $1 =~ $only ]] && have "$2" || return 0
+  local ours theirs='' peer=${6%% *}
+  ours=$(measure "$profkit $5")
+  if command -v "$peer" >/dev/null; then theirs=$(measure "$6"); else missing[${peer##*/}]=1; fi
+  awk -v name="$1" -v peer="${peer##*/}" -v speed="$3" -v memory="$4" '{
+    printf "%-30s %7.0f ms %5.0f MB", name, $1 * 1000, $2 / 1024
+    if (NF == 4) {
+      verdict = $3 / $1 >= speed && $2 / $4 <= memory ? "met" : "MISSED"
+      printf "   %-22s %7.0f ms %5.0f MB %6.1fx %6.0f%%   %gx in %d%%: %s", peer, $3 * 1000, $4 / 1024, $3 / $1,
+             100 * $2 / $4, speed, 100 * memory, verdict
+    }
+    print ""
+  }' <<<"$ours $theirs"
+}
+
+printf '%-30s %19s   %-42s %7s %7s   %s\n' job profkit peer speed memory target
+for file in writer.cg writer-instr.cg python-contexts.cg; do
+  job "top $file" $file 6 0.5 "top $file" "cgview $file"
+done
+job "fold writer.cg" writer.cg 2 1 "fold --hide libuno_* writer.cg -o out.cg" "cgview writer.cg"
+job "convert gobuild.perf" gobuild.perf 4 0.5 "convert --to folded gobuild.perf" "inferno-collapse-perf gobuild.perf"
+job "top goheap.pb.gz" goheap.pb.gz 15 0.5 "top goheap.pb.gz" "$pprof -symbolize=none -top goheap.pb.gz"
+job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
+  "$pprof -symbolize=none '-hide=^runtime\\.' -proto -output out.pb.gz goheap.pb.gz"
+
+((${#missing[@]} == 0)) || echo "missing: ${!missing[*]}"
