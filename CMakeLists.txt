@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
 # Estimates must not depend on whether the CPU fuses multiplications with additions.
 add_compile_options(-ffp-contract=off)
+add_link_options(LINKER:--as-needed)
 
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
@@ -34,7 +35,8 @@ target_link_libraries(profkit_analysis PRIVATE absl::flat_hash_map absl::flat_ha
 file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS formats/*.cpp)
 add_library(profkit_formats STATIC ${format_sources})
 target_include_directories(profkit_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(profkit_formats PUBLIC profkit_analysis PRIVATE absl::flat_hash_map fmt::fmt PkgConfig::codecs)
+target_link_libraries(profkit_formats PUBLIC profkit_analysis PRIVATE absl::flat_hash_map fmt::fmt PkgConfig::codecs
+                                                                     Threads::Threads)
 
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS apps/profkit/*.cpp)
 add_executable(profkit ${app_sources})

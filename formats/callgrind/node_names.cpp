@@ -1,9 +1,9 @@
 #include "formats/callgrind/node_names.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit::callgrind {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 bool rejoin_false_contexts(Symbols& symbols, Column<Node, NodeId>& nodes) {
   const auto has_context = [](const Node& node) { return node.context != StringId::none; };
   if (std::none_of(nodes.begin(), nodes.end(), has_context)) return false;
-  absl::flat_hash_set<std::string_view> names;
+  TextSet names;
   for (const FunctionId function : symbols.functions().ids()) names.insert(symbols.name(function));
   const auto is_context = [&](std::string_view text) { return names.contains(split_node_name(text).function); };
   bool changed = false;

@@ -182,7 +182,7 @@ class Reader {
     // Some Python profilers name a function's file with fi= alone.
     if (function_file_) file_ = *function_file_;
     node_ = names_.node(names_.function(name), object_, file_, header_.labels());
-    is_repetitive_ = std::exchange(names_.mentions()[*node_].has_block, true) || is_repetitive_;
+    if (std::exchange(names_.mentions()[*node_].has_block, true)) ++repeated_blocks_;
     block_costs_ = nullptr;
     has_body_ = true;
   }
@@ -267,13 +267,15 @@ class Reader {
   /// Xdebug writes a block for every single call, and each part repeats the functions. Memory must not follow that.
   void compact_if_repetitive() {
     constexpr std::size_t kFewRows = 50'000;
-    if (!is_repetitive_ || graph_.self.size() + graph_.arcs.size() < 2 * compacted_rows_ + kFewRows) return;
+    if (!is_repetitive() || graph_.self.size() + graph_.arcs.size() < 2 * compacted_rows_ + kFewRows) return;
     sum_new_rows();
     compact_rows(graph_);
     summed_rows_ = graph_.self.size();
     compacted_rows_ = graph_.self.size() + graph_.arcs.size();
-    is_repetitive_ = false;
+    repeated_blocks_ = 0;
   }
+
+  bool is_repetitive() const { return 2 * repeated_blocks_ > graph_.nodes.size(); }
 
   Profile finish() {
     header_.finish();
@@ -287,7 +289,7 @@ class Reader {
     if (!graph_.counts_known) {
       for (Arc& arc : graph_.arcs) arc.calls = 0;
     }
-    if (is_repetitive_) compact_rows(graph_);
+    if (is_repetitive()) compact_rows(graph_);
     const LevelTrust foreign = header_.is_from_valgrind() ? LevelTrust::usual : LevelTrust::none;
     settle_nodes(profile_, names_.mentions(), header_.is_from_profkit() ? LevelTrust::full : foreign);
     return std::move(profile_);
@@ -320,7 +322,7 @@ class Reader {
   bool has_body_ = false;
   std::vector<Cost> part_sums_;
   std::size_t summed_rows_ = 0;
-  bool is_repetitive_ = false;
+  std::size_t repeated_blocks_ = 0;
   std::size_t compacted_rows_ = 0;
 };
 

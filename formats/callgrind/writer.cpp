@@ -1,4 +1,3 @@
-#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
 #include "formats/callgrind/callgrind.h"
@@ -7,6 +6,7 @@
 #include "libanalysis/model/project.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit::callgrind {
 namespace {
@@ -36,7 +36,7 @@ class ContextCleaner {
   }
 
  private:
-  absl::flat_hash_set<std::string_view> gone_;
+  TextSet gone_;
   std::string cleaned_;
 };
 

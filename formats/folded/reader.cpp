@@ -1,9 +1,9 @@
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include "formats/folded/folded.h"
 #include "formats/io/lines.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit::folded {
 namespace {
@@ -140,7 +140,7 @@ class Reader {
   Symbols& symbols_ = profile_.symbols;
   StackTableBuilder stacks_;
   SampleTableBuilder samples_{1};
-  absl::flat_hash_map<std::string_view, FrameId> frames_;
+  TextMap<FrameId> frames_;
   std::string_view previous_;
   std::vector<Step> path_;
   std::size_t decimals_ = 0;

@@ -7,7 +7,7 @@
 namespace profkit {
 
 bool ChunkReader::next(TextChunk& chunk) {
-  constexpr std::size_t kChunkSize = 256 << 10;
+  constexpr std::size_t kChunkSize = 1 << 20;
   chunk.bytes.clear();
   chunk.bytes.append(carried_.begin(), carried_.size());
   carried_.clear();

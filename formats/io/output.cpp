@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <random>
 
+#include <future>
 #include "formats/io/codec.h"
 
 namespace profkit {
@@ -26,7 +27,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kBufferSize = 256 << 10;
+constexpr std::size_t kBufferSize = 1 << 20;
 
 std::atomic<const char*> unfinished_file = nullptr;
 
@@ -123,10 +124,39 @@ class EncodingSink : public Output::Sink {
 
   std::unique_ptr<Sink> below_;
   std::unique_ptr<Codec> codec_;
-  std::array<char, kBufferSize> packed_{};
+  std::array<char, 1 << 16> packed_{};
 };
 
 }  // namespace
+
+/// Compresses and writes one buffer on another thread, while the next one fills.
+class Output::Pump {
+ public:
+  explicit Pump(std::unique_ptr<Sink> sink) : sink_(std::move(sink)) {}
+
+  /// Takes the first `size` bytes of `buffer`, and leaves a free buffer in its place.
+  void start(Column<char>& buffer, std::size_t size) {
+    wait();
+    if (busy_.empty()) busy_.extend(buffer.size());
+    std::swap(buffer, busy_);
+    writing_ = std::async(std::launch::async, [this, size] { sink_->write({busy_.begin(), size}); });
+  }
+
+  void finish(std::string_view rest) {
+    wait();
+    sink_->write(rest);
+    sink_->commit();
+  }
+
+ private:
+  void wait() {
+    if (writing_.valid()) writing_.get();
+  }
+
+  std::unique_ptr<Sink> sink_;
+  Column<char> busy_;
+  std::future<void> writing_;  // last, so that it ends before the others go
+};
 
 Output Output::open(const std::string& path, std::string_view default_ending, Log& log) {
   std::unique_ptr<Sink> sink = std::make_unique<FileSink>(path, log);
@@ -142,25 +172,26 @@ void Output::remove_unfinished_file() {
   if (const char* path = unfinished_file) unlink(path);
 }
 
-Output::Output(std::unique_ptr<Sink> sink) : sink_(std::move(sink)), next_(buffer_.extend(kBufferSize)) {}
+Output::Output(std::unique_ptr<Sink> sink)
+    : pump_(std::make_unique<Pump>(std::move(sink))), next_(buffer_.extend(kBufferSize)) {}
 Output::Output(Output&& other) noexcept = default;
 Output::~Output() = default;
 
-void Output::flush() { sink_->write({buffer_.begin(), std::exchange(next_, buffer_.begin())}); }
+void Output::flush() {
+  pump_->start(buffer_, static_cast<std::size_t>(next_ - buffer_.begin()));
+  next_ = buffer_.begin();
+}
 
 Output& Output::write_long(std::string_view text) {
-  flush();
-  if (text.size() > room()) {
-    sink_->write(text);
-  } else {
-    next_ = std::copy(text.begin(), text.end(), next_);
+  while (!text.empty()) {
+    if (room() == 0) flush();
+    const std::size_t count = text.copy(next_, room());
+    next_ += count;
+    text.remove_prefix(count);
   }
   return *this;
 }
 
-void Output::commit() {
-  flush();
-  sink_->commit();
-}
+void Output::commit() { pump_->finish({buffer_.begin(), next_}); }
 
 }  // namespace profkit

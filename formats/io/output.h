@@ -44,6 +44,7 @@ class Output {
   void commit();
 
   class Sink;
+  class Pump;
 
  private:
   explicit Output(std::unique_ptr<Sink> sink);
@@ -60,8 +61,8 @@ class Output {
     return *this;
   }
 
-  std::unique_ptr<Sink> sink_;
   Column<char> buffer_;
+  std::unique_ptr<Pump> pump_;
   char* next_;
 };
 

@@ -48,8 +48,7 @@ void ChunkParser::parse(ParsedChunk& chunk) {
   constexpr std::size_t kMostKnownBytes = 128 << 20;
   if (known_bytes_ > kMostKnownBytes) {
     known_.clear();
-    lines_.release();
-    texts_.release();
+    arena_.release();
     known_bytes_ = 0;
   }
   chunk.samples.clear();
@@ -124,22 +123,18 @@ void ChunkParser::add_stack_line(StackLine* line, ParsedChunk& chunk) {
 }
 
 StackLine* ChunkParser::find_or_parse(std::string_view text) {
-  if (const auto known = known_.find(text); known != known_.end()) return known->second;
-  const auto parse = [](std::string_view line) -> std::optional<StackLine> {
-    const std::string_view content = without_line_end(line);
-    if (const auto source = parse_source_line(content))
-      return StackLine{.text = line, .is_source = true, .source = *source};
-    if (const auto frame = parse_frame(content)) return StackLine{.text = line, .frame = *frame};
-    return std::nullopt;
-  };
-  std::optional<StackLine> line = parse(text);
-  if (!line) return nullptr;
-  auto* const copy = static_cast<char*>(std::memcpy(texts_.allocate(text.size(), 1), text.data(), text.size()));
+  if (const auto known = known_.find(text); known != known_.end()) return *known;
+  const std::optional<SourceLine> source = parse_source_line(without_line_end(text));
+  const std::optional<FrameLine> frame = source ? FrameLine{} : parse_frame(without_line_end(text));
+  if (!frame) return nullptr;
+  known_bytes_ += sizeof(StackLine) + text.size();
+  auto* const line = new (arena_.allocate(sizeof(StackLine) + text.size(), alignof(StackLine))) StackLine{
+      .frame = *frame, .source = source.value_or(SourceLine{}), .is_source = source.has_value(), .text = text};
+  const char* const copy = static_cast<char*>(std::memcpy(static_cast<void*>(line + 1), text.data(), text.size()));
   for (std::string_view* part : {&line->text, &line->frame.symbol, &line->frame.object, &line->source.file}) {
     if (!part->empty()) *part = {copy + (part->data() - text.data()), part->size()};
   }
-  known_bytes_ += text.size() + sizeof(StackLine);
-  return known_[line->text] = new (lines_.allocate(sizeof(StackLine), alignof(StackLine))) StackLine(*line);
+  return *known_.insert(line).first;
 }
 
 }  // namespace profkit::perf_script

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <memory_resource>
 #include <vector>
 
 #include "formats/io/lines.h"
 #include "formats/perf_script/syntax.h"
 #include "libanalysis/model/ids.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit::perf_script {
 
@@ -16,19 +15,19 @@ enum class Dialect { full_headers, bare_headers };
 
 /// A distinct line of a stack. Few lines make up most of a file, so each is parsed once.
 struct StackLine {
-  std::string_view text;      ///< With its line end, if it is a whole line.
-  StackLine* next = nullptr;  ///< The line that followed it last time, which nearly always follows again.
-
-  // The frame that it became last time, given this source line below it and this object around it.
-  FrameId frame_id{};
-  ObjectId object_id{};
-  const StackLine* source_used = nullptr;
-  bool is_resolved = false;
-  bool is_plain = false;  ///< It is resolved, and depends on no other line.
-
-  bool is_source = false;
   FrameLine frame;
   SourceLine source;
+
+  // The frame that it became last time, given this source line below it and this object around it.
+  const StackLine* source_used = nullptr;
+  ObjectId object_id{};
+  FrameId frame_id{};
+  bool is_resolved = false;
+  bool is_plain = false;  ///< It is resolved, and depends on no other line.
+  bool is_source = false;
+
+  StackLine* next = nullptr;  ///< The line that followed it last time, which mostly follows again.
+  std::string_view text;  ///< With its line end, if it is a whole line. It lies right behind, in the same cache line.
 };
 
 struct ParsedSample {
@@ -61,6 +60,15 @@ class ChunkParser {
  private:
   enum class State { outside, after_header, in_stack, after_blank, after_unknown_line, in_side_record };
 
+  /// Hashes and compares lines by their text.
+  struct ByText {
+    using is_transparent = void;
+    std::size_t operator()(std::string_view text) const { return TextHash()(text); }
+    std::size_t operator()(const StackLine* line) const { return TextHash()(line->text); }
+    bool operator()(const StackLine* line, std::string_view text) const { return line->text == text; }
+    bool operator()(const StackLine* a, const StackLine* b) const { return a == b; }
+  };
+
   void parse_line(std::string_view line, ParsedChunk& chunk);
   void start_sample(const HeaderLine& header, ParsedChunk& chunk);
   void add_stack_line(StackLine* line, ParsedChunk& chunk);
@@ -70,9 +78,8 @@ class ChunkParser {
   State state_ = State::outside;
   bool has_frame_from_header_ = false;
   StackLine* previous_ = nullptr;
-  absl::flat_hash_map<std::string_view, StackLine*> known_;
-  std::pmr::monotonic_buffer_resource lines_;
-  std::pmr::monotonic_buffer_resource texts_;
+  absl::flat_hash_set<StackLine*, ByText, ByText> known_;
+  std::pmr::monotonic_buffer_resource arena_;
   std::size_t known_bytes_ = 0;
 };
 

@@ -129,8 +129,8 @@ class Collector {
   LabelSetId labels_of(const HeaderLine& header) {
     Symbols& symbols = profile_.symbols;
     if (symbols.strings[command_] != header.command) command_ = symbols.strings.intern(header.command);
-    const std::int64_t process = header.process.value_or(-1);
-    const std::int64_t thread = header.thread.value_or(-1);
+    const std::int64_t process = detail_.labels ? header.process.value_or(-1) : -1;
+    const std::int64_t thread = detail_.labels ? header.thread.value_or(-1) : -1;
     const std::int64_t cpu = detail_.times ? header.cpu.value_or(-1) : -1;
     const auto [entry, is_new] = label_sets_.try_emplace({command_, process, thread, cpu});
     if (!is_new) return entry->second;

@@ -1,101 +1,25 @@
-#include <absl/container/flat_hash_map.h>
+
 #include <fmt/core.h>
 
 #include <array>
-#include <protozero/pbf_message.hpp>
 
+#include "formats/pprof/messages.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit::pprof {
 namespace {
 
-using protozero::data_view;
-using protozero::pbf_wire_type;
-
-/// The integer fields of a small message, by field number.
-template <typename Field>
-class Numbers {
- public:
-  Numbers() = default;
-
-  /// `on_bytes(field, bytes)` gets the fields that are not integers.
-  template <typename OnBytes>
-  Numbers(data_view bytes, OnBytes on_bytes) {
-    for (protozero::pbf_message<Field> message(bytes); message.next();) {
-      if (message.wire_type() == pbf_wire_type::length_delimited) {
-        const Field field = message.tag();
-        on_bytes(field, message.get_view());
-      } else {
-        take(message);
-      }
-    }
-  }
-  explicit Numbers(data_view bytes) : Numbers(bytes, [](Field, data_view) {}) {}
-
-  void take(protozero::pbf_message<Field>& message) {
-    const std::size_t field = row_of(message.tag());
-    if (message.wire_type() != pbf_wire_type::varint || field >= values_.size()) return message.skip();
-    values_[field] = message.get_uint64();
-  }
-
-  std::uint64_t operator[](Field field) const { return values_[row_of(field)]; }
-  std::int64_t signed_value(Field field) const { return static_cast<std::int64_t>((*this)[field]); }
-
- private:
-  std::array<std::uint64_t, 16> values_{};
-};
-
-/// Appends a repeated integer field, which may be packed or not.
-template <typename Field>
-void take_repeated(protozero::pbf_message<Field>& message, Column<std::uint64_t>& values) {
-  if (message.wire_type() == pbf_wire_type::varint) return static_cast<void>(values.push_back(message.get_uint64()));
-  if (message.wire_type() != pbf_wire_type::length_delimited) throw Error("a field has the wrong type");
-  const data_view bytes = message.get_view();
-  std::uint64_t* next = values.extend(bytes.size());
-  const char* const end = bytes.data() + bytes.size();
-  for (const char* at = bytes.data(); at != end;) *next++ = protozero::decode_varint(&at, end);
-  values.resize(static_cast<std::size_t>(next - values.begin()));
-}
-
-/// Values by a message's id. Ids mostly count up from 1, which needs no hashing.
-template <typename Value>
-class ById {
- public:
-  explicit ById(std::string_view kind) : kind_(kind) {}
-
-  void add(std::uint64_t id, Value value) {
-    if (id - 1 < dense_.size() || sparse_.contains(id)) {
-      throw Error(fmt::format("the {} id {} is used twice; profiles cannot be joined with cat", kind_, id));
-    }
-    if (id - 1 == dense_.size()) {
-      dense_.push_back(value);
-    } else {
-      sparse_.emplace(id, value);
-    }
-  }
-  const Value& operator[](std::uint64_t id) const { return id - 1 < dense_.size() ? dense_[id - 1] : find_sparse(id); }
-
- private:
-  const Value& find_sparse(std::uint64_t id) const {
-    const auto found = sparse_.find(id);
-    if (found == sparse_.end()) throw Error(fmt::format("there is no {} with the id {}", kind_, id));
-    return found->second;
-  }
-
-  std::string_view kind_;
-  Column<Value> dense_;
-  absl::flat_hash_map<std::uint64_t, Value> sparse_;
-};
-
 class Reader {
  public:
-  Reader(Input& input, Detail detail) : input_(input), detail_(detail) {}
+  Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
 
   Profile read() && {
     constexpr std::size_t kLargest = std::size_t{2} << 30;  // protobuf's own limit
-    while (input_.read(bytes_, 1 << 20) > 0) {
+    while (input_.read(bytes_, 1 << 18) > 0) {
       if (bytes_.size() > kLargest) input_.fail(0, "it unpacks to more than the limit of 2 GB");
     }
     try {
@@ -105,7 +29,8 @@ class Reader {
       for_each(ProfileField::mapping, &Reader::read_mapping);
       for_each(ProfileField::function, &Reader::read_function);
       for_each(ProfileField::location, &Reader::read_location);
-      for_each(ProfileField::sample, &Reader::read_sample);
+      location_frames_.resize(location_frames_.size() + kCopiedAtOnce);
+      run_in_order(options_.threads, [this] { return std::make_unique<SampleWorker>(*this); });
       read_metadata();
     } catch (const protozero::end_of_buffer_exception&) {
       fail("the file is cut off or damaged: a message ends early");
@@ -114,7 +39,7 @@ class Reader {
     } catch (const Error& error) {
       fail(error.what());
     }
-    profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_)};
     return std::move(profile_);
   }
 
@@ -125,9 +50,10 @@ class Reader {
     FunctionDetails details;
   };
   struct Location {
-    std::uint32_t first_frame;
-    std::uint32_t frame_count;
+    std::uint32_t first, count;  // in location_frames_
   };
+  /// Most locations have no more frames than this, so that copying them takes no branch.
+  static constexpr std::uint32_t kCopiedAtOnce = 4;
 
   [[noreturn]] void fail(std::string_view cause) const {
     input_.fail(0, fmt::format("at offset {}: {}", at_ - bytes_.begin(), cause));
@@ -137,7 +63,7 @@ class Reader {
     at_ = bytes_.begin();
     for (protozero::pbf_message<ProfileField> message(bytes_.begin(), bytes_.size()); message.next();) {
       if (message.tag() == ProfileField::comment) {
-        take_repeated(message, comments_);
+        for_each_number(message, [&](std::uint64_t index) { comments_.push_back(index); });
       } else if (message.wire_type() == pbf_wire_type::length_delimited && row_of(message.tag()) < messages_.size()) {
         Column<data_view>& messages = messages_[row_of(message.tag())];
         messages.push_back(message.get_view());
@@ -214,7 +140,7 @@ class Reader {
     const auto first = static_cast<std::uint32_t>(location_frames_.size());
     if (lines_.empty()) lines_.push_back({});
     // The last line is the function that the others were inlined into.
-    for (std::size_t index = lines_.size(); index-- > 0;) {
+    for (std::size_t index = 0; index < lines_.size(); ++index) {
       const Numbers<LineField> line(lines_[index]);
       Source source = line[LineField::function_id] == 0 ? Source{} : functions_[line[LineField::function_id]];
       if (source.name == StringId::none) {
@@ -225,7 +151,7 @@ class Reader {
       }
       Frame frame{.function = symbols_.intern_function({mapping.object, source.file, source.name}, source.details),
                   .inlined = index + 1 < lines_.size()};
-      if (detail_.positions) {
+      if (options_.detail.positions) {
         frame.mapping = mapping_id;
         frame.position = {source.file, line_number(line[LineField::line]), address};
       }
@@ -234,47 +160,122 @@ class Reader {
     locations_.add(location[LocationField::id], {first, static_cast<std::uint32_t>(lines_.size())});
   }
 
-  void read_sample(data_view bytes) {
-    ids_.clear();
-    values_.clear();
-    label_key_.clear();
-    lines_.clear();
-    for (protozero::pbf_message<SampleField> message(bytes); message.next();) {
-      if (message.tag() == SampleField::location_id || message.tag() == SampleField::value) {
-        take_repeated(message, message.tag() == SampleField::value ? values_ : ids_);
-      } else if (message.tag() == SampleField::label && message.wire_type() == pbf_wire_type::length_delimited) {
-        const data_view label = message.get_view();
-        lines_.push_back(label);
-        label_key_.append(label.data(), label.size()).push_back('\0');
-      } else {
-        message.skip();
+  /// Samples are most of a file. They are decoded in batches, side by side.
+  class SampleWorker : public OrderedWorker {
+   public:
+    explicit SampleWorker(Reader& reader) : reader_(reader) {}
+
+    bool fetch() override {
+      constexpr std::size_t kBatchSize = 4096;
+      const Column<data_view>& all = reader_.messages_[row_of(ProfileField::sample)];
+      batch_ = {all.begin() + reader_.fetched_samples_, std::min(kBatchSize, all.size() - reader_.fetched_samples_)};
+      reader_.fetched_samples_ += batch_.size();
+      return !batch_.empty();
+    }
+
+    void work() override {
+      ends_.clear();
+      frames_.clear();
+      values_.clear();
+      labels_.clear();
+      try {
+        for (const data_view sample : batch_) decode(sample);
+      } catch (...) {
+        error_ = std::current_exception();  // for commit(), where the offset can be set
       }
     }
-    if (values_.size() != profile_.metrics.stored.size()) {
-      throw Error(fmt::format("a sample has {} for {}; were several profiles joined into one file?",
-                              count_of(values_.size(), "value"), count_of(profile_.metrics.stored.size(), "type")));
+
+    void commit() override {
+      const std::size_t width = reader_.samples_.width();
+      for (std::size_t index = 0; index < ends_.size(); ++index) {
+        const Ends start = index == 0 ? Ends{} : ends_[index - 1];
+        reader_.at_ = batch_[index].data();
+        reader_.add_sample({frames_.begin() + start.frames, frames_.begin() + ends_[index].frames},
+                           {values_.begin() + index * width, width},
+                           {labels_.begin() + start.labels, labels_.begin() + ends_[index].labels});
+      }
+      if (!error_) return;
+      reader_.at_ = batch_[ends_.size()].data();
+      std::rethrow_exception(error_);
     }
-    frames_.clear();
-    for (std::size_t index = ids_.size(); index-- > 0;) {
-      const Location location = locations_[ids_[index]];
-      for (std::uint32_t i = 0; i < location.frame_count; ++i)
-        frames_.push_back(location_frames_[location.first_frame + i]);
+
+   private:
+    struct Ends {
+      std::size_t frames = 0;
+      std::size_t labels = 0;
+    };
+
+    void decode(data_view bytes) {
+      const std::size_t first_frame = frames_.size();
+      const std::size_t first_value = values_.size();
+      for (protozero::pbf_message<SampleField> message(bytes); message.next();) {
+        if (message.tag() == SampleField::location_id) {
+          decode_stack(message);
+        } else if (message.tag() == SampleField::value) {
+          for_each_number(message, [&](std::uint64_t value) { values_.push_back(static_cast<Cost>(value)); });
+        } else if (message.tag() == SampleField::label && message.wire_type() == pbf_wire_type::length_delimited) {
+          labels_.push_back(message.get_view());
+        } else {
+          message.skip();
+        }
+      }
+      const std::size_t width = reader_.profile_.metrics.stored.size();
+      if (values_.size() - first_value != width) {
+        throw Error(fmt::format("a sample has {} for {}; were several profiles joined into one file?",
+                                count_of(values_.size() - first_value, "value"), count_of(width, "type")));
+      }
+      std::reverse(frames_.begin() + first_frame, frames_.end());
+      ends_.push_back({frames_.size(), labels_.size()});
     }
-    if (frames_.empty()) frames_.push_back(symbols_.frames.intern({no_stack_function(symbols_)}));
-    const std::span<Cost> costs = samples_.costs_of({stacks_.push_path(frames_), labels_of(lines_)});
-    for (std::size_t column = 0; column < costs.size(); ++column)
-      add_cost(costs[column], static_cast<Cost>(values_[column]));
+
+    void decode_stack(protozero::pbf_message<SampleField>& message) {
+      // Held in locals, which the stores of frames cannot alias.
+      const FrameId* const known = reader_.location_frames_.begin();
+      FrameId* next = frames_.end();
+      FrameId* limit = next;
+      for_each_number(message, [&](std::uint64_t id) {
+        const Location location = reader_.locations_[id];
+        if (next + location.count + kCopiedAtOnce > limit) [[unlikely]] {
+          frames_.resize(static_cast<std::size_t>(next - frames_.begin()));
+          next = frames_.extend(location.count + 64 * kCopiedAtOnce);
+          limit = frames_.end();
+        }
+        for (std::uint32_t done = 0; done < location.count; done += kCopiedAtOnce) {
+          std::memcpy(next + done, known + location.first + done, kCopiedAtOnce * sizeof(FrameId));
+        }
+        next += location.count;
+      });
+      frames_.resize(static_cast<std::size_t>(next - frames_.begin()));
+    }
+
+    Reader& reader_;
+    std::span<const data_view> batch_;
+    Column<Ends> ends_;
+    Column<FrameId> frames_;
+    Column<Cost> values_;
+    Column<data_view> labels_;
+    std::exception_ptr error_;
+  };
+
+  void add_sample(std::span<const FrameId> frames, std::span<const Cost> values, std::span<const data_view> labels) {
+    const StackId stack = frames.empty()
+                              ? stacks_.push(StackId::none, symbols_.frames.intern({no_stack_function(symbols_)}))
+                              : stacks_.push_path(frames);
+    samples_.add({stack, labels_of(labels)}, values);
   }
 
-  LabelSetId labels_of(const Column<data_view>& messages) {
+  LabelSetId labels_of(std::span<const data_view> messages) {
     if (messages.empty()) return LabelSetId::none;
-    const auto [entry, is_new] = label_sets_.try_emplace(label_key_);
+    // A sample's labels lie side by side, so their bytes identify the set.
+    const auto [entry, is_new] =
+        label_sets_.try_emplace({messages.front().data(), messages.back().data() + messages.back().size()});
     if (!is_new) return entry->second;
     std::vector<Label> labels;
     for (const data_view message : messages) {
       using enum LabelField;
       const Numbers<LabelField> label(message);
-      labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
+      if (!options_.detail.labels && text(label[key]) != kCommandLabel) continue;
+labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
     }
     return entry->second = symbols_.label_sets.intern(labels);
   }
@@ -299,7 +300,7 @@ class Reader {
   }
 
   Input& input_;
-  Detail detail_;
+  ReadOptions options_;
   Column<char> bytes_;
   const char* at_ = nullptr;  // the message being read, for errors
   std::array<Column<data_view>, row_of(ProfileField::doc_url)> messages_;
@@ -309,18 +310,14 @@ class Reader {
   Profile profile_;
   Symbols& symbols_ = profile_.symbols;
   StackTableBuilder stacks_;
-  SampleTableBuilder samples_;
+  CostTable<Sample> samples_;
   ById<MappingId> mappings_{"mapping"};
   ById<Source> functions_{"function"};
   ById<Location> locations_{"location"};
   Column<FrameId> location_frames_;
-  absl::flat_hash_map<std::string, LabelSetId> label_sets_;
-
-  // Scratch space, kept between messages.
-  Column<data_view> lines_;
-  Column<std::uint64_t> ids_, values_;
-  Column<FrameId> frames_;
-  std::string label_key_;
+  TextMap<LabelSetId> label_sets_;
+  std::size_t fetched_samples_ = 0;
+  Column<data_view> lines_;  // scratch space
 };
 
 }  // namespace
@@ -350,6 +347,6 @@ bool sniff(std::string_view head) {
   return true;
 }
 
-Profile read(Input& input, const ReadOptions& options) { return Reader(input, options.detail).read(); }
+Profile read(Input& input, const ReadOptions& options) { return Reader(input, options).read(); }
 
 }  // namespace profkit::pprof

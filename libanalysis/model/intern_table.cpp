@@ -7,11 +7,12 @@
 
 #include "libanalysis/model/graph.h"
 #include "libanalysis/model/symbols.h"
+#include "libanalysis/support/text_map.h"
 
 namespace profkit {
 namespace {
 
-std::size_t hash_of(std::string_view text) { return absl::HashOf(text); }
+std::size_t hash_of(std::string_view text) { return TextHash()(text); }
 std::size_t hash_of(const Function& f) { return absl::HashOf(f.object, f.file, f.name); }
 std::size_t hash_of(const Mapping& m) { return absl::HashOf(m.object, m.start, m.build_id); }
 std::size_t hash_of(const Node& n) { return absl::HashOf(n.function, n.level, n.context, n.labels); }

@@ -14,8 +14,10 @@ std::vector<Cost> sum_rows(const CostTable<Row>& rows) {
   return sums;
 }
 
-void require(bool holds) {
-  if (!holds) throw Error("the profile's tables do not fit together");
+[[noreturn]] void throw_misfit() { throw Error("the profile's tables do not fit together"); }
+
+inline void require(bool holds) {
+  if (!holds) throw_misfit();
 }
 
 template <typename Row>
@@ -30,9 +32,10 @@ void add_magnitudes(std::vector<Cost>& sums, const CostTable<Row>& rows) {
 }
 
 void validate_body(const Stacks& stacks, const Symbols& symbols, std::vector<Cost>& magnitudes) {
-  for (std::size_t row = 1; row < stacks.table.size(); ++row) {
-    const StackRow& stack = stacks.table[static_cast<StackId>(row)];
-    require(row_of(stack.parent) < row && row_of(stack.frame) < symbols.frames.size());
+  const std::size_t frame_count = symbols.frames.size();
+  std::size_t row = 1;
+  for (const StackRow& stack : std::span(stacks.table.begin() + 1, stacks.table.end())) {
+    require(row_of(stack.parent) < row++ && row_of(stack.frame) < frame_count);
   }
   for (const Sample& sample : stacks.samples) {
     require(sample.stack != StackId::none && row_of(sample.stack) < stacks.table.size() &&

@@ -30,10 +30,11 @@ struct Metadata {
 struct Detail {
   bool positions = true;  ///< The lines and addresses of frames and of self costs, and jumps.
   bool times = true;      ///< Each sample on its own, with its time and CPU.
+  bool labels = true;     ///< The labels of samples. Without them, only the command is kept.
 
-  Detail operator|(Detail other) const { return {positions || other.positions, times || other.times}; }
+  Detail operator|(Detail other) const { return {positions || other.positions, times || other.times, labels || other.labels}; }
 };
-inline constexpr Detail kFunctionsOnly{.positions = false, .times = false};
+inline constexpr Detail kFunctionsOnly{.positions = false, .times = false, .labels = false};
 
 struct Profile {
   Symbols symbols;

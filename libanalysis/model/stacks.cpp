@@ -1,32 +1,41 @@
 #include "libanalysis/model/stacks.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <bit>
 
 namespace profkit {
 
 struct StackTableBuilder::Branches {
-  absl::flat_hash_map<std::pair<StackId, FrameId>, StackId> stacks;
+  struct Hash {
+    std::size_t operator()(const StackRow& row) const { return absl::HashOf(std::bit_cast<std::uint64_t>(row)); }
+  };
+  absl::flat_hash_map<StackRow, StackId, Hash> stacks;
 };
 
 StackTableBuilder::StackTableBuilder() : table_(1), branches_(std::make_unique<Branches>()) {}
 StackTableBuilder::~StackTableBuilder() = default;
 
 StackId StackTableBuilder::push_branch(StackRow row) {
-  const auto [entry, is_new] = branches_->stacks.try_emplace({row.parent, row.frame});
+  const auto [entry, is_new] = branches_->stacks.try_emplace(row);
   if (is_new) entry->second = table_.push_back(row);
   return entry->second;
 }
 
-StackId StackTableBuilder::push_path(const Column<FrameId>& frames) {
-  const auto shared = static_cast<std::size_t>(
-      std::mismatch(frames.begin(), frames.end(), previous_frames_.begin(), previous_frames_.end()).first -
-      frames.begin());
+StackId StackTableBuilder::push_path(std::span<const FrameId> frames) {
+  const FrameId* const end = frames.data() + frames.size();
+  const FrameId* frame = std::mismatch(frames.data(), end, previous_frames_.begin(), previous_frames_.end()).first;
+  const auto shared = static_cast<std::size_t>(frame - frames.data());
   previous_frames_.resize(shared);
-  previous_frames_.append(frames.begin() + shared, frames.size() - shared);
+  previous_frames_.append(frame, frames.size() - shared);
   previous_stacks_.resize(shared);
   StackId stack = shared == 0 ? StackId::none : previous_stacks_.back();
   StackId* stacks = previous_stacks_.extend(frames.size() - shared);
-  for (std::size_t depth = shared; depth < frames.size(); ++depth) *stacks++ = stack = push(stack, frames[depth]);
+  for (; frame != end && row_of(stack) + 1 < table_.size(); ++frame) *stacks++ = stack = push(stack, *frame);
+  // The newest row has no children yet, so the rest is new too.
+  for (StackRow* row = table_.extend(static_cast<std::size_t>(end - frame)); frame != end; ++frame) {
+    *row++ = {stack, *frame};
+    *stacks++ = stack = static_cast<StackId>(row_of(stack) + 1);
+  }
   return stack;
 }
 

@@ -48,7 +48,7 @@ class StackTableBuilder {
   }
 
   /// The stack of these frames, outermost first. What it shares with the previous path is not looked up again.
-  StackId push_path(const Column<FrameId>& frames);
+  StackId push_path(std::span<const FrameId> frames);
 
   const StackTable& table() const { return table_; }
   StackTable finish() && { return std::move(table_); }
@@ -112,6 +112,8 @@ void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder
   const Column<StackLinks, StackId> links = link_stacks(table, order);
   StackId stack = links[StackId::none].first_child;
   while (stack != StackId::none) {
+    __builtin_prefetch(&table[links[stack].next_sibling]);  // a child mostly lies next to its parent, a sibling far away
+    __builtin_prefetch(&links[links[stack].next_sibling]);
     enter(stack);
     StackId next = links[stack].first_child;
     for (; next == StackId::none && stack != StackId::none; stack = table[stack].parent) {

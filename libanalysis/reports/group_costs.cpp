@@ -9,24 +9,38 @@ GroupCosts costs_in(const Stacks& stacks, const Symbols& symbols, const Metric& 
   GroupCosts costs(groups.count);
   Column<Groups::Id, FrameId> group_of;
   for (const Frame& frame : symbols.frames) group_of.push_back(groups.of[frame.function]);
-  Column<Cost, StackId> below(stacks.table.size());
-  Column<bool, StackId> is_sampled(stacks.table.size());
+  // Memory per stack is what this costs, so a stack has only the number of its sum, and only if it has samples.
+  Column<std::uint32_t, StackId> sum_of(stacks.table.size());
+  Column<Cost> sums(1);
   for (const std::size_t row : stacks.samples.ids()) {
-    const StackId stack = stacks.samples[row].stack;
-    const Cost cost = metric.of(stacks.samples.costs(row));
-    add_cost(below[stack], cost);
-    add_cost(costs[group_of[stacks.table[stack].frame]].self, cost);
-    is_sampled[stack] = true;
+    std::uint32_t& sum = sum_of[stacks.samples[row].stack];
+    if (sum == 0) sum = static_cast<std::uint32_t>(sums.push_back(0));
+    add_cost(sums[sum], metric.of(stacks.samples.costs(row)));
   }
-  Column<std::uint32_t, Groups::Id> depth(groups.count);
-  const auto enter = [&](StackId stack) { ++depth[group_of[stacks.table[stack].frame]]; };
+  // A group's inclusive cost is how far the running total moves while the group is on the stack.
+  struct Progress {
+    Cost total = 0;
+    std::uint32_t stacks = 0;
+  };
+  struct Visit {
+    Progress start;
+    std::uint32_t depth = 0;
+  };
+  Progress now;
+  Column<Visit, Groups::Id> visits(groups.count);
+  const auto enter = [&](StackId stack) {
+    const Groups::Id group = group_of[stacks.table[stack].frame];
+    if (visits[group].depth++ == 0) visits[group].start = now;
+    if (sum_of[stack] == 0) return;
+    add_cost(costs[group].self, sums[sum_of[stack]]);
+    add_cost(now.total, sums[sum_of[stack]]);
+    ++now.stacks;
+  };
   const auto leave = [&](StackId stack) {
-    const auto [parent, frame] = stacks.table[stack];
-    add_cost(below[parent], below[stack]);
-    is_sampled[parent] |= is_sampled[stack];
-    if (--depth[group_of[frame]] > 0) return;
-    add_cost(costs[group_of[frame]].inclusive, below[stack]);
-    costs[group_of[frame]].is_present |= is_sampled[stack];
+    const Groups::Id group = group_of[stacks.table[stack].frame];
+    if (--visits[group].depth > 0) return;
+    add_cost(costs[group].inclusive, now.total - visits[group].start.total);
+    costs[group].is_present |= now.stacks != visits[group].start.stacks;
   };
   walk_stacks(stacks.table, enter, leave);
   return costs;
