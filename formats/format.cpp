@@ -26,7 +26,7 @@ constexpr Format kFormats[] = {
      .sniff = callgrind::sniff,
      .read = callgrind::read,
      .write = callgrind::write,
-.written_detail = {.times = false, .labels = false}},
+     .written_detail = {.times = false, .labels = false}},
     {.name = "perf-script",
      .endings = ".perf",
      .sniff = perf_script::sniff,

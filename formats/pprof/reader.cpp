@@ -275,7 +275,7 @@ class Reader {
       using enum LabelField;
       const Numbers<LabelField> label(message);
       if (!options_.detail.labels && text(label[key]) != kCommandLabel) continue;
-labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
+      labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
     }
     return entry->second = symbols_.label_sets.intern(labels);
   }

@@ -221,12 +221,20 @@ class Eliminator {
   }
 
   Junction describe(const std::vector<Edge>& in, const std::vector<Edge>& out) const {
-    const auto flow = [&](const Edge& edge, std::span<const Cost> costs) {
-      return Flow{std::abs(static_cast<double>(costs[guide_])), static_cast<double>(edge.calls)};
+    const auto flow = [&](const Edge& edge, Vertex end, std::span<const Cost> costs) {
+      Flow result{std::abs(static_cast<double>(costs[guide_])), static_cast<double>(edge.calls)};
+      if (end == kSelf || end == kVoid) return result;
+      const NodeId id = is_entry(end) ? entries_[end - node_count_].caller : as_node(end);
+      const Node& node = graph_.nodes[id];
+      if (!hidden_[id]) result.object = symbols_.functions()[node.function].object;
+      if (end == edge.from || node.level == Node::kOutermost) result.function = node.function;
+      return result;
     };
-    Junction junction;
-    for (std::size_t row = 0; row < in.size(); ++row) junction.in.push_back(flow(in[row], in_costs_[row]));
-    for (std::size_t row = 0; row < out.size(); ++row) junction.out.push_back(flow(out[row], out_costs_[row]));
+    Junction junction{.counts_known = graph_.counts_known};
+    for (std::size_t row = 0; row < in.size(); ++row)
+      junction.in.push_back(flow(in[row], in[row].from, in_costs_[row]));
+    for (std::size_t row = 0; row < out.size(); ++row)
+      junction.out.push_back(flow(out[row], out[row].to, out_costs_[row]));
     return junction;
   }
 

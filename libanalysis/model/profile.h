@@ -32,7 +32,9 @@ struct Detail {
   bool times = true;      ///< Each sample on its own, with its time and CPU.
   bool labels = true;     ///< The labels of samples. Without them, only the command is kept.
 
-  Detail operator|(Detail other) const { return {positions || other.positions, times || other.times, labels || other.labels}; }
+  Detail operator|(Detail other) const {
+    return {positions || other.positions, times || other.times, labels || other.labels};
+  }
 };
 inline constexpr Detail kFunctionsOnly{.positions = false, .times = false, .labels = false};
 

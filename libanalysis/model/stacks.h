@@ -112,7 +112,8 @@ void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder
   const Column<StackLinks, StackId> links = link_stacks(table, order);
   StackId stack = links[StackId::none].first_child;
   while (stack != StackId::none) {
-    __builtin_prefetch(&table[links[stack].next_sibling]);  // a child mostly lies next to its parent, a sibling far away
+    __builtin_prefetch(
+        &table[links[stack].next_sibling]);  // a child mostly lies next to its parent, a sibling far away
     __builtin_prefetch(&links[links[stack].next_sibling]);
     enter(stack);
     StackId next = links[stack].first_child;
