@@ -5,6 +5,7 @@
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
 #include "formats/io/codec.h"
+#include "formats/io/lines.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/pprof/pprof.h"
 #include "libanalysis/support/text.h"
@@ -104,8 +105,7 @@ const Format& detect_format(Input& input) {
     if (is_all) break;
   }
   if (head.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail(0, "the file is empty");
-  const bool has_only_cr = contains(head, "\r") && !contains(head, "\n");
-  if (has_only_cr) input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
+  if (head.find('\0') == std::string_view::npos) require_line_feeds(input);
   input.fail(1, fmt::format("this is no profile in a known format ({}); --from forces one", format_names()));
 }
 

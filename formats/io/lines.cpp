@@ -6,6 +6,16 @@
 
 namespace profkit {
 
+void require_line_feeds(Input& input) {
+  const std::string_view head = trim_back(input.peek(1 << 14));
+  if (contains(head, "\r") && !contains(head, "\n"))
+    input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
+}
+
+ChunkReader::ChunkReader(Input& input, RecordEnd record_end) : input_(input), record_end_(std::move(record_end)) {
+  require_line_feeds(input);
+}
+
 bool ChunkReader::next(TextChunk& chunk) {
   constexpr std::size_t kChunkSize = 1 << 20;
   chunk.bytes.clear();

@@ -14,7 +14,10 @@ struct TextChunk {
   std::string_view text() const { return {bytes.begin(), bytes.size()}; }
 };
 
-/// Cuts text into chunks that fit the processor's cache.
+/// Throws if the text's lines end in CR alone.
+void require_line_feeds(Input& input);
+
+/// Cuts text into chunks of about a megabyte.
 class ChunkReader {
  public:
   static constexpr std::size_t kLongestRecord = std::size_t{256} << 20;
@@ -22,7 +25,7 @@ class ChunkReader {
   /// Given whole lines, returns how many of their bytes form whole records.
   using RecordEnd = std::function<std::size_t(std::string_view lines)>;
 
-  explicit ChunkReader(Input& input, RecordEnd record_end = {}) : input_(input), record_end_(std::move(record_end)) {}
+  explicit ChunkReader(Input& input, RecordEnd record_end = {});
 
   /// Returns false at the end of the input.
   bool next(TextChunk& chunk);

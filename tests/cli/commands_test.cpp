@@ -1,0 +1,119 @@
+#include <nlohmann/json.hpp>
+
+#include "tests/support/shell.h"
+
+namespace profkit {
+namespace {
+
+class Commands : public Shell {
+ protected:
+  Commands() { write("in.folded", "main;libc.so!qsort;compare 7\nmain;libc.so!qsort 3\n"); }
+
+  nlohmann::json json_of(const std::string& command) const {
+    return nlohmann::json::parse(output_of(command + " --format json"));
+  }
+};
+
+TEST_F(Commands, FoldWritesTheInputsFormatToAPipe) {
+  EXPECT_EQ(output_of("cat in.folded | profkit fold --hide libc.so -"), "main 3\nmain;compare 7\n");
+}
+
+TEST_F(Commands, FoldShowsATableOnATerminal) {
+  const std::string screen = output_of("script -qec 'profkit fold --hide libc.so in.folded' /dev/null");
+  EXPECT_THAT(screen, HasSubstr("inclusive"));
+  EXPECT_THAT(screen, HasSubstr("add -o FILE"));
+}
+
+TEST_F(Commands, TopPrintsATable) {
+  EXPECT_EQ(output_of("profkit top in.folded"), text(R"(
+      samples: 10 in 3 functions
+
+      self      %  inclusive       %  object   function
+         7  70.0%          7   70.0%           compare
+         3  30.0%         10  100.0%  libc.so  libc.so!qsort
+         0   0.0%         10  100.0%           main)"));
+}
+
+TEST_F(Commands, TopAndInfoPrintJson) {
+  const nlohmann::json report =
+      json_of("profkit top --hide libmid.so --limit 0 testdata/callgrind/callgrind.out.callers2");
+  EXPECT_EQ(report["metric"], "Ir");
+  EXPECT_EQ(report["total"], 96966);
+  EXPECT_EQ(report["functions"][1], nlohmann::json::parse(R"({"name": "a", "object": "/srv/job/cg/main",
+      "file": "/srv/job/cg/main.c", "self": 8026, "inclusive": 88039, "calls": 1, "self_estimated": false,
+      "inclusive_estimated": false})"));
+  const nlohmann::json facts = json_of("profkit info testdata/pprof/gocpu.pb.gz");
+  EXPECT_EQ(facts["format"], "pprof");
+  EXPECT_EQ(facts["metrics"][1]["total"], 78750000000);
+}
+
+TEST_F(Commands, NamesStayText) {
+  write("odd.folded", "=1+1 4\n\"a\",b 3\n\x1b[2J 2\nbad\xff 1\n");
+  const std::string csv = output_of("profkit top --format csv odd.folded");
+  EXPECT_THAT(csv, HasSubstr("\n'=1+1,,,4,4,,false,false\n\"\"\"a\"\",b\","));
+  EXPECT_THAT(output_of("profkit top odd.folded"), HasSubstr("\\x1b[2J\n"));
+  EXPECT_EQ(json_of("profkit top odd.folded")["functions"][3]["name"], "bad\xef\xbf\xbd");
+}
+
+TEST_F(Commands, SeveralInputsAreAddedUp) { EXPECT_EQ(json_of("profkit top in.folded in.folded")["total"], 20); }
+
+TEST_F(Commands, TheOutputFormatFollowsToThenTheEnding) {
+  output_of(
+      "profkit convert in.folded -o a.pb.gz && profkit convert in.folded -o b.cg --to perf-script && gzip -t a.pb.gz");
+  EXPECT_EQ(json_of("profkit info a.pb.gz")["format"], "pprof");
+  EXPECT_EQ(json_of("profkit info b.cg")["format"], "perf-script");
+}
+
+TEST_F(Commands, ReadsAndWritesCompressedFiles) {
+  for (const std::string name : {"out.cg.gz", "out.cg.zst", "out.cg.xz"}) {
+    output_of("profkit convert in.folded -o " + name);
+    EXPECT_EQ(json_of("cat " + name + " | profkit top -")["total"], 10);
+    const Result cut = run("head -c -3 " + name + " | profkit top -");
+    EXPECT_EQ(cut.status, 2);
+    EXPECT_THAT(cut.err, HasSubstr("cut off"));
+  }
+  EXPECT_EQ(json_of("(gzip <in.folded; gzip <in.folded) | profkit top -")["total"], 20);
+}
+
+TEST_F(Commands, AFailureLeavesTheOldFileAlone) {
+  write("out.cg", "old");
+  write("bad.cg", "events: Ir\nfn=a\n1 x\n");
+  const Result result = run("profkit convert bad.cg -o out.cg");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("bad.cg:3: "));
+  EXPECT_EQ(run("ulimit -f 1; profkit convert testdata/pprof/gocpu.pb.gz -o out.cg").status, 2);
+  EXPECT_EQ(output_of("cat out.cg; ls -A | grep -c tmp || true"), "old0\n");
+}
+
+TEST_F(Commands, TheOutputMayBeTheInput) {
+  EXPECT_EQ(output_of("profkit fold --hide libc.so in.folded -o in.folded && cat in.folded"),
+            "main 3\nmain;compare 7\n");
+}
+
+TEST_F(Commands, BadUsageExitsWithTwoAndSaysWhy) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "no command given"},
+      {"tip in.folded", "there is no command 'tip'"},
+      {"top", "no input given"},
+      {"top gone", "gone: cannot open it"},
+      {"top --limt 3 in.folded", "the nearest is --limit"},
+      {"top --limit x in.folded", "takes a whole number"},
+      {"top --by colour in.folded", "takes one of function, object, file"},
+      {"top --metric Ir in.folded", "the profile has: samples"},
+      {"convert --to pprof testdata/callgrind/callgrind.out.plain", "needs whole stacks"},
+  };
+  for (const auto& [arguments, message] : cases) {
+    const Result result = run("profkit " + arguments);
+    EXPECT_EQ(result.status, 2) << arguments;
+    EXPECT_THAT(result.err, HasSubstr(message));
+    EXPECT_THAT(result.out, IsEmpty());
+  }
+}
+
+TEST_F(Commands, HelpShowsExamples) {
+  EXPECT_THAT(output_of("profkit --help"), HasSubstr("profkit fold --hide"));
+  EXPECT_THAT(output_of("profkit top --help"), HasSubstr("--hide-function REGEX"));
+}
+
+}  // namespace
+}  // namespace profkit
