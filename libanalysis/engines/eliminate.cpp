@@ -205,8 +205,8 @@ class Eliminator {
     const auto is_other_source = [&](const Edge& edge) { return edge.from != in.front().from; };
     const bool is_guess = region_.is_shared[as_node(node)] && std::any_of(in.begin(), in.end(), is_other_source) &&
                           std::any_of(out.begin(), out.end(), differs);
-    std::vector<std::int64_t> calls;
-    for (const Edge& edge : out) calls.push_back(edge.calls);
+    std::vector<std::int64_t> calls(out.size());
+    std::transform(out.begin(), out.end(), calls.begin(), [](const Edge& edge) { return edge.calls; });
     const CostTable<Cell> cells = settle(estimate_shares(describe(in, out)), in_costs_, out_costs_, calls);
     for (const std::size_t row : cells.ids()) {
       const Edge& first = in[cells[row].in];

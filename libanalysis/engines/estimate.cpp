@@ -53,7 +53,7 @@ class Thinning {
   struct Candidate {
     double weight;
     std::uint32_t in;
-    auto operator<=>(const Candidate&) const = default;
+    bool operator>(const Candidate& other) const { return std::pair(weight, in) > std::pair(other.weight, other.in); }
   };
 
   void weigh_candidates(std::uint32_t out) {
@@ -88,7 +88,7 @@ class Thinning {
     for (auto chosen = candidates_.begin(); chosen != end; ++chosen) room += accounts_[chosen->in].room;
     for (int added = 0; end != candidates_.end() && (room < flow.cost || end == candidates_.begin()); ++added) {
       // One more is mostly enough, and far cheaper to find than an order.
-      if (added == 0) std::iter_swap(end, std::max_element(end, candidates_.end()));
+      if (added == 0) std::iter_swap(end, std::min_element(end, candidates_.end(), std::greater()));
       if (added == 1) std::sort(end, candidates_.end(), std::greater());
       room += accounts_[end++->in].room;
     }

@@ -98,7 +98,7 @@ class Column {
     constexpr std::size_t kMaxRows = sizeof(Id) < sizeof(std::size_t) ? 4'000'000'000 : std::size_t{1} << 48;
     if (needed > kMaxRows) throw Error("the profile is too large: a table has more than 4 billion rows");
     const std::size_t capacity = std::min(std::max(needed, 2 * capacity_), kMaxRows);
-    void* grown = std::realloc(data_, capacity * sizeof(T));
+    void* grown = std::realloc(data_, capacity * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer
     if (grown == nullptr) throw std::bad_alloc();
     data_ = static_cast<T*>(grown);
     capacity_ = capacity;

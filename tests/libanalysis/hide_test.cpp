@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include "tests/support/profiles.h"
 #include "tests/support/random_run.h"
 
@@ -133,10 +134,8 @@ TEST(HideInGraph, HandlesAHubWithThousandsOfCallersAndCallees) {
   std::string file = "events: Ir\n";
   std::string hub = "fn=hub\n0 3000\n";
   for (int i = 1; i <= 1500; ++i) {
-    const std::string n = std::to_string(i);
-    file.append("fn=in" + n + "\ncfn=hub\ncalls=2 0\n0 " + std::to_string(10 * i + 2))
-        .append("\nfn=out" + n + "\n0 " + n + "0\n");
-    hub.append("cfn=out" + n).append("\ncalls=2 0\n0 " + n + "0\n");
+    file += fmt::format("fn=in{0}\ncfn=hub\ncalls=2 0\n0 {0}2\nfn=out{0}\n0 {0}0\n", i);
+    hub += fmt::format("cfn=out{0}\ncalls=2 0\n0 {0}0\n", i);
   }
   const Profile profile = parse(file + hub);
   const Profile result = after(profile, "--hide-function hub");

@@ -18,7 +18,7 @@ struct Call {
 
 std::vector<Call> random_calls(unsigned seed, unsigned function_count, std::size_t metric_count) {
   std::mt19937 random(seed);
-  std::vector<Call> calls(5 + random() % (6 * function_count));
+  std::vector<Call> calls(5 + random() % (6UL * function_count));
   for (std::size_t index = 0; index < calls.size(); ++index) {
     Call& call = calls[index];
     call.function = static_cast<FunctionId>(index == 0 ? 0 : random() % function_count);
