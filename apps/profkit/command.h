@@ -20,12 +20,13 @@ struct Option {
 struct Arguments {
   std::vector<std::string> inputs;
   std::vector<Setting> options;
-  std::vector<Setting> passes;
+  std::vector<Pass> passes;
   Log& log;
 
   bool has(std::string_view option) const { return value(option).has_value(); }
   /// The last value that was given.
   std::optional<std::string> value(std::string_view option) const;
+  std::string metric() const { return value("metric").value_or(""); }
   std::size_t number(std::string_view option, std::size_t otherwise) const;
   /// The option's value as an enum whose constants have these names. The first is the default.
   template <typename Enum>
@@ -44,11 +45,13 @@ struct Command {
   std::string_view examples;
   std::vector<Option> options;
   int (*run)(const Arguments& arguments);
+  bool reads_profiles = true;
 };
 
 Command fold_command();
 Command convert_command();
 Command top_command();
 Command info_command();
+Command presets_command();
 
 }  // namespace profkit

@@ -7,6 +7,7 @@
 
 #include "apps/profkit/help.h"
 #include "apps/profkit/pipeline.h"
+#include "formats/rules_file.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -42,6 +43,7 @@ Arguments parse(const std::vector<std::string>& words, const Command& command, L
   all.insert(all.end(), common_options().begin(), common_options().end());
   all.insert(all.end(), passes.begin(), passes.end());
   Arguments arguments{.log = log};
+  std::vector<Setting> pass_settings;
   for (const po::option& given : split_words(words, all, command.name)) {
     const Setting setting{given.string_key, given.value.empty() ? "" : given.value.front()};
     if (given.position_key >= 0) {
@@ -49,9 +51,10 @@ Arguments parse(const std::vector<std::string>& words, const Command& command, L
     } else {
       const bool is_pass =
           std::any_of(passes.begin(), passes.end(), [&](const Option& o) { return o.name == setting.option; });
-      (is_pass ? arguments.passes : arguments.options).push_back(setting);
+      (is_pass ? pass_settings : arguments.options).push_back(setting);
     }
   }
+  arguments.passes = parse_passes(expand_rules(pass_settings));
   return arguments;
 }
 
@@ -73,7 +76,8 @@ int show(std::string_view text) {
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& words, Log& log) {
-  const std::vector<Command> commands = {fold_command(), top_command(), convert_command(), info_command()};
+  const std::vector<Command> commands = {fold_command(), top_command(), convert_command(), info_command(),
+                                         presets_command()};
   if (words.empty()) throw Error("no command given; see profkit --help");
   if (words.front() == "--version") return show("profkit " PROFKIT_VERSION "\n");
   if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "apps/profkit/pipeline.h"
+#include "formats/rules_file.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -33,6 +34,7 @@ std::string list_formats() {
 std::vector<Option> options_of_passes() {
   std::vector<Option> options;
   for (const PassOption& option : pass_options()) options.push_back({option.name, option.value_name, option.help});
+  options.push_back({kRulesOption, "FILE", "take these options from a file, one on each line"});
   return options;
 }
 
@@ -50,9 +52,11 @@ std::string program_help(const std::vector<Command>& commands) {
 }
 
 std::string command_help(const Command& command) {
-  return fmt::format("Usage: profkit {} [OPTION...] {}\n\n{}.\n\nExamples:\n{}", command.name, command.operands,
-                     command.summary, command.examples) +
-         list_options("Options", command.options) +
+  std::string text =
+      fmt::format("Usage: profkit {} {}{}\n\n{}.\n\nExamples:\n{}", command.name,
+                  command.reads_profiles ? "[OPTION...] " : "", command.operands, command.summary, command.examples);
+  if (!command.reads_profiles) return text;
+  return text + list_options("Options", command.options) +
          list_options("Passes, applied in the order given", options_of_passes()) +
          list_options("Common options", common_options()) + list_formats();
 }

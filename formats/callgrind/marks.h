@@ -8,7 +8,9 @@ namespace profkit::callgrind {
 inline constexpr std::string_view kUnitMark = "#unit ";              // then an event's name and its unit
 inline constexpr std::string_view kDefaultMark = "#default-event ";  // then an event's name
 inline constexpr std::string_view kNoCountsMark = "#call-counts-unknown";
-inline constexpr std::string_view kAnyLevelMark = "#any-level";   // this function's recursion was not tracked
+inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this function's recursion was not tracked
+inline constexpr std::string_view kEstimatedNodeMark =
+    "#estimated-inclusive";                                       // this function's whole cost is an estimate
 inline constexpr std::string_view kEstimatedMark = "#estimated";  // the next cost line is an estimate
 
 // These are `desc:` lines, which viewers show.

@@ -101,6 +101,7 @@ void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, Le
   changed = redirect_implied_callees(profile.symbols, mentions, nodes) || changed;
   for (const NodeId id : nodes.ids()) {
     if (mentions[id].is_any_level) nodes[id].level = Node::kAnyLevel;
+    nodes[id].is_estimated = mentions[id].is_estimated;
   }
   if (changed) {
     replace_nodes(graph, nodes);

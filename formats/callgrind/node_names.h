@@ -21,6 +21,7 @@ struct Mentions {
   bool has_block = false;
   bool is_place_implied = false;  ///< It was called without an object or a file, and so took its caller's.
   bool is_any_level = false;
+  bool is_estimated = false;
 };
 
 enum class LevelTrust { full, usual, none };

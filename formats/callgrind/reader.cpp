@@ -237,6 +237,8 @@ class Reader {
       is_estimated_ = true;
     } else if (line == kAnyLevelMark && node_) {
       names_.mentions()[*node_].is_any_level = true;
+    } else if (line == kEstimatedNodeMark && node_) {
+      names_.mentions()[*node_].is_estimated = true;
     } else {
       header_.read_comment(line);
     }

@@ -54,7 +54,10 @@ class Writer {
     for (Node node : graph.nodes) {
       node.labels = LabelSetId::none;
       node.context = contexts_.intern(clean(symbols_.strings[node.context]));
+      const bool is_estimated = std::exchange(node.is_estimated, false);
       block_of_.push_back(blocks_.intern(node));
+      is_estimated_.resize(blocks_.size());
+      is_estimated_[block_of_.back()] |= is_estimated;
     }
     has_named_block_.resize(blocks_.size());
     const auto has_address = [](const Position& position) { return position.address != 0; };
@@ -181,6 +184,7 @@ class Writer {
     if (std::exchange(file_, function.file) != function.file) write_file("fl=(", function.file);
     write_function("fn=(", block);
     if (blocks_[block].level == Node::kAnyLevel) out_ << kAnyLevelMark << '\n';
+    if (is_estimated_[block]) out_ << kEstimatedNodeMark << '\n';
     block_ = block;
     address_ = 0;
   }
@@ -253,6 +257,7 @@ class Writer {
   InternTable<std::string_view, StringId> contexts_;
   InternTable<Node, NodeId> blocks_;
   Column<NodeId, NodeId> block_of_;
+  NodeSet is_estimated_;
   Column<bool, ObjectId> has_named_object_;
   Column<bool, FileId> has_named_file_;
   Column<bool, NodeId> has_named_block_;

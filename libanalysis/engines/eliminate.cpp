@@ -79,7 +79,11 @@ class Eliminator {
   /// The entry for cost that has no visible caller.
   Vertex outside() {
     if (!outside_) {
-      const NodeId node = graph_.nodes.push_back({no_visible_caller_function(symbols_), Node::kOutermost});
+      const auto is_estimated = [](const Node& node) { return node.is_estimated; };
+      const NodeId node =
+          graph_.nodes.push_back({.function = no_visible_caller_function(symbols_),
+                                  .level = Node::kOutermost,
+                                  .is_estimated = std::any_of(graph_.nodes.begin(), graph_.nodes.end(), is_estimated)});
       hidden_.push_back(false);
       outside_ = entry_at(node, {});
     }
@@ -251,9 +255,7 @@ class Eliminator {
     graph_.self.erase_if([&](std::size_t row) { return hidden_[graph_.self[row].node]; });
     graph_.arcs.erase_if(
         [&](std::size_t row) { return hidden_[graph_.arcs[row].caller] || hidden_[graph_.arcs[row].callee]; });
-    const auto is_hidden = [&](const Jump& jump) { return hidden_[jump.from] || hidden_[jump.to]; };
-    graph_.jumps.resize(static_cast<std::size_t>(std::remove_if(graph_.jumps.begin(), graph_.jumps.end(), is_hidden) -
-                                                 graph_.jumps.begin()));
+    graph_.jumps.erase_if([&](const Jump& jump) { return hidden_[jump.from] || hidden_[jump.to]; });
     for (const std::size_t row : entries_.ids()) {
       const Entry& entry = entries_[row];
       if (any_cost(entry_self_[2 * row]) || !entry.is_estimated) {
@@ -262,7 +264,6 @@ class Eliminator {
       // Zero can be an estimate too.
       if (entry.is_estimated) graph_.self.add({entry.caller, true, entry.site}, entry_self_[2 * row + 1]);
     }
-    replace_nodes(graph_, graph_.nodes);
   }
 
   Symbols& symbols_;

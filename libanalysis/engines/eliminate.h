@@ -4,9 +4,9 @@
 
 namespace profkit {
 
-/// Removes the hidden nodes from a profile's graph. Their self cost becomes self cost of the nearest visible callers,
-/// at the sites of the calls, and their visible callees become callees of those callers. In every metric the total
-/// stays, and so does what each visible node receives and spends. Rows that the graph does not decide are marked.
+/// Removes the hidden nodes' rows from a profile's graph. Their self cost becomes self cost of the nearest visible
+/// callers, at the sites of the calls, and their visible callees become callees of those callers. In every metric the
+/// total stays, and so does what each visible node receives and spends. Rows that the graph does not decide are marked.
 void eliminate(Profile& profile, NodeSet hidden);
 
 }  // namespace profkit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <variant>
 
 #include "libanalysis/model/symbols.h"
@@ -11,7 +12,48 @@ struct Splice {
   FunctionSet hidden;
 };
 
+/// The same for the frames that were inlined into their callers.
+struct SpliceInlined {};
+
+/// Puts other functions in the place of some.
+struct Relabel {
+  Column<FunctionId, FunctionId> replacement;
+  bool joins_calls = false;  ///< Whether a replacement that then calls itself becomes one frame.
+};
+
+/// Ends every stack at its outermost marked function.
+struct FoldBelow {
+  FunctionSet marked;
+};
+
+/// Keeps some stacks and drops the cost of the others.
+struct Select {
+  enum class Keep {
+    through,   ///< Those with a marked function.
+    avoiding,  ///< Those without one.
+    from,      ///< Those with one, starting there.
+  };
+
+  FunctionSet marked;
+  Keep keep = Keep::through;
+};
+
+struct SelectLabels {
+  Column<bool, LabelSetId> kept;
+};
+
+/// Keeps the samples from `start` up to but not including `end`, in nanoseconds on the recorder's clock.
+struct SelectTime {
+  std::int64_t start = std::numeric_limits<std::int64_t>::min();
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();
+};
+
+/// Makes one frame of a function that calls itself.
+struct FoldRecursion {
+  bool through_others = false;  ///< Also if it does so through other functions, which then go.
+};
+
 /// What a pass wants done, in terms of symbols alone. An engine carries it out.
-using Plan = std::variant<Splice>;
+using Plan = std::variant<Splice, SpliceInlined, Relabel, FoldBelow, Select, SelectLabels, SelectTime, FoldRecursion>;
 
 }  // namespace profkit

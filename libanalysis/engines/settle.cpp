@@ -1,26 +1,11 @@
 #include "libanalysis/engines/settle.h"
 
-#include <cmath>
+#include <algorithm>
 #include <numeric>
+#include "libanalysis/support/apportion.h"
 
 namespace profkit {
 namespace {
-
-/// Calls `give(index, part)` with parts that follow the weights and add up to `amount` exactly.
-template <typename Weight, typename Give>
-void apportion(Cost amount, std::size_t count, Weight weight, Give give) {
-  double whole = 0;
-  for (std::size_t index = 0; index < count; ++index) whole += weight(index);
-  double before = 0;
-  Cost given = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    before += weight(index);
-    const double wanted = whole > 0 ? std::round(before / whole * static_cast<double>(amount)) : 0;
-    const bool is_all = index + 1 == count || std::abs(wanted) >= std::abs(static_cast<double>(amount));
-    const Cost reached = is_all ? amount : static_cast<Cost>(wanted);
-    give(index, reached - std::exchange(given, reached));
-  }
-}
 
 class Settlement {
  public:

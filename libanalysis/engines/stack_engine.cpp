@@ -3,6 +3,8 @@
 namespace profkit {
 namespace {
 
+using FrameSet = Column<bool, FrameId>;
+
 class StackEngine : public Engine {
  public:
   explicit StackEngine(Profile& profile) : profile_(profile), symbols_(profile.symbols), stacks_(*profile.stacks()) {}
@@ -25,11 +27,98 @@ class StackEngine : public Engine {
   //   main            main
   //     qsort    =>     compare
   //       compare
-  void run(const Splice& plan) {
-    Column<bool, FrameId> is_hidden;
-    for (const Frame& frame : symbols_.frames) is_hidden.push_back(plan.hidden[frame.function]);
+  void run(const Splice& plan) { splice(frames_of(plan.hidden)); }
+
+  void run(const SpliceInlined& /*plan*/) {
+    FrameSet inlined;
+    for (const Frame& frame : symbols_.frames) inlined.push_back(frame.inlined);
+    splice(inlined);
+  }
+
+  void run(const Relabel& plan) {
+    Column<FrameId, FrameId> replacement;
+    for (const FrameId id : symbols_.frames.ids()) {
+      Frame frame = symbols_.frames[id];
+      frame.function = plan.replacement[frame.function];
+      replacement.push_back(symbols_.frames.intern(frame));
+    }
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
-      return is_hidden[frame] ? parent : table.push(parent, frame);
+      const bool joins = plan.joins_calls && replacement[frame] != frame;
+      return joins ? push_unless_repeated(table, parent, replacement[frame]) : table.push(parent, replacement[frame]);
+    });
+  }
+
+  //   main            main
+  //     parse    =>     parse
+  //       malloc
+  void run(const FoldBelow& plan) {
+    const FrameSet marked = frames_of(plan.marked);
+    rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+      return parent != StackId::none && marked[table.table()[parent].frame] ? parent : table.push(parent, frame);
+    });
+  }
+
+  void run(const Select& plan) {
+    const FrameSet marked = frames_of(plan.marked);
+    Column<bool, StackId> has_mark(1);
+    for (const StackRow& row : std::span(stacks_.table.begin() + 1, stacks_.table.end())) {
+      has_mark.push_back(has_mark[row.parent] || marked[row.frame]);
+    }
+    keep_samples([&](const Sample& sample) { return has_mark[sample.stack] != (plan.keep == Select::Keep::avoiding); });
+    if (plan.keep != Select::Keep::from) return;
+    rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+      return parent == StackId::none && !marked[frame] ? parent : table.push(parent, frame);
+    });
+  }
+
+  void run(const SelectLabels& plan) {
+    keep_samples([&](const Sample& sample) { return plan.kept[sample.labels]; });
+  }
+
+  void run(const SelectTime& plan) {
+    keep_samples([&](const Sample& sample) {
+      if (sample.time == Sample::kNoTime) throw Error("the profile has samples without a time");
+      return plan.start <= sample.time && sample.time < plan.end;
+    });
+  }
+
+  //   f               f
+  //     g        =>     h      with `through_others`
+  //       f
+  //         h
+  void run(const FoldRecursion& plan) {
+    rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+      for (StackId outer = parent; plan.through_others && outer != StackId::none; outer = table.table()[outer].parent) {
+        if (is_same_function(table.table()[outer].frame, frame)) return push_unless_repeated(table, outer, frame);
+      }
+      return push_unless_repeated(table, parent, frame);
+    });
+  }
+
+  bool is_same_function(FrameId a, FrameId b) const {
+    return symbols_.frames[a].function == symbols_.frames[b].function;
+  }
+
+  /// Of two frames of one function the inner stays, since its line is where the cost arises.
+  StackId push_unless_repeated(StackTableBuilder& table, StackId parent, FrameId frame) const {
+    const StackRow outer = table.table()[parent];
+    return table.push(parent != StackId::none && is_same_function(outer.frame, frame) ? outer.parent : parent, frame);
+  }
+
+  FrameSet frames_of(const FunctionSet& functions) const {
+    FrameSet frames;
+    for (const Frame& frame : symbols_.frames) frames.push_back(functions[frame.function]);
+    return frames;
+  }
+
+  template <typename Predicate>
+  void keep_samples(Predicate is_kept) {
+    stacks_.samples.erase_if([&](std::size_t row) { return !is_kept(stacks_.samples[row]); });
+  }
+
+  void splice(const FrameSet& hidden) {
+    rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+      return hidden[frame] ? parent : table.push(parent, frame);
     });
     mend_empty_stacks();
   }

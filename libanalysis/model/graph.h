@@ -14,6 +14,7 @@ struct Node {
   std::uint32_t level = kAnyLevel;
   StringId context{};  ///< The nearest callers, as callgrind spells them: "caller'its_caller".
   LabelSetId labels{};
+  bool is_estimated = false;  ///< A pass could only estimate how much passes through it.
   bool operator==(const Node&) const = default;
 };
 

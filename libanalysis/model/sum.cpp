@@ -17,7 +17,7 @@ class Import {
   LabelSetId operator()(LabelSetId id) const { return label_sets_[id]; }
   Position operator()(const Position& p) const { return {files_[p.file], p.line, p.address}; }
   Node operator()(const Node& n) const {
-    return {functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels]};
+    return {functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels], n.is_estimated};
   }
 
   void add(std::span<Cost> sums, std::span<const Cost> costs) const {

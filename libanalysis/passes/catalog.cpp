@@ -2,22 +2,72 @@
 
 #include <fmt/core.h>
 
-#include "libanalysis/passes/hide.h"
+#include "libanalysis/passes/passes.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
+template <Pass (*kMake)()>
+Pass flag(std::string_view value) {
+  if (!value.empty()) throw Error("it takes no value");
+  return kMake();
+}
+
+Selector select_presets(std::string_view names);
+
+constexpr auto kObjects = Selector::objects;
+constexpr auto kFunctions = Selector::functions;
+
 constexpr PassOption kOptions[] = {
-    {"hide", "OBJECTS", "charge these libraries to their callers (globs, comma-separated)", Selector::objects, hide},
-    {"hide-function", "REGEX", "the same for functions whose name matches", Selector::functions, hide},
-    {"hide-file", "GLOB", "the same for functions in these source files", Selector::files, hide},
+    {"hide", "OBJECTS", "charge these libraries to their callers (globs, comma-separated)", {}, kObjects, hide},
+    {"hide-function", "REGEX", "the same for functions whose name matches", {}, kFunctions, hide},
+    {"hide-file", "GLOB", "the same for functions in these source files", {}, Selector::files, hide},
+    {"hide-kind", "KINDS", "the same for kernel, native, interpreted or label frames", {}, Selector::kinds, hide},
+    {"hide-inlined", "", "the same for inlined frames", flag<hide_inlined>},
+    {"preset", "NAMES", "the same for well-known code (see profkit presets)", {}, select_presets, hide},
+    {"threshold", "AMOUNT", "the same for functions below this inclusive cost, such as 0.5%", threshold},
+    {"show-only", "OBJECTS", "hide everything but these objects", {}, kObjects, show_only},
+    {"show-only-function", "REGEX", "hide everything but these functions", {}, kFunctions, show_only},
+    {"show-only-file", "GLOB", "hide everything but these source files", {}, Selector::files, show_only},
+    {"collapse", "OBJECTS", "keep each of these objects as a single function", {}, kObjects, collapse},
+    {"prune", "REGEX", "charge everything below these functions to them", {}, kFunctions, prune},
+    {"fold-recursion", "", "make one frame of a function that calls itself", flag<fold_recursion>},
+    {"fold-cycles", "", "the same if it does so through others, which go", flag<fold_cycles>},
+    {"focus", "REGEX", "keep only the stacks with one of these functions", {}, kFunctions, focus},
+    {"focus-object", "OBJECTS", "the same for objects", {}, kObjects, focus},
+    {"ignore", "REGEX", "drop the stacks with one of these functions", {}, kFunctions, ignore},
+    {"ignore-object", "OBJECTS", "the same for objects", {}, kObjects, ignore},
+    {"root-at", "REGEX", "keep only what runs below these functions, as the roots", {}, kFunctions, root_at},
+    {"process", "LIST", "keep only these processes, by id or command", select_processes},
+    {"thread", "LIST", "keep only these threads, by id or name", select_threads},
+    {"label", "KEY=LIST", "keep only the samples with one of these values", select_label},
+    {"time", "START..END", "keep only these seconds, counted from the first sample", select_time},
+    {"rename", "REGEX=>TEXT", "rewrite function names; \\1 is the first group", rename},
+    {"normalize-names", "", "drop lambda numbers, clone suffixes, hashes and versions", flag<normalize_names>},
+    {"shorten-templates", "", "drop template arguments", flag<shorten_templates>},
+    {"demangle", "", "demangle C++ names", flag<demangle>},
 };
 
 const PassOption& option_named(std::string_view name) {
+  std::vector<std::string_view> names;
   for (const PassOption& option : kOptions) {
     if (option.name == name) return option;
+    names.push_back(option.name);
   }
-  throw Error(fmt::format("there is no pass option --{}", name));
+  throw Error(fmt::format("there is no such option; the nearest is --{}", nearest_matches(name, names).front()));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): one built-in preset may name another
+Selector select_presets(std::string_view names) {
+  Selector all;
+  do {
+    const Preset& preset = preset_named(trim(take_until(names, ',')));
+    for (const Setting& rule : parse_rules(preset.rules, preset.name)) {
+      all = all | option_named(rule.option).select(rule.value).as_preset(preset.name);
+    }
+  } while (!names.empty());
+  return all;
 }
 
 }  // namespace
@@ -26,13 +76,29 @@ std::span<const PassOption> pass_options() { return kOptions; }
 
 std::vector<Pass> parse_passes(const std::vector<Setting>& settings) {
   std::vector<Pass> passes;
-  for (std::size_t next = 0; next < settings.size();) {
-    const auto make = option_named(settings[next].option).make;
-    Selector selector;
-    for (; next < settings.size() && option_named(settings[next].option).make == make; ++next) {
-      selector = selector | option_named(settings[next].option).select(settings[next].value);
+  const PassOption* previous = nullptr;
+  Selector selector;
+  std::string list;
+  for (const auto& [name, value, origin] : settings) {
+    try {
+      const PassOption& option = option_named(name);
+      if (value.empty() && !option.value_name.empty()) throw Error(fmt::format("it needs {}", option.value_name));
+      const bool continues =
+          previous != nullptr &&
+          (option.select != nullptr ? option.from_selector == previous->from_selector && option.from_selector != focus
+                                    : &option == previous && option.value_name == "LIST");
+      if (continues) passes.pop_back();
+      if (option.select != nullptr) {
+        selector = continues ? selector | option.select(value) : option.select(value);
+        passes.push_back(option.from_selector(selector));
+      } else {
+        list = continues ? fmt::format("{},{}", list, value) : value;
+        passes.push_back(option.from_value(list));
+      }
+      previous = &option;
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}{}--{}: {}", origin, origin.empty() ? "" : ": ", name, error.what()));
     }
-    passes.push_back(make(selector));
   }
   return passes;
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
+#include "libanalysis/passes/rules.h"
 #include "libanalysis/passes/selector.h"
 
 namespace profkit {
@@ -13,18 +10,16 @@ struct PassOption {
   std::string_view name;
   std::string_view value_name;  ///< Empty if it takes no value.
   std::string_view help;
+  Pass (*from_value)(std::string_view value) = nullptr;
+  // Or else:
   Selector (*select)(std::string_view value) = nullptr;
-  Pass (*make)(const Selector& selector) = nullptr;
+  Pass (*from_selector)(const Selector& selector) = nullptr;
 };
 
 std::span<const PassOption> pass_options();
 
-struct Setting {
-  std::string option;  ///< Without the dashes.
-  std::string value{};
-};
-
-/// The passes that these options ask for, in their order.
+/// The passes that these options ask for, in their order. Neighbouring options of one pass make a single pass that
+/// takes what any of them matches, except that each --focus narrows further.
 std::vector<Pass> parse_passes(const std::vector<Setting>& settings);
 
 }  // namespace profkit

@@ -1,9 +1,50 @@
-#include "libanalysis/passes/hide.h"
+#include "libanalysis/passes/passes.h"
+#include "libanalysis/reports/group_costs.h"
+#include "libanalysis/support/amount.h"
 
 namespace profkit {
 
 Pass hide(const Selector& selector) {
-  return {selector.describe("hide"), [=](const PassInput& input) { return Splice{selector.match(input)}; }};
+  return {selector.describe("hide", Selector::Field::object),
+          [=](const PassInput& input) { return Splice{selector.match(input)}; }};
+}
+
+Pass show_only(const Selector& selector) {
+  const auto plan = [=](const PassInput& input) {
+    FunctionSet others = selector.match(input);
+    for (bool& is_hidden : others) is_hidden = !is_hidden;
+    return Splice{std::move(others)};
+  };
+  return {selector.describe("show-only", Selector::Field::object), plan};
+}
+
+Pass hide_inlined() {
+  return {"--hide-inlined", [](const PassInput&) { return SpliceInlined{}; }};
+}
+
+Pass threshold(std::string_view amount) {
+  const auto plan = [limit = Amount::parse(amount)](const PassInput& input) {
+    const double least = limit.of(std::abs(static_cast<double>(input.profile.total(input.metric))));
+    FunctionSet cheap;
+    for (const GroupCost& cost : group_costs(input.profile, input.metric, each_function(input.symbols))) {
+      cheap.push_back(std::abs(static_cast<double>(cost.inclusive)) < least);
+    }
+    return Splice{std::move(cheap)};
+  };
+  return {"--threshold " + std::string(amount), plan};
+}
+
+Pass prune(const Selector& selector) {
+  return {selector.describe("prune", Selector::Field::function),
+          [=](const PassInput& input) { return FoldBelow{selector.match(input)}; }};
+}
+
+Pass fold_recursion() {
+  return {"--fold-recursion", [](const PassInput&) { return FoldRecursion{}; }};
+}
+
+Pass fold_cycles() {
+  return {"--fold-cycles", [](const PassInput&) { return FoldRecursion{.through_others = true}; }};
 }
 
 }  // namespace profkit

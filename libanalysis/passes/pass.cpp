@@ -1,17 +1,48 @@
 #include "libanalysis/passes/pass.h"
 
-#include "libanalysis/engines/engine.h"
+#include <fmt/core.h>
+
+#include "libanalysis/support/text.h"
 
 namespace profkit {
+namespace {
+
+std::int64_t first_time_of(const Profile& profile) {
+  std::int64_t first = Sample::kNoTime;
+  if (profile.stacks() == nullptr) return first;
+  for (const Sample& sample : profile.stacks()->samples) {
+    if (sample.time != Sample::kNoTime && (first == Sample::kNoTime || sample.time < first)) first = sample.time;
+  }
+  return first;
+}
+
+bool drops_cost(const Plan& plan) {
+  return std::holds_alternative<Select>(plan) || std::holds_alternative<SelectLabels>(plan) ||
+         std::holds_alternative<SelectTime>(plan);
+}
+
+}  // namespace
 
 void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
-  if (passes.empty()) return;
+  if (passes.empty() && !options.observer) return;
   const Metric metric = profile.metrics.find(options.metric);
+  const std::int64_t first_time = first_time_of(profile);
   const std::unique_ptr<Engine> engine =
-      profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile);
+      profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile, options.observer);
   for (const Pass& pass : passes) {
-    PassInput input{profile.symbols, engine->functions(), *options.log};
-    engine->apply(pass.plan(input));
+    try {
+      PassInput input{profile.symbols, engine->functions(), profile, metric, first_time, *options.log};
+      const Plan plan = pass.plan(input);
+      const Cost before = drops_cost(plan) ? profile.total(metric) : 0;
+      engine->apply(plan);
+      if (drops_cost(plan)) {
+        const Cost dropped = before - profile.total(metric);
+        options.log->note(fmt::format("{} drops {} of {} {} ({})", pass.description, with_commas(dropped),
+                                      with_commas(before), metric.name, percent(dropped, before)));
+      }
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", pass.description, error.what()));
+    }
     profile.metadata.passes.push_back(pass.description);
   }
   engine->finish();

@@ -4,16 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "libanalysis/engines/plan.h"
-#include "libanalysis/model/profile.h"
+#include "libanalysis/engines/engine.h"
 #include "libanalysis/support/log.h"
 
 namespace profkit {
 
 /// What a pass may look at.
 struct PassInput {
-  Symbols& symbols;
+  Symbols& symbols;     ///< It may add functions.
   FunctionSet present;  ///< The functions that earlier passes have left.
+  const Profile& profile;
+  const Metric& metric;
+  std::int64_t first_time;  ///< Of the samples before any pass, or Sample::kNoTime.
   Log& log;
 };
 
@@ -25,11 +27,13 @@ struct Pass {
 };
 
 struct PassOptions {
-  std::string metric{};  ///< The one that notes speak of. Empty for the profile's default.
+  std::string metric{};  ///< The one that thresholds and notes go by. Empty for the profile's default.
   Log* log = &Log::silent();
+  GraphObserver observer{};  ///< Not called for stacks.
 };
 
-/// Applies the passes in order, records them in the profile, and notes how much had to be estimated.
+/// Applies the passes in order and records them in the profile. It notes how much cost they dropped or estimated.
+/// If a pass throws, the profile is of no further use.
 void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options = {});
 
 /// The detail that a profile must be read with for these passes.

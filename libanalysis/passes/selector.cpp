@@ -1,18 +1,24 @@
 #include "libanalysis/passes/selector.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
+#include <map>
 #include "libanalysis/support/regex.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-bool matches_glob(const std::string& glob, std::string_view text) {
-  // As globs, the name of unknown code would match "git", and "[vdso]" would match "v".
-  const bool is_literal = glob == kUnknownName || (glob.starts_with('[') && glob.find(']') == glob.size() - 1);
-  return glob == text || (!is_literal && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0);
+constexpr std::string_view kKindNames[] = {"native", "kernel", "interpreted", "label"};
+constexpr std::string_view kFieldNames[] = {"object", "function", "file", "kind"};
+
+/// A function's text in one field, and a small number that all functions with that text share.
+std::pair<std::string_view, std::size_t> field_of(const Symbols& symbols, FunctionId id, Selector::Field field) {
+  const Function& function = symbols.functions()[id];
+  if (field == Selector::Field::object) return {symbols.object(id), row_of(function.object)};
+  if (field == Selector::Field::file) return {symbols.file(id), row_of(function.file)};
+  if (field == Selector::Field::function) return {symbols.name(id), row_of(function.name)};
+  return {kKindNames[row_of(symbols.details(id).kind)], row_of(symbols.details(id).kind)};
 }
 
 }  // namespace
@@ -53,46 +59,63 @@ Selector Selector::operator|(const Selector& other) const {
   return both;
 }
 
-FunctionSet Selector::match(const PassInput& input) const {
-  const Symbols& symbols = input.symbols;
-  FunctionSet matched(input.present.size());
-  for (const Pattern& pattern : patterns_) {
-    const bool by_object = pattern.field == Field::object;
-    const bool by_file = pattern.field == Field::file;
-    Column<std::optional<bool>> verdicts(by_object ? symbols.objects.size()
-                                                   : (by_file ? symbols.files.size() : symbols.strings.size()));
-    std::vector<std::string_view> misses;
-    bool has_match = false;
-    for (const FunctionId id : input.present.ids()) {
-      if (!input.present[id]) continue;
-      const Function& f = symbols.functions()[id];
-      std::optional<bool>& verdict =
-          verdicts[by_object ? row_of(f.object) : (by_file ? row_of(f.file) : row_of(f.name))];
-      if (!verdict) {
-        const std::string_view text = by_object ? symbols.object(id) : (by_file ? symbols.file(id) : symbols.name(id));
-        verdict = pattern.matches(or_unknown(text));
-        if (!has_match && !text.empty())
-          misses.push_back(by_object && !contains(pattern.text, "/") ? base_name(text) : text);
-      }
-      matched[id] |= *verdict;
-      has_match |= *verdict;
+Selector Selector::kinds(std::string_view names) {
+  Selector selector;
+  do {
+    const std::string name(trim(take_until(names, ',')));
+    if (std::find(std::begin(kKindNames), std::end(kKindNames), name) == std::end(kKindNames)) {
+      throw Error(fmt::format("'{}' is no kind of frame; the kinds are: {}", name,
+                              join({std::begin(kKindNames), std::end(kKindNames)}, ", ")));
     }
-    if (has_match) continue;
-    std::vector<std::string> nearest = nearest_matches(pattern.text, misses);
-    for (std::string& name : nearest) name = excerpt(name);
-    const std::string_view noun = by_object ? "object" : (by_file ? "source file" : "function");
-    input.log.warn(fmt::format("no {} matches '{}'; {}", noun, pattern.text,
-                               nearest.empty() ? "the profile names none" : "nearest: " + join(nearest, ", ")));
+    selector.patterns_.push_back({Field::kind, name, [name](std::string_view kind) { return kind == name; }});
+  } while (!names.empty());
+  return selector;
+}
+
+Selector Selector::as_preset(std::string_view name) const {
+  Selector named = *this;
+  for (Pattern& pattern : named.patterns_) pattern.preset = name;
+  return named;
+}
+
+bool Selector::mark_matches(const Pattern& pattern, const PassInput& input, FunctionSet& matched) {
+  Column<std::optional<bool>> verdicts;
+  std::vector<std::string_view> misses;
+  bool has_match = false;
+  for (const FunctionId id : input.present.ids()) {
+    if (!input.present[id]) continue;
+    const auto [text, number] = field_of(input.symbols, id, pattern.field);
+    if (number >= verdicts.size()) verdicts.resize(number + 1);
+    if (!verdicts[number]) {
+      verdicts[number] = pattern.matches(or_unknown(text));
+      if (!has_match)
+        misses.push_back(pattern.field == Field::object && !contains(pattern.text, "/") ? base_name(text) : text);
+    }
+    matched[id] |= *verdicts[number];
+    has_match |= *verdicts[number];
+  }
+  if (!has_match && pattern.preset.empty())
+    input.log.warn(no_match_message(kFieldNames[row_of(pattern.field)], pattern.text, misses));
+  return has_match;
+}
+
+FunctionSet Selector::match(const PassInput& input) const {
+  FunctionSet matched(input.present.size());
+  std::map<std::string_view, bool> has_match;
+  for (const Pattern& pattern : patterns_) has_match[pattern.preset] |= mark_matches(pattern, input, matched);
+  for (const auto& [preset, is_used] : has_match) {
+    if (!preset.empty() && !is_used) input.log.warn(fmt::format("the preset '{}' matches nothing", preset));
   }
   return matched;
 }
 
-std::string Selector::describe(std::string_view verb) const {
+std::string Selector::describe(std::string_view verb, Field plain) const {
   std::vector<std::string> options;
   for (const Pattern& pattern : patterns_) {
-    const std::string_view suffix =
-        pattern.field == Field::object ? "" : (pattern.field == Field::file ? "-file" : "-function");
-    options.push_back(fmt::format("--{}{} {}", verb, suffix, shell_quoted(pattern.text)));
+    const std::string suffix = pattern.field == plain ? "" : fmt::format("-{}", kFieldNames[row_of(pattern.field)]);
+    std::string option = pattern.preset.empty() ? fmt::format("--{}{} {}", verb, suffix, shell_quoted(pattern.text))
+                                                : "--preset " + pattern.preset;
+    if (options.empty() || options.back() != option) options.push_back(std::move(option));
   }
   return join(options, " ");
 }

@@ -11,7 +11,7 @@ namespace profkit {
 /// Picks functions: those that any of its patterns matches. A bad pattern throws when the selector is made.
 class Selector {
  public:
-  using Predicate = std::function<bool(const Symbols&, FunctionId)>;
+  enum class Field { object, function, file, kind };
 
   /// Comma-separated globs on an object's base name, or on its path if they hold a '/'.
   /// "libuno.so" also matches "libuno.so.3".
@@ -20,22 +20,30 @@ class Selector {
   static Selector functions(std::string_view regex);
   /// A glob on the source file's path, or on any part of it that follows a '/'.
   static Selector files(std::string_view glob);
+  /// Comma-separated: native, kernel, interpreted, label.
+  static Selector kinds(std::string_view names);
 
   Selector operator|(const Selector& other) const;
+
+  /// The same patterns under a preset's name. A preset lists much that a given profile lacks, so it misses only if all
+  /// of them do.
+  Selector as_preset(std::string_view name) const;
 
   /// Warns about each pattern that matches nothing, and names the nearest misses.
   FunctionSet match(const PassInput& input) const;
 
-  /// "--hide libc.so --hide-function '^std::'", for the verb "hide".
-  std::string describe(std::string_view verb) const;
+  /// "--hide libc.so --hide-function '^std::'", for the verb "hide" whose plain option takes objects.
+  std::string describe(std::string_view verb, Field plain) const;
 
  private:
-  enum class Field { object, function, file };
   struct Pattern {
     Field field;
     std::string text;
     std::function<bool(std::string_view)> matches;
+    std::string preset{};
   };
+
+  static bool mark_matches(const Pattern& pattern, const PassInput& input, FunctionSet& matched);
 
   std::vector<Pattern> patterns_;
 };

@@ -43,7 +43,8 @@ class InclusiveCosts {
     entering_ = spent_;
     for (const std::size_t row : graph_.arcs.ids()) add_cost(entering_[graph_.arcs[row].callee], -arc_costs_[row]);
     for (const NodeId id : graph_.nodes.ids()) {
-      members[group_of(id)].is_open |= graph_.nodes[id].level > Node::kOutermost && entering_[id] > 0;
+      members[group_of(id)].is_open |=
+          graph_.nodes[id].level > Node::kOutermost && (entering_[id] > 0 || graph_.nodes[id].is_estimated);
     }
     Column<bool, GroupId> is_open;
     for (const GroupId group : members.ids()) {
@@ -51,6 +52,10 @@ class InclusiveCosts {
       if (members[group].function) costs_[group].inclusive = std::min(outermost[*members[group].function], ceiling_);
     }
     if (std::find(is_open.begin(), is_open.end(), true) != is_open.end()) settle_open_groups(is_open, outermost);
+    // What was capped by an estimated total is an estimate itself.
+    if (std::none_of(graph_.nodes.begin(), graph_.nodes.end(), [](const Node& node) { return node.is_estimated; }))
+      return;
+    for (GroupCost& cost : costs_) cost.is_inclusive_estimated |= cost.inclusive == ceiling_;
   }
 
  private:

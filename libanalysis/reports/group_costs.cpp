@@ -49,7 +49,10 @@ GroupCosts costs_in(const Stacks& stacks, const Symbols& symbols, const Metric& 
 GroupCosts costs_in(const Graph& graph, const Symbols& /*symbols*/, const Metric& metric, const Groups& groups) {
   GroupCosts costs(groups.count);
   const auto of = [&](NodeId node) -> GroupCost& { return costs[groups.of[graph.nodes[node].function]]; };
-  for (const NodeId node : graph.nodes.ids()) of(node).is_present = true;
+  for (const NodeId node : graph.nodes.ids()) {
+    of(node).is_present = true;
+    of(node).is_inclusive_estimated |= graph.nodes[node].is_estimated;
+  }
   for (const std::size_t row : graph.self.ids()) {
     add_cost(of(graph.self[row].node).self, metric.of(graph.self.costs(row)));
     of(graph.self[row].node).is_self_estimated |= graph.self[row].estimated;

@@ -3,7 +3,7 @@
 #include <array>
 #include <tuple>
 
-#include "libanalysis/reports/group_costs.h"
+#include "libanalysis/reports/bounds.h"
 
 namespace profkit {
 namespace {
@@ -30,9 +30,10 @@ TopRow name_row(const Symbols& symbols, GroupBy by, Groups::Id group) {
   return {symbols.name(function), symbols.object(function), symbols.file(function)};
 }
 
-}  // namespace
+using Bounds = Column<Range, Groups::Id>;
 
-TopReport top(const Profile& profile, const TopOptions& options) {
+/// A group without an entry in `bounds` is exact.
+TopReport make_report(const Profile& profile, const TopOptions& options, const Bounds* bounds) {
   TopReport report{.metric = profile.metrics.find(options.metric)};
   report.total = profile.total(report.metric);
   const bool has_calls = profile.graph() != nullptr && profile.graph()->counts_known;
@@ -72,8 +73,30 @@ TopReport top(const Profile& profile, const TopOptions& options) {
     if (has_calls) row.calls = calls(id);
     row.is_self_estimated = costs[id].is_self_estimated;
     row.is_inclusive_estimated = costs[id].is_inclusive_estimated;
+    if (bounds == nullptr) continue;
+    row.self_bounds = row_of(id) < bounds->size() ? (*bounds)[id] : Range{row.self, row.self};
+    row.is_self_estimated = !row.self_bounds->is_exact();
   }
   return report;
+}
+
+}  // namespace
+
+TopReport top(const Profile& profile, const TopOptions& options) { return make_report(profile, options, nullptr); }
+
+TopReport top_with_bounds(Profile& profile, const std::vector<Pass>& passes, const TopOptions& options, Log& log) {
+  const Metric metric = profile.metrics.find(options.metric);
+  if (!describe_estimated_share(profile, metric).empty()) {
+    throw Error("this profile holds estimates already; bounds need the original recording, with the passes given here");
+  }
+  const FunctionId outside = no_visible_caller_function(profile.symbols);
+  Bounds bounds;
+  const auto find_bounds = [&](const PendingGraph& pending) {
+    const Groups groups = make_groups(profile.symbols, options.by);
+    bounds = self_bounds(pending, metric, groups, groups.of[outside]);
+  };
+  run_passes(profile, passes, {options.metric, &log, find_bounds});
+  return make_report(profile, options, &bounds);
 }
 
 }  // namespace profkit

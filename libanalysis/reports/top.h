@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libanalysis/model/profile.h"
+#include "libanalysis/passes/pass.h"
 
 namespace profkit {
 
@@ -26,6 +26,7 @@ struct TopRow {
   std::optional<std::int64_t> calls;  ///< For an object or file, the calls from outside it.
   bool is_self_estimated = false;
   bool is_inclusive_estimated = false;
+  std::optional<Range> self_bounds{};
 };
 
 struct TopReport {
@@ -36,5 +37,10 @@ struct TopReport {
 };
 
 TopReport top(const Profile& profile, const TopOptions& options = {});
+
+/// Runs the passes, and gives each row the lowest and highest self cost that the recording allows after them.
+/// Throws if the profile holds estimates already.
+TopReport top_with_bounds(Profile& profile, const std::vector<Pass>& passes, const TopOptions& options = {},
+                          Log& log = Log::silent());
 
 }  // namespace profkit

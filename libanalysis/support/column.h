@@ -79,6 +79,10 @@ class Column {
     size_ = count;
   }
   void clear() { size_ = 0; }
+  template <typename Predicate>
+  void erase_if(Predicate is_gone) {
+    size_ = static_cast<std::size_t>(std::remove_if(begin(), end(), is_gone) - begin());
+  }
 
   /// Adds `count` rows and returns them, uninitialised.
   T* extend(std::size_t count) {

@@ -15,19 +15,29 @@ Digraph Digraph::reversed() const {
 }
 
 Column<bool> Digraph::reachable_from(Column<bool> marked) const {
+  Column<std::uint32_t> labels;
+  for (const bool is_marked : marked) labels.push_back(is_marked ? 0 : kNoLabel);
+  labels = spread_labels(std::move(labels));
+  for (const std::size_t vertex : marked.ids()) marked[vertex] = labels[vertex] != kNoLabel;
+  return marked;
+}
+
+Column<std::uint32_t> Digraph::spread_labels(Column<std::uint32_t> labels) const {
   const Buckets leaving(vertex_count_, edges_.size(), [&](std::size_t edge) { return edges_[edge].first; });
   std::vector<Vertex> pending;
   for (Vertex vertex = 0; vertex < vertex_count_; ++vertex) {
-    if (marked[vertex]) pending.push_back(vertex);
+    if (labels[vertex] != kNoLabel) pending.push_back(vertex);
   }
   while (!pending.empty()) {
-    const Vertex vertex = pending.back();
+    const Vertex from = pending.back();
     pending.pop_back();
-    for (const std::uint32_t edge : leaving[vertex]) {
-      if (!std::exchange(marked[edges_[edge].second], true)) pending.push_back(edges_[edge].second);
+    for (const std::uint32_t edge : leaving[from]) {
+      const Vertex to = edges_[edge].second;
+      const std::uint32_t joined = join_labels(labels[to], labels[from]);
+      if (std::exchange(labels[to], joined) != joined) pending.push_back(to);
     }
   }
-  return marked;
+  return labels;
 }
 
 Column<std::uint32_t> Digraph::components() const {

@@ -18,6 +18,10 @@ class Regex {
 
   bool is_in(std::string_view text) const;
 
+  /// Throws if `replacement`, in which \1 stands for the first group, does not suit the pattern.
+  void check_replacement(const std::string& replacement) const;
+  void replace_all(std::string& text, const std::string& replacement) const;
+
  private:
   std::shared_ptr<const re2::RE2> compiled_;
 };

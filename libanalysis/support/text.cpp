@@ -1,8 +1,10 @@
 #include "libanalysis/support/text.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -29,6 +31,13 @@ std::size_t edits_to_substring(std::string_view wanted, std::string_view candida
 }
 
 }  // namespace
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -72,6 +81,20 @@ std::string replace_each(std::string_view text, std::string_view unwanted, char 
     for (auto at = result.find(c); at != std::string::npos; at = result.find(c, at + 1)) result[at] = replacement;
   }
   return result;
+}
+
+bool matches_glob(const std::string& glob, std::string_view text) {
+  // As globs, the name of unknown code would match "git", and "[vdso]" would match "v".
+  const bool is_literal = glob == "???" || (glob.starts_with('[') && glob.find(']') == glob.size() - 1);
+  return glob == text || (!is_literal && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0);
+}
+
+std::string no_match_message(std::string_view noun, std::string_view pattern,
+                             const std::vector<std::string_view>& candidates) {
+  std::vector<std::string> nearest = nearest_matches(pattern, candidates);
+  for (std::string& name : nearest) name = excerpt(name);
+  return fmt::format("no {} matches '{}'; {}", noun, pattern,
+                     nearest.empty() ? "the profile names none" : "nearest: " + join(nearest, ", "));
 }
 
 std::vector<std::string> nearest_matches(std::string_view wanted, const std::vector<std::string_view>& candidates) {

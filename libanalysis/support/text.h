@@ -64,6 +64,9 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
   return value;
 }
 
+/// The number, if `text` is exactly one and it is finite.
+std::optional<double> parse_decimal(std::string_view text);
+
 std::string_view base_name(std::string_view path);
 
 /// 1234567 as "1,234,567".
@@ -85,6 +88,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 /// `text` with every character of `unwanted` turned into `replacement`.
 std::string replace_each(std::string_view text, std::string_view unwanted, char replacement);
+
+/// Whether a shell pattern matches, or the two are the same.
+bool matches_glob(const std::string& glob, std::string_view text);
+
+/// "no object matches 'x'; nearest: ...".
+std::string no_match_message(std::string_view noun, std::string_view pattern,
+                             const std::vector<std::string_view>& candidates);
 
 /// The few candidates that look most like `wanted`, best first, for "did you mean" messages.
 std::vector<std::string> nearest_matches(std::string_view wanted, const std::vector<std::string_view>& candidates);

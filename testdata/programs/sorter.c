@@ -10,6 +10,11 @@ void each(void (*action)(int), int count) {
   for (int i = 0; i < count; i++) apply(action, i);
 }
 
+void descend(void (*action)(int), int depth) {
+  action(depth);
+  if (depth > 0) descend(action, depth - 1);
+}
+
 void fill(int i) { numbers[i] = i * 7919 % 211; }
 
 void spin(int rounds) {
@@ -23,11 +28,15 @@ void sort_numbers(void) {
   qsort(numbers, 200, sizeof(int), compare);
 }
 
-void wait_long(void) { each(spin, 90); }
+void wait_long(void) {
+  each(spin, 90);
+  descend(spin, 30);
+}
 
 void wait_short(void) {
   each(spin, 20);
   apply(fill, 3);
+  descend(fill, 9);
 }
 
 int main(void) {

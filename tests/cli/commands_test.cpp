@@ -47,6 +47,26 @@ TEST_F(Commands, TopAndInfoPrintJson) {
   EXPECT_EQ(facts["metrics"][1]["total"], 78750000000);
 }
 
+TEST_F(Commands, TopShowsBounds) {
+  const std::string command = "profkit top --bounds --hide libmid.so testdata/callgrind/callgrind.out.plain";
+  const nlohmann::json rows = json_of(command + " --sort name")["functions"];
+  const auto a = std::find_if(rows.begin(), rows.end(), [](const nlohmann::json& row) { return row["name"] == "a"; });
+  EXPECT_EQ((*a)["self_low"], 7213);
+  EXPECT_EQ((*a)["self_high"], 16042);
+  EXPECT_THAT(output_of(command), testing::ContainsRegex("~8,026 +8.3% +7,213 +16,042"));
+}
+
+TEST_F(Commands, RulesFilesHoldPassesAndMayIncludeOthers) {
+  output_of("mkdir team && profkit presets system > team/base.rules");
+  write("team/ours.rules", "\xef\xbb\xbf# Ours\r\nrules base.rules\r\n\r\n--rename '^comp(.*)=>COMP\\1' # louder\r\n");
+  EXPECT_EQ(output_of("profkit fold --rules team/ours.rules in.folded"), "main 3\nmain;COMPare 7\n");
+  write("bad.rules", "hide a\nhied b\n");
+  EXPECT_THAT(run("profkit top --rules bad.rules in.folded").err,
+              HasSubstr("bad.rules:2: --hied: there is no such option"));
+  write("loop.rules", "rules loop.rules\n");
+  EXPECT_THAT(run("profkit top --rules loop.rules in.folded").err, HasSubstr("without end"));
+}
+
 TEST_F(Commands, NamesStayText) {
   write("odd.folded", "=1+1 4\n\"a\",b 3\n\x1b[2J 2\nbad\xff 1\n");
   const std::string csv = output_of("profkit top --format csv odd.folded");

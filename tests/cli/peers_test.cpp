@@ -55,6 +55,23 @@ TEST_F(Peers, HidingEqualsValgrindsFnSkip) {
   EXPECT_EQ(arcs(folded), arcs(skipped));
 }
 
+TEST_F(Peers, FollowingTheAdviceOfExplainGivesTheExactResult) {
+  const std::string hide = "--hide-function ^(each|apply|qsort|qsort_r|msort_with_tmp.*|descend)$";
+  const Profile plain = record("", "plain.cg");
+  const std::string exact = costs(after(record("--separate-callers=1000", "whole.cg"), hide));
+  ASSERT_THAT(exact, Not(HasSubstr("~")));
+  ASSERT_THAT(costs(after(plain, hide)), HasSubstr("~"));
+
+  const std::string explanation =
+      output_of("profkit fold --explain plain.cg --hide-function " + shell_quoted(hide.substr(16)));
+  EXPECT_THAT(explanation, testing::ContainsRegex("[0-9]%  +3  +1  sorter +each\n"));
+  EXPECT_THAT(explanation, HasSubstr("--separate-callers2=apply"));
+  EXPECT_THAT(explanation, HasSubstr("--fn-skip=descend"));
+  const std::size_t start = explanation.find("--tool=callgrind") + 16;
+  EXPECT_EQ(costs(after(record(explanation.substr(start, explanation.rfind("PROGRAM") - start), "advised.cg"), hide)),
+            exact);
+}
+
 TEST_F(Peers, CallgrindAnnotateReadsOurFileWithoutAWarningAndAgrees) {
   record("--dump-instr=yes --collect-jumps=yes --cache-sim=yes", "all.cg");
   const std::string annotate = "callgrind_annotate --auto=no --threshold=100 ";
@@ -86,6 +103,9 @@ TEST_F(Peers, PprofAgreesOnEveryFunction) {
   Figures ours = pprof_top("out.pb.gz");
   EXPECT_EQ(ours.erase("[no visible caller]"), 1);  // pprof drops that cost
   EXPECT_EQ(ours, pprof_top("-hide='^runtime\\.' testdata/pprof/gocpu.pb.gz"));
+  EXPECT_EQ(figures_of(after(profile, "--focus mallocgc")), pprof_top("-focus=mallocgc testdata/pprof/gocpu.pb.gz"));
+  EXPECT_EQ(figures_of(after(profile, "--ignore ssa[.]Compile")),
+            pprof_top("-ignore=ssa[.]Compile testdata/pprof/gocpu.pb.gz"));
 }
 
 }  // namespace

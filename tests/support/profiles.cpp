@@ -79,7 +79,7 @@ std::string written(const Profile& profile, std::string_view format) {
 
 Profile round_trip(const Profile& profile, std::string_view format) { return parse_bytes(written(profile, format)); }
 
-Profile after(Profile profile, std::string_view options, Log& log) {
+std::vector<Pass> passes_of(std::string_view options) {
   std::vector<Setting> settings;
   for (std::string_view word = take_word(options); !word.empty(); word = take_word(options)) {
     if (take_prefix(word, "--")) {
@@ -88,9 +88,22 @@ Profile after(Profile profile, std::string_view options, Log& log) {
       settings.back().value.append(settings.back().value.empty() ? "" : " ").append(word);
     }
   }
-  run_passes(profile, parse_passes(settings), {.log = &log});
+  return parse_passes(settings);
+}
+
+Profile after(Profile profile, std::string_view options, Log& log) {
+  run_passes(profile, passes_of(options), {.log = &log});
   validate(profile);
   return profile;
+}
+
+std::string error_after(const Profile& profile, std::string_view options) {
+  try {
+    after(profile, options);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 std::string stacks(const Profile& profile) { return written(profile, "folded"); }

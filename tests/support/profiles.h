@@ -39,8 +39,11 @@ std::string error_of(std::string bytes);
 std::string written(const Profile& profile, std::string_view format);
 Profile round_trip(const Profile& profile, std::string_view format);
 
-/// Applies passes, given as on the command line but without quotes.
+/// Passes, given as on the command line but without quotes.
+std::vector<Pass> passes_of(std::string_view options);
 Profile after(Profile profile, std::string_view options, Log& log = Log::silent());
+/// The message with which the passes fail, or nothing.
+std::string error_after(const Profile& profile, std::string_view options);
 
 /// The sorted stacks, as folded text.
 std::string stacks(const Profile& profile);

@@ -1,22 +1,72 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "apps/profkit/pipeline.h"
+#include "apps/profkit/print/text_table.h"
 #include "apps/profkit/print/top_table.h"
+#include "libanalysis/reports/explain.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-int run(const Arguments& arguments) {
-  if (arguments.has("output") || arguments.has("to") || isatty(STDOUT_FILENO) == 0) {
-    write_inputs(arguments);
-    return 0;
+void print_explanation(const Profile& profile, const Metric& metric, const Explanation& explanation, Output& out) {
+  if (explanation.doubts.empty()) {
+    out << (describe_estimated_share(profile, metric).empty()
+                ? "Nothing is in doubt: the result is exact.\n"
+                : "Hiding leaves no doubt. The estimates come from other passes, and need whole contexts:\n\n"
+                  "  --separate-callers=1000\n");
+    return;
   }
+  out << "The graph does not tell which caller led to which callee in "
+      << count_of(explanation.doubts.size(), "hidden function") << ":\n\n";
+  using enum Align;
+  TextTable table({right, right, right, right, left, left});
+  table.add({metric.name, "%", "callers", "callees", "object", "function"});
+  const Cost total = profile.total(metric);
+  for (const Doubt& doubt : std::span(explanation.doubts).first(std::min(explanation.doubts.size(), kRowsOnScreen))) {
+    table.add({with_commas(doubt.cost), percent(doubt.cost, total), std::to_string(doubt.callers),
+               std::to_string(doubt.callees), std::string(base_name(profile.symbols.object(doubt.function))),
+               std::string(profile.symbols.name(doubt.function))});
+  }
+  table.print(out, terminal_width());
+  if (explanation.doubts.size() > kRowsOnScreen)
+    out << "and " << explanation.doubts.size() - kRowsOnScreen << " more\n";
+  out << "\nFor the exact answer, record again with:\n\n  valgrind --tool=callgrind \\\n";
+  for (const std::string& option : explanation.options) out << "    " << shell_quoted(printable(option)) << " \\\n";
+  out << "    PROGRAM\n";
+}
+
+void run_explained(const Arguments& arguments) {
+  if (arguments.value("output") == "-") throw Error("--explain prints to standard output, so -o must name a file");
+  Explanation explanation;
+  const auto observe = [&](const PendingGraph& pending) {
+    explanation = explain(pending, pending.profile.metrics.find(arguments.metric()));
+  };
+  const Profile profile =
+      arguments.has("output") ? write_inputs(arguments, observe) : load_inputs(arguments, kFunctionsOnly, observe);
+  Output out = Output::open("-");
+  print_explanation(profile, profile.metrics.find(arguments.metric()), explanation, out);
+  out.commit();
+}
+
+void show_on_terminal(const Arguments& arguments) {
   const Profile profile = load_inputs(arguments, kFunctionsOnly);
-  const TopOptions options{.metric = arguments.value("metric").value_or(""), .limit = kRowsOnScreen};
+  const TopOptions options{.metric = arguments.metric(), .limit = kRowsOnScreen};
   Output out = Output::open("-");
   print_top_table(top(profile, options), options, out, terminal_width());
   out.commit();
   arguments.log.note("nothing was saved; add -o FILE to write the folded profile, or use `profkit top` for more rows");
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.has("explain")) {
+    run_explained(arguments);
+  } else if (arguments.has("output") || arguments.has("to") || isatty(STDOUT_FILENO) == 0) {
+    write_inputs(arguments);
+  } else {
+    show_on_terminal(arguments);
+  }
   return 0;
 }
 
@@ -27,9 +77,12 @@ Command fold_command() {
           "INPUT...",
           "Charge hidden code to its callers, and write the profile",
           "  profkit fold --hide libc.so,'libstdc++*' callgrind.out.1234 -o folded.cg\n"
-          "  profkit fold --hide-function '^runtime\\.' cpu.pb.gz -o folded.pb.gz\n"
-          "  perf script | profkit fold --hide '[kernel.kallsyms]' - --to folded\n",
-          {kOutputOption, kToOption},
+          "  profkit fold --hide libuno.so --explain callgrind.out.1234\n"
+          "  profkit fold --preset go-runtime cpu.pb.gz -o folded.pb.gz\n"
+          "  perf script | profkit fold --hide-kind kernel - --to folded\n",
+          {kOutputOption,
+           kToOption,
+           {"explain", "", "list the hidden functions that force estimates, and how to avoid them"}},
           run};
 }
 

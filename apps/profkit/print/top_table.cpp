@@ -27,19 +27,23 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   const bool has_objects =
       options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
   using enum Align;
-  TextTable table({right, right, right, right, right, left, left});
-  table.add({"self", "%", "inclusive", "%", report.rows.front().calls ? "calls" : "", has_objects ? "object" : "",
-             std::string(noun)});
+  const bool has_bounds = report.rows.front().self_bounds.has_value();
+  TextTable table({right, right, right, right, right, right, right, left, left});
+  table.add({"self", "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", "%",
+             report.rows.front().calls ? "calls" : "", has_objects ? "object" : "", std::string(noun)});
   for (const TopRow& row : report.rows) {
     std::string object = has_objects ? printable(base_name(row.object)) : "";
     if (width > 0) object = cut_to_width(object, kWidestObject);
     table.add({figure(row.self, row.is_self_estimated), percent(row.self, report.total),
-               figure(row.inclusive, row.is_inclusive_estimated), percent(row.inclusive, report.total),
-               row.calls ? with_commas(*row.calls) : "", object, std::string(row.name)});
+               has_bounds ? with_commas(row.self_bounds->low) : "",
+               has_bounds ? with_commas(row.self_bounds->high) : "", figure(row.inclusive, row.is_inclusive_estimated),
+               percent(row.inclusive, report.total), row.calls ? with_commas(*row.calls) : "", object,
+               std::string(row.name)});
   }
   table.print(out << '\n', width);
   if (any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
-    out << "\n~ estimated: the call graph does not decide this figure\n";
+    out << "\n~ estimated: the call graph does not decide this figure"
+        << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
   }
 }
 

@@ -1,0 +1,114 @@
+#include "libanalysis/passes/names.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "libanalysis/support/regex.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+struct Rewrite {
+  std::string_view pattern;
+  std::string_view replacement;
+};
+
+constexpr Rewrite kGeneratedParts[] = {
+    {R"(@@?(Base|[A-Za-z][\w.]*_[\d.]+|[A-Z]+_PRIVATE)$)", ""},  // memcpy@@GLIBC_2.14
+    {R"( \[clone [^\]]*\]| \((\.(llvm|__uniq|cold|specialized)[.\d]*)+\))", ""},
+    {R"((\.(isra|constprop|part|cold|lto_priv|llvm|__uniq|specialized|localalias)(\.\d+)+|\.cold|\.localalias)+$)", ""},
+    {R"(::h[0-9a-f]{16}$|\[[0-9a-f]{15,16}\])", ""},  // Rust's hashes
+    {R"(#\d+\})", "}"},                               // {lambda(int)#2}, {closure#0}
+    {R"(\$_\d+)", "$_"},                              // Clang's lambdas
+    {R"('(lambda|unnamed)\d+')", R"('\1')"},
+    {R"(<lambda_[0-9a-f]+>)", "<lambda>"},
+    {R"(\$\$Lambda(\$\d+)?([/.](0x)?[0-9a-f]+\b)?)", "$$Lambda"},  // Java
+    {R"((lambda\$\w+)\$\d+)", R"(\1)"},
+    {R"(\.(func|gowrap|deferwrap)\d+(\.\d+)*\b)", R"(.\1)"},  // Go
+    {R"((\{closure:.*):\d+(-\d+)?\})", R"(\1})"},             // PHP
+};
+
+bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '$'; }
+
+/// The length of the operator's symbol, if `name` has one at `at`.
+std::size_t operator_length(std::string_view name, std::size_t at) {
+  if (name.substr(at).starts_with("->") || name.substr(at).starts_with("=>")) return 2;
+  if (!name.substr(0, at).ends_with("operator")) return 0;
+  for (const std::string_view symbol : {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">", "[]"}) {
+    if (name.substr(at).starts_with(symbol)) return symbol.size();
+  }
+  return 0;
+}
+
+/// Just past the bracket that closes the one at `open`, or npos.
+std::size_t end_of_brackets(std::string_view name, std::size_t open) {
+  const char closing = name[open] == '<' ? '>' : ']';
+  int depth = 0;
+  for (std::size_t at = open; at < name.size(); ++at) {
+    if (const std::size_t length = at > open ? operator_length(name, at) : 0; length > 0) {
+      at += length - 1;
+    } else if (name[at] == name[open]) {
+      ++depth;
+    } else if (name[at] == closing && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+
+std::string normalized_name(std::string_view name) {
+  struct Compiled {
+    Compiled() {
+      for (const Rewrite& rewrite : kGeneratedParts) each.emplace_back(rewrite.pattern);
+    }
+    std::vector<Regex> each;
+  };
+  static const Compiled compiled;
+  std::string result(name);
+  if (name.find_first_of("@[.#$'<") == std::string_view::npos && !contains(name, "::h")) return result;
+  for (std::size_t rule = 0; rule < compiled.each.size(); ++rule) {
+    if (compiled.each[rule].is_in(result))
+      compiled.each[rule].replace_all(result, std::string(kGeneratedParts[rule].replacement));
+  }
+  return result;
+}
+
+std::string without_template_arguments(std::string_view name) {
+  std::string result;
+  std::size_t operator_end = std::string_view::npos;
+  for (std::size_t at = 0; at < name.size();) {
+    if (const std::size_t length = operator_length(name, at); length > 0) {
+      result += name.substr(at, length);
+      if (name.substr(0, at).ends_with("operator"))
+        operator_end = at + length + (name.substr(at + length).starts_with(' ') ? 1 : 0);
+      at += length;
+      continue;
+    }
+    // Arguments follow a name. Rust's "<T as Trait>::f" and Python's "<module>" do not.
+    const bool follows_name =
+        at > 0 && (is_name_character(name[at - 1]) || name[at - 1] == ')' || name[at - 1] == ']' || at == operator_end);
+    const bool opens = follows_name && (name[at] == '<' || name.substr(at).starts_with("[go.shape"));
+    const std::size_t end = opens ? end_of_brackets(name, at) : at + 1;
+    if (end == std::string_view::npos) return result.append(name.substr(at));
+    result += opens ? (name[at] == '<' ? "<>" : "[...]") : name.substr(at, 1);
+    at = end;
+  }
+  return result;
+}
+
+std::string demangled(std::string_view name) {
+  std::string_view symbol = name.substr(0, name.find('@'));
+  const std::string_view suffix = name.substr(symbol.size());
+  if (symbol.starts_with("__Z")) symbol.remove_prefix(1);  // as macOS spells it
+  if (!symbol.starts_with("_Z")) return std::string(name);
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? std::string(plain.get()).append(suffix) : std::string(name);
+}
+
+}  // namespace profkit

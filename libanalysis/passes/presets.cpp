@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "libanalysis/passes/rules.h"
+#include "libanalysis/support/error.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+constexpr Preset kPresets[] = {
+    {"system", "the C and C++ runtime libraries, and the loader", R"(
+hide libc.so,libc-[0-9]*,libm.so,libm-[0-9]*,libmvec.so,libpthread*,libdl.so,libdl-[0-9]*,librt.so,librt-[0-9]*
+hide libresolv*,libnss_*,libutil.so,libgcc_s.so,libatomic.so,libgomp.so,libunwind*,libc.musl-*
+hide libstdc++.so,libc++.so,libc++abi.so,[vdso],[vsyscall],linux-vdso.so,vgpreload_*
+hide libsystem_*.dylib,libSystem.*,libc++.*.dylib,libc++abi.dylib
+preset loader
+)"},
+    {"cxx-std", "the C++ standard library, with its templates in your own code", R"(
+hide libstdc++.so,libc++.so,libc++abi.so
+# A template's name begins with its return type, which may itself be from the library.
+hide-function ^((([\w:*&]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<[^<>]*>)*>)*>)*>)*>)*>)*>)*>)+|decltype ?\(.*\)) )*(std|__gnu_cxx|__cxxabiv1)::([\w:~]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<[^<>]*>)*>)*>)*>)*>)*>)*>)*>|\[abi:\w+\])*($|[(.@]|operator)
+hide-function ^(operator (new|delete)|__cxa_|__gxx_|__dynamic_cast$)
+)"},
+    {"allocators", "malloc and its relatives", R"(
+hide libjemalloc*,libtcmalloc*,libmimalloc*
+hide-file malloc/malloc.c
+hide-file malloc/arena.c
+hide-function ^(__GI_)?(__libc_)?(malloc|calloc|realloc|reallocarray|c?free|memalign|posix_memalign|aligned_alloc|p?valloc)(@|$)
+hide-function ^(_int_(malloc|free\w*|realloc|memalign)|malloc_consolidate|sysmalloc\w*|unlink_chunk|tcache_\w+|systrim|_mid_memalign)(\.|$)
+hide-function ^(operator (new|delete)|(je|tc|_?mi|_rjem)_|tcmalloc::|__r(ust|dl|g)_(alloc|dealloc|realloc))
+)"},
+    {"loader", "the dynamic loader and PLT stubs", R"(
+hide ld-linux*,ld-[0-9]*,ld-musl-*,ld64.so,ld.so,dyld
+hide-function @plt(\.got|\.sec)?$|^\.plt|^_dl_runtime_resolve|^DYLD-STUB\$\$
+)"},
+    {"kernel", "the kernel and its modules", R"(
+hide-kind kernel
+)"},
+    {"go-runtime", "Go's runtime", R"(
+hide-function ^(runtime[./]|internal/(runtime/|bytealg\.|abi\.|cpu\.|chacha8rand\.))
+hide-function ^(aeshashbody|memeqbody|cmpbody|indexbytebody|indexbody|countbody|gcWriteBarrier|gogo|gosave_systemstack_switch|callRet)$
+)"},
+    {"cpython", "the CPython interpreter, but not extension modules", R"(
+hide python,python[0-9],python[0-9].[0-9],python[0-9].[0-9][0-9],python[0-9].[0-9][0-9][dt],libpython[0-9]*
+hide-function ^_?Py([A-Z][A-Za-z]*)?_
+)"},
+};
+
+}  // namespace
+
+std::span<const Preset> presets() { return kPresets; }
+
+const Preset& preset_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Preset& preset : kPresets) {
+    if (preset.name == name) return preset;
+    names.emplace_back(preset.name);
+  }
+  throw Error(fmt::format("there is no preset '{}'; the presets are: {}", name, join(names, ", ")));
+}
+
+}  // namespace profkit

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "libanalysis/passes/names.h"
+#include "libanalysis/passes/passes.h"
+#include "libanalysis/support/regex.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+template <typename NewName>
+Relabel renamed(const PassInput& input, NewName new_name) {
+  Symbols& symbols = input.symbols;
+  Relabel plan;
+  for (const FunctionId id : input.present.ids()) {
+    const std::string name = input.present[id] ? new_name(symbols.name(id)) : "";
+    Function function = symbols.functions()[id];
+    if (!name.empty()) function.name = symbols.strings.intern(name);
+    const FunctionDetails details{.first_line = symbols.details(id).first_line, .kind = symbols.details(id).kind};
+    plan.replacement.push_back(symbols.intern_function(function, details));
+  }
+  return plan;
+}
+
+}  // namespace
+
+Pass collapse(const Selector& selector) {
+  const auto plan = [=](const PassInput& input) {
+    const FunctionSet matched = selector.match(input);
+    Relabel relabel{.joins_calls = true};
+    for (const FunctionId id : matched.ids()) {
+      const std::string_view object = input.symbols.object(id);
+      const std::string_view name = base_name(or_unknown(object));
+      relabel.replacement.push_back(
+          !matched[id] ? id
+                       : input.symbols.intern_function(
+                             object, "", name.starts_with('[') ? std::string(name) : fmt::format("[{}]", name),
+                             {.kind = input.symbols.details(id).kind}));
+    }
+    return relabel;
+  };
+  return {selector.describe("collapse", Selector::Field::object), plan};
+}
+
+Pass rename(std::string_view rule) {
+  const std::size_t arrow = rule.rfind("=>");
+  if (arrow == std::string_view::npos) throw Error(excerpt(rule) + " is not of the form REGEX=>REPLACEMENT");
+  const std::string pattern(rule.substr(0, arrow));
+  const std::string replacement(rule.substr(arrow + 2));
+  const Regex regex(pattern);
+  regex.check_replacement(replacement);
+  const auto plan = [=, selector = Selector::functions(pattern)](const PassInput& input) {
+    selector.match(input);  // for its warning
+    return renamed(input, [&](std::string_view name) {
+      std::string result(name);
+      regex.replace_all(result, replacement);
+      return result;
+    });
+  };
+  return {"--rename " + shell_quoted(rule), plan};
+}
+
+Pass normalize_names() {
+  return {"--normalize-names", [](const PassInput& input) { return renamed(input, normalized_name); }};
+}
+
+Pass shorten_templates() {
+  return {"--shorten-templates", [](const PassInput& input) { return renamed(input, without_template_arguments); }};
+}
+
+Pass demangle() {
+  return {"--demangle", [](const PassInput& input) { return renamed(input, demangled); }};
+}
+
+}  // namespace profkit

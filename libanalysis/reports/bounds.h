@@ -1,0 +1,13 @@
+#pragma once
+
+#include "libanalysis/engines/engine.h"
+#include "libanalysis/reports/group_costs.h"
+
+namespace profkit {
+
+/// The lowest and highest self cost that each group can have once the hidden nodes are gone, in any run that gives
+/// this graph. `outside` is the group that takes the cost without a visible caller. Throws on negative costs.
+Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Metric& metric, const Groups& groups,
+                                      Groups::Id outside);
+
+}  // namespace profkit
