@@ -211,7 +211,7 @@ class Eliminator {
                           std::any_of(out.begin(), out.end(), differs);
     std::vector<std::int64_t> calls(out.size());
     std::transform(out.begin(), out.end(), calls.begin(), [](const Edge& edge) { return edge.calls; });
-    const CostTable<Cell> cells = settle(estimate_shares(describe(in, out)), in_costs_, out_costs_, calls);
+    const CostTable<Cell> cells = settle(estimate_shares(describe(in, out)), in_costs_, out_costs_, calls, guide_);
     for (const std::size_t row : cells.ids()) {
       const Edge& first = in[cells[row].in];
       const Edge& second = out[cells[row].out];
@@ -227,6 +227,7 @@ class Eliminator {
   Junction describe(const std::vector<Edge>& in, const std::vector<Edge>& out) const {
     const auto flow = [&](const Edge& edge, Vertex end, std::span<const Cost> costs) {
       Flow result{std::abs(static_cast<double>(costs[guide_])), static_cast<double>(edge.calls)};
+      result.all_costs = costs;
       if (end == kSelf || end == kVoid) return result;
       const NodeId id = is_entry(end) ? entries_[end - node_count_].caller : as_node(end);
       const Node& node = graph_.nodes[id];

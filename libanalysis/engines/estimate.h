@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "libanalysis/model/costs.h"
 #include "libanalysis/model/ids.h"
 
 namespace profkit {
@@ -16,6 +17,7 @@ struct Flow {
   std::optional<ObjectId> object{};
   /// For an incoming flow: its caller. For an outgoing one: its callee, if that was not on the stack already.
   std::optional<FunctionId> function{};
+  std::span<const Cost> all_costs{};  ///< In every metric.
 };
 
 /// What a graph knows of one function: the calls that came in and those that went out, but not which led to which.

@@ -20,6 +20,10 @@ double total_cost(const std::vector<Flow>& flows) {
   return sum_of(flows, [](const Flow& flow) { return flow.cost + kTiny; });
 }
 
+bool fits_in(const Flow& part, const Flow& whole) {
+  return std::equal(part.all_costs.begin(), part.all_costs.end(), whole.all_costs.begin(), std::less_equal());
+}
+
 /// What the two ends say, whatever the figures.
 double affinity(const Flow& in, const Flow& out) {
   constexpr double kImpossible = 1e-5;
@@ -85,7 +89,7 @@ void LikelyCosts::weigh_pairs(const Junction& junction) {
       const double dearer = std::max(log_price - caller.log_price, 0.0);
       const double rarer = std::max(caller.log_calls - log_calls, 0.0);
       double weight = 1 / ((1 + 0.5 * dearer * dearer) * (1 + rarer * rarer));
-      const bool fits = cost <= junction.in[in].cost;
+      const bool fits = (calls == 1 || calls == caller.calls) && fits_in(junction.out[out], junction.in[in]);
       if (fits && calls == caller.calls) weight *= 20 * std::min(calls, 50.0);  // hardly by chance
       if (calls == 1) weight *= fits ? caller.single_weight : 1e-4;
       if (is_steady) weight *= caller.steady_weight;

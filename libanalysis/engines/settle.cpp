@@ -14,7 +14,7 @@ class Settlement {
     for (const Share& share : shares) cells_.add({share.in, share.out});
   }
 
-  CostTable<Cell> run(std::span<const std::int64_t> calls) && {
+  CostTable<Cell> run(std::span<const std::int64_t> calls, std::size_t guide) && {
     for (metric_ = 0; metric_ < left_.width(); ++metric_) settle_metric();
     for_each_outflow([&](std::size_t first, std::size_t count) {
       const std::int64_t all = calls[shares_[first].out];
@@ -24,6 +24,8 @@ class Settlement {
           [&](std::size_t i) { return std::max(shares_[first + i].calls - static_cast<double>(least), 1e-9); },
           [&](std::size_t i, Cost part) { cells_[first + i].calls = least + part; });
     });
+    metric_ = guide;
+    if (cells_.width() > 1) complete_cells();
     return std::move(cells_);
   }
 
@@ -128,6 +130,23 @@ class Settlement {
     return 0;
   }
 
+  /// Cache misses without instructions would be absurd, so such a cell gets some from the dearest cell beside it.
+  void complete_cells() {
+    for (const std::size_t cell : cells_.ids()) {
+      if (amount(cell) != 0 || !any_cost(cells_.costs(cell))) continue;
+      index_cells();
+      const std::vector<std::size_t>& beside = cells_of_out_[cells_[cell].out];
+      const std::size_t donor =
+          *std::max_element(beside.begin(), beside.end(), [&](auto a, auto b) { return amount(a) < amount(b); });
+      const Cost largest = *std::max_element(cells_.costs(cell).begin(), cells_.costs(cell).end());
+      const Cost moved = std::min({largest, amount(donor) / 2, left(cells_[cell].in)});
+      if (moved <= 0) continue;
+      take(cell, moved);
+      take(donor, -moved);
+      if (cells_[donor].calls > 1 && cells_[cell].calls == 0) cells_[donor].calls -= ++cells_[cell].calls;
+    }
+  }
+
   /// A new cell for `out`, in the inflow that had the most to spare.
   std::size_t add_cell(std::uint32_t out) {
     if (by_spare_.empty()) {
@@ -157,8 +176,8 @@ class Settlement {
 }  // namespace
 
 CostTable<Cell> settle(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out,
-                       std::span<const std::int64_t> calls) {
-  return Settlement(shares, in, out).run(calls);
+                       std::span<const std::int64_t> calls, std::size_t guide) {
+  return Settlement(shares, in, out).run(calls, guide);
 }
 
 }  // namespace profkit

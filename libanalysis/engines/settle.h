@@ -14,8 +14,9 @@ struct Cell {
 
 /// Turns estimated shares into whole costs in every metric. Each row of `out` and its `calls` are handed out exactly,
 /// and taken from the rows of `in`, which keep the rest. No cost turns negative in a metric that has no negative one.
-/// All metrics use the estimate's cells; one is added only where they cannot carry a metric's cost.
+/// All metrics use the estimate's cells; one is added only where they cannot carry a metric's cost, and then takes
+/// some of the `guide` metric too.
 CostTable<Cell> settle(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out,
-                       std::span<const std::int64_t> calls);
+                       std::span<const std::int64_t> calls, std::size_t guide);
 
 }  // namespace profkit
