@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+#include "libanalysis/engines/scale.h"
 #include "libanalysis/model/sum.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -12,6 +15,52 @@ void require_writable(const Profile& profile, const Format& format) {
   if (format.needs_stacks && profile.stacks() == nullptr) {
     throw Error(fmt::format("the {} format needs whole stacks, and this profile has only a call graph", format.name));
   }
+}
+
+/// Hidden files and folders are left out.
+std::vector<std::string> sorted_files(const std::vector<std::string>& paths, const std::string& left_out) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      files.push_back(path);
+      continue;
+    }
+    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (std::error_code ignored;
+                 !entry->is_directory(ignored) && !(entry->path().filename() == base_name(left_out) &&
+                                                    fs::equivalent(entry->path(), left_out, ignored))) {
+        files.push_back(entry->path());
+      }
+    }
+    if (error) throw Error(fmt::format("{}: cannot list it: {}", path, error.message()));
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// The sum, and the number of its parts.
+std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const LoadOptions& options, BatchSteps steps) {
+  ProfileSum sum;
+  Cost count = 0;
+  std::string first_metric;
+  steps.take = [&](const std::string& path, const Profile& part) {
+    if (count++ == 0) first_metric = part.metrics.find("").name;
+    if (!part.metrics.column_of(first_metric)) {
+      options.input.log->warn(fmt::format("{}: it has no metric '{}', and adds nothing to it", path, first_metric));
+    }
+    try {
+      sum.add(part);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", path, error.what()));
+    }
+  };
+  load_each(paths, options, steps);
+  if (count == 0) throw Error("there is no profile to read");
+  return {std::move(sum).finish(), count};
 }
 
 }  // namespace
@@ -31,20 +80,51 @@ Profile load(Input input, const LoadOptions& options) {
   }
 }
 
-Profile load(const std::vector<std::string>& paths, const LoadOptions& options) {
-  const auto load_path = [&](const std::string& path) { return load(Input::open(path, options.input), options); };
-  if (paths.size() == 1) return load_path(paths.front());
-  ProfileSum sum;
-  std::string first_metric;
-  for (const std::string& path : paths) {
-    const Profile part = load_path(path);
-    if (first_metric.empty()) first_metric = part.metrics.find("").name;
-    if (!part.metrics.column_of(first_metric)) {
-      options.input.log->warn(fmt::format("{}: it has no metric '{}', and adds nothing to it", path, first_metric));
+void load_each(const std::vector<std::string>& paths, const LoadOptions& options, const BatchSteps& steps) {
+  struct Loaded {
+    std::optional<Profile> profile;
+    HeldLog log;
+  };
+  std::vector<std::unique_ptr<Loaded>> loaded(paths.size());
+  Log& log = *options.input.log;
+  const auto read = [&](std::size_t index) {
+    Loaded& own = *(loaded[index] = std::make_unique<Loaded>());
+    LoadOptions own_options = options;
+    own_options.input.log = &own.log;
+    own_options.read.threads =
+        static_cast<unsigned>(std::max<std::size_t>(thread_count(options.read.threads) / paths.size(), 1));
+    try {
+      own.profile = load(Input::open(paths[index], own_options.input), own_options);
+    } catch (const Error& error) {
+      if (!steps.skips_unreadable) throw;
+      own.log.warn(fmt::format("{}; skipped", error.what()));
     }
-    sum.add(part);
-  }
-  return std::move(sum).finish();
+    if (own.profile && steps.prepare) steps.prepare(*own.profile, own.log);
+  };
+  const auto take = [&](std::size_t index) {
+    const std::unique_ptr<Loaded> own = std::move(loaded[index]);
+    own->log.pass_on(log, paths[index] == "-" ? "" : paths[index] + ':');
+    log.progress(fmt::format("reading {}", count_of(paths.size(), "file")), index + 1, paths.size());
+    if (own->profile) steps.take(paths[index], std::move(*own->profile));
+  };
+  for_each_index(paths.size(), read, take, options.read.threads);
+  log.end_progress();
+}
+
+Profile load(const std::vector<std::string>& paths, const LoadOptions& options) {
+  if (paths.size() == 1) return load(Input::open(paths.front(), options.input), options);
+  return add_up(paths, options, {}).first;
+}
+
+Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_options, LoadOptions options) {
+  options.read.detail.times = false;
+  BatchSteps steps{.skips_unreadable = merge_options.skips_unreadable};
+  if (!merge_options.keeps_threads) steps.prepare = [](Profile& profile, Log& /*log*/) { forget_threads(profile); };
+  auto [sum, count] = add_up(sorted_files(paths, merge_options.output), options, steps);
+  if (merge_options.average) divide_costs(sum, count);
+  sum.metadata.comments.push_back(fmt::format("Merged: the {} of {}", merge_options.average ? "mean" : "sum",
+                                              count_of(static_cast<std::size_t>(count), "profile")));
+  return std::move(sum);
 }
 
 void save(const Profile& profile, Output output, const Format& format, const WriteOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,30 @@ struct LoadOptions {
 /// Reads and validates a profile.
 Profile load(Input input, const LoadOptions& options = {});
 
+struct BatchSteps {
+  /// Runs on each profile as soon as it is read, on any thread.
+  std::function<void(Profile&, Log&)> prepare{};
+  /// Gets the profiles one at a time, in order.
+  std::function<void(const std::string& path, Profile)> take{};
+  bool skips_unreadable = false;  ///< Warn about a bad file instead of stopping.
+};
+
+/// Reads files side by side, and holds only a few at a time.
+void load_each(const std::vector<std::string>& paths, const LoadOptions& options, const BatchSteps& steps);
+
 /// Reads the files, "-" for standard input, and adds them up.
 Profile load(const std::vector<std::string>& paths, const LoadOptions& options = {});
+
+struct MergeOptions {
+  bool average = false;
+  bool keeps_threads = false;  ///< Keep process and thread ids, which make the result grow with every file.
+  bool skips_unreadable = false;
+  std::string output{};  ///< A file to leave out of folders, so that a second run does not add the first one's result.
+};
+
+/// The sum or mean of many files, in which a folder stands for all files below it. Their order does not matter.
+/// Times of samples are dropped.
+Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_options = {}, LoadOptions options = {});
 
 /// Writes the whole of `profile` to `output`, and commits it.
 void save(const Profile& profile, Output output, const Format& format, const WriteOptions& options = {});

@@ -17,6 +17,7 @@ struct ReadOptions {
 struct WriteOptions {
   std::string metric{};  ///< For formats that hold only one. Empty for the profile's default.
   Log* log = &Log::silent();
+  std::string base_metric{};  ///< A metric to compare with, for formats that can hold a difference.
 };
 
 /// What profkit can do with one file format.

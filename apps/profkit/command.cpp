@@ -12,6 +12,14 @@ std::optional<std::string> Arguments::value(std::string_view option) const {
   return last == options.rend() ? std::nullopt : std::optional(last->value);
 }
 
+std::vector<std::string> Arguments::values(std::string_view option) const {
+  std::vector<std::string> all;
+  for (const Setting& setting : options) {
+    if (setting.option == option) all.push_back(setting.value);
+  }
+  return all;
+}
+
 std::size_t Arguments::number(std::string_view option, std::size_t otherwise) const {
   const std::optional<std::string> text = value(option);
   if (!text) return otherwise;

@@ -14,6 +14,7 @@ struct Option {
   std::string_view value_name;  ///< Empty if it takes no value.
   std::string_view help;
   char letter = 0;
+  bool takes_many = false;  ///< All words up to the next option.
 };
 
 /// A parsed command line.
@@ -26,6 +27,7 @@ struct Arguments {
   bool has(std::string_view option) const { return value(option).has_value(); }
   /// The last value that was given.
   std::optional<std::string> value(std::string_view option) const;
+  std::vector<std::string> values(std::string_view option) const;
   std::string metric() const { return value("metric").value_or(""); }
   std::size_t number(std::string_view option, std::size_t otherwise) const;
   /// The option's value as an enum whose constants have these names. The first is the default.
@@ -52,6 +54,11 @@ Command fold_command();
 Command convert_command();
 Command top_command();
 Command info_command();
+Command diff_command();
+Command merge_command();
 Command presets_command();
+
+/// The one option that is no pass and yet may stand in a rules file. Only diff heeds it.
+inline constexpr std::string_view kGateOption = "fail-above";
 
 }  // namespace profkit

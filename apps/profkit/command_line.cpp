@@ -44,17 +44,25 @@ Arguments parse(const std::vector<std::string>& words, const Command& command, L
   all.insert(all.end(), passes.begin(), passes.end());
   Arguments arguments{.log = log};
   std::vector<Setting> pass_settings;
+  const auto find = [](const std::vector<Option>& options, std::string_view name) {
+    return std::find_if(options.begin(), options.end(), [&](const Option& option) { return option.name == name; });
+  };
+  std::string open_list;  // the option that takes the next word
   for (const po::option& given : split_words(words, all, command.name)) {
-    const Setting setting{given.string_key, given.value.empty() ? "" : given.value.front()};
-    if (given.position_key >= 0) {
+    const Setting setting{given.position_key >= 0 ? open_list : given.string_key,
+                          given.value.empty() ? "" : given.value.front()};
+    if (setting.option.empty()) {
       arguments.inputs.push_back(setting.value);
     } else {
-      const bool is_pass =
-          std::any_of(passes.begin(), passes.end(), [&](const Option& o) { return o.name == setting.option; });
-      (is_pass ? pass_settings : arguments.options).push_back(setting);
+      (find(passes, setting.option) != passes.end() ? pass_settings : arguments.options).push_back(setting);
+      open_list = find(all, setting.option)->takes_many ? setting.option : "";
     }
   }
-  arguments.passes = parse_passes(expand_rules(pass_settings));
+  pass_settings = expand_rules(pass_settings);
+  const auto is_gate = [](const Setting& setting) { return setting.option == kGateOption; };
+  std::copy_if(pass_settings.begin(), pass_settings.end(), std::back_inserter(arguments.options), is_gate);
+  std::erase_if(pass_settings, is_gate);
+  arguments.passes = parse_passes(pass_settings);
   return arguments;
 }
 
@@ -76,8 +84,8 @@ int show(std::string_view text) {
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& words, Log& log) {
-  const std::vector<Command> commands = {fold_command(), top_command(), convert_command(), info_command(),
-                                         presets_command()};
+  const std::vector<Command> commands = {fold_command(),  top_command(),  diff_command(),   convert_command(),
+                                         merge_command(), info_command(), presets_command()};
   if (words.empty()) throw Error("no command given; see profkit --help");
   if (words.front() == "--version") return show("profkit " PROFKIT_VERSION "\n");
   if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {

@@ -18,14 +18,17 @@ constexpr Option kCommonOptions[] = {
 
 std::span<const Option> common_options() { return kCommonOptions; }
 
-Profile read_inputs(const Arguments& arguments, Detail detail) {
+LoadOptions load_options(const Arguments& arguments, Detail detail) {
   constexpr std::size_t kMostThreads = 256;
-  if (arguments.inputs.empty()) throw Error("no input given; name a profile, or - for standard input");
-
   const auto threads = static_cast<unsigned>(std::min(arguments.number("jobs", 0), kMostThreads));
-  Profile profile = load(arguments.inputs, {.format = arguments.value("from").value_or(""),
-                                            .input = {arguments.has("allow-partial"), &arguments.log},
-                                            .read = {detail | needed_detail(arguments.passes), threads}});
+  return {.format = arguments.value("from").value_or(""),
+          .input = {arguments.has("allow-partial"), &arguments.log},
+          .read = {detail | needed_detail(arguments.passes), threads}};
+}
+
+Profile read_inputs(const Arguments& arguments, Detail detail) {
+  if (arguments.inputs.empty()) throw Error("no input given; name a profile, or - for standard input");
+  Profile profile = load(arguments.inputs, load_options(arguments, detail));
   profile.metrics.find(arguments.metric());  // a misspelt name is an error even where the command does not need it
   return profile;
 }
@@ -36,15 +39,26 @@ Profile load_inputs(const Arguments& arguments, Detail detail, const GraphObserv
   return profile;
 }
 
-Profile write_inputs(const Arguments& arguments, const GraphObserver& observer) {
+const Format* output_format(const Arguments& arguments) {
+  const std::optional<std::string> name = arguments.value("to");
+  return name ? &format_named(*name) : format_for_path(arguments.value("output").value_or("-"));
+}
+
+void write_profile(const Profile& profile, const Arguments& arguments, WriteOptions options) {
   const std::string path = arguments.value("output").value_or("-");
-  const Format* format = arguments.has("to") ? &format_named(*arguments.value("to")) : format_for_path(path);
-  Profile profile = load_inputs(arguments, format != nullptr ? format->written_detail : Detail{}, observer);
+  const Format* format = output_format(arguments);
   if (format == nullptr) format = &format_named(profile.graph() != nullptr ? "callgrind" : profile.metadata.format);
   if (format->is_binary && path == "-" && isatty(STDOUT_FILENO) != 0) {
     throw Error(fmt::format("the {} format is binary; give -o FILE, or redirect the output", format->name));
   }
-  save(profile, path, *format, {arguments.metric(), &arguments.log});
+  options.log = &arguments.log;
+  save(profile, path, *format, options);
+}
+
+Profile write_inputs(const Arguments& arguments, const GraphObserver& observer) {
+  const Format* format = output_format(arguments);
+  Profile profile = load_inputs(arguments, format != nullptr ? format->written_detail : Detail{}, observer);
+  write_profile(profile, arguments, {arguments.metric()});
   return profile;
 }
 

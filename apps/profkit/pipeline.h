@@ -8,6 +8,9 @@ namespace profkit {
 
 std::span<const Option> common_options();
 
+/// With at least this detail, and what the passes need.
+LoadOptions load_options(const Arguments& arguments, Detail detail);
+
 /// The sum of the inputs, with at least this detail and what the passes need.
 Profile read_inputs(const Arguments& arguments, Detail detail);
 
@@ -17,6 +20,12 @@ Profile load_inputs(const Arguments& arguments, Detail detail, const GraphObserv
 inline constexpr Option kOutputOption{"output", "FILE", "write to this file instead of standard output", 'o'};
 inline constexpr Option kToOption{"to", "FORMAT",
                                   "the format to write (default: by the file's ending, else the input's)"};
+
+/// The format that --to or the ending of -o asks for, or null.
+const Format* output_format(const Arguments& arguments);
+
+/// Writes to -o, by default in the profile's own format.
+void write_profile(const Profile& profile, const Arguments& arguments, WriteOptions options);
 
 /// Loads the inputs with the detail that the output format holds, and writes them as -o and --to ask.
 Profile write_inputs(const Arguments& arguments, const GraphObserver& observer = {});

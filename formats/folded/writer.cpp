@@ -62,15 +62,16 @@ class Names {
 /// Stacks of names, with the command as their root. Their "frames" are ranks of Names.
 struct NameTree {
   StackTable table;
-  Column<Cost, StackId> costs;
+  CostMatrix costs;
 };
 
-NameTree build_tree(const Profile& profile, const Names& names, const Metric& metric) {
+NameTree build_tree(const Profile& profile, const Names& names, const std::vector<Metric>& metrics) {
   const auto& [table, samples] = *profile.stacks();
   Column<FrameId, FrameId> name_of;
   for (const Frame& frame : profile.symbols.frames) name_of.push_back(names.of(frame.function));
   StackTableBuilder builder;
-  Column<Cost, StackId> costs;
+  CostMatrix costs(metrics.size());
+  std::vector<Cost> own(metrics.size());
   struct Copy {
     StackId root;
     StackId stack;
@@ -78,8 +79,8 @@ NameTree build_tree(const Profile& profile, const Names& names, const Metric& me
   Column<Copy, StackId> copies(table.size());  // each stack's latest copy, and the root that it is under
   std::vector<StackId> missing;
   for (const std::size_t row : samples.ids()) {
-    const Cost cost = metric.of(samples.costs(row));
-    if (cost == 0) continue;
+    for (std::size_t column = 0; column < own.size(); ++column) own[column] = metrics[column].of(samples.costs(row));
+    if (!any_cost(own)) continue;
     const std::optional<FrameId> command = names.of(samples[row].labels);
     const StackId root = command ? builder.push(StackId::none, *command) : StackId::none;
     StackId stack = samples[row].stack;
@@ -93,7 +94,7 @@ NameTree build_tree(const Profile& profile, const Names& names, const Metric& me
       copies[missing.back()] = {root, copy};
     }
     costs.resize(builder.table().size());
-    add_cost(costs[copy], cost);
+    add_costs(costs[copy], own);
   }
   return {std::move(builder).finish(), std::move(costs)};
 }
@@ -102,11 +103,17 @@ NameTree build_tree(const Profile& profile, const Names& names, const Metric& me
 
 void write(const Profile& profile, Output& output, const WriteOptions& options) {
   const Names names(profile, *options.log);
-  const NameTree tree = build_tree(profile, names, profile.metrics.find(options.metric));
+  std::vector<Metric> metrics{profile.metrics.find(options.metric)};
+  if (!options.base_metric.empty()) metrics.insert(metrics.begin(), profile.metrics.find(options.base_metric));
+  const NameTree tree = build_tree(profile, names, metrics);
   std::string line;
   const auto enter = [&](StackId stack) {
     line += names.text(tree.table[stack].frame);
-    if (tree.costs[stack] != 0) output << line << ' ' << tree.costs[stack] << '\n';
+    if (any_cost(tree.costs[stack])) {
+      output << line;
+      for (const Cost cost : tree.costs[stack]) output << ' ' << cost;
+      output << '\n';
+    }
     line += ';';
   };
   const auto leave = [&](StackId stack) { line.resize(line.size() - names.text(tree.table[stack].frame).size() - 1); };

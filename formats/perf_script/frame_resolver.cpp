@@ -7,12 +7,6 @@
 namespace profkit::perf_script {
 namespace {
 
-template <typename Item>
-void sort_unique(std::vector<Item>& items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
 // "/tmp/perf-7539.map", "/tmp/jitted-31714-41.so", "[JIT app cache]"
 bool is_run_time_code(std::string_view object) {
   const std::string_view name = base_name(object);

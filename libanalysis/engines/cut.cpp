@@ -1,7 +1,7 @@
 #include "libanalysis/engines/cut.h"
 
+#include <cmath>
 #include "libanalysis/engines/subflow.h"
-#include "libanalysis/support/apportion.h"
 
 namespace profkit {
 namespace {
@@ -184,12 +184,8 @@ void Cut::write_rows(const std::vector<Flows>& old) {
     const std::span<const std::uint32_t> rows = rows_of[node];
     const std::size_t edge = network_.self_edge(node);
     for (std::size_t metric = 0; metric < flows_.size(); ++metric) {
-      const auto cost = [&](std::size_t i) -> Cost& { return graph_.self.costs(rows[i])[metric]; };
       if (flows_[metric].costs[edge] == old[metric].costs[edge] && !marked_[node]) continue;
-      apportion(
-          flows_[metric].costs[edge], rows.size(),
-          [&](std::size_t i) { return std::abs(static_cast<double>(cost(i))); },
-          [&](std::size_t i, Cost part) { cost(i) = part; });
+      set_self_cost(graph_, rows, metric, flows_[metric].costs[edge]);
     }
     if (!is_estimated(edge)) continue;
     graph_.nodes[node].is_estimated = true;

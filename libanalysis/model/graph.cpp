@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "libanalysis/support/apportion.h"
 #include "libanalysis/support/buckets.h"
 
 namespace profkit {
@@ -87,6 +88,13 @@ void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
   visit_node_references(graph, [&](NodeId& node) { node = new_id[node]; });
   graph.nodes.clear();
   graph.nodes.append(distinct.begin(), distinct.size());
+}
+
+void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost) {
+  const auto cost_of = [&](std::size_t i) -> Cost& { return graph.self.costs(rows[i])[metric]; };
+  apportion(
+      cost, rows.size(), [&](std::size_t i) { return std::abs(static_cast<double>(cost_of(i))); },
+      [&](std::size_t i, Cost part) { cost_of(i) = part; });
 }
 
 CostMatrix entering_costs(const Graph& graph) {

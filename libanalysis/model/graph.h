@@ -66,6 +66,9 @@ void compact_rows(Graph& graph);
 /// Nodes that no row mentions are dropped.
 void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement);
 
+/// Makes these self rows add up to `cost` in one metric, in the proportions that they have.
+void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost);
+
 /// For each node and metric, what it spends beyond what its incoming arcs bring: the cost that entered there.
 /// It is negative where a recorder's arcs claim more than the callee spent.
 CostMatrix entering_costs(const Graph& graph);

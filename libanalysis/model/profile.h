@@ -49,6 +49,8 @@ struct Profile {
   Graph* graph() { return std::get_if<Graph>(&body); }
   const Graph* graph() const { return std::get_if<Graph>(&body); }
 
+  bool has_call_counts() const { return graph() != nullptr && graph()->counts_known; }
+
   /// The sum of all self costs, for each stored metric.
   std::vector<Cost> totals() const;
   Cost total(const Metric& metric) const { return metric.of(totals()); }

@@ -1,15 +1,19 @@
 #include "libanalysis/model/sum.h"
 
+#include <map>
 #include "libanalysis/model/project.h"
 
 namespace profkit {
 namespace {
 
+/// An object is loaded at another address in every process. All move to the first, or the sum would grow with each.
+using KnownMappings = std::map<std::tuple<ObjectId, StringId, std::uint64_t, std::uint64_t>, MappingId>;
+
 /// Copies one profile's symbols and metrics into another, and translates ids and costs.
 class Import {
  public:
-  Import(const Profile& from, Profile& into) {
-    copy_symbols(from.symbols, into.symbols);
+  Import(const Profile& from, Profile& into, KnownMappings& known) {
+    copy_symbols(from.symbols, into.symbols, known);
     copy_metrics(from.metrics, into.metrics);
   }
 
@@ -25,14 +29,17 @@ class Import {
   }
 
  private:
-  void copy_symbols(const Symbols& from, Symbols& into) {
+  void copy_symbols(const Symbols& from, Symbols& into, KnownMappings& known) {
     for (const std::string_view text : from.strings) strings_.push_back(into.strings.intern(text));
     for (const std::string_view path : from.objects) objects_.push_back(into.objects.intern(path));
     for (const std::string_view path : from.files) files_.push_back(into.files.intern(path));
     for (Mapping mapping : from.mappings) {
       mapping.object = objects_[mapping.object];
       mapping.build_id = strings_[mapping.build_id];
-      mappings_.push_back(into.mappings.intern(mapping));
+      const auto [entry, is_new] =
+          known.try_emplace({mapping.object, mapping.build_id, mapping.limit - mapping.start, mapping.file_offset});
+      if (is_new) entry->second = into.mappings.intern(mapping);
+      mappings_.push_back(entry->second);
     }
     for (const FunctionId id : from.functions().ids()) {
       const Function& f = from.functions()[id];
@@ -41,7 +48,9 @@ class Import {
       functions_.push_back(into.intern_function({objects_[f.object], files_[f.file], strings_[f.name]}, details));
     }
     for (const Frame& f : from.frames) {
-      const Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined};
+      Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined};
+      if (f.position.address != 0)
+        copy.position.address += into.mappings[copy.mapping].start - from.mappings[f.mapping].start;
       frames_.push_back(into.frames.intern(copy));
     }
     for (const LabelSet labels : from.label_sets) {
@@ -95,7 +104,7 @@ class ProfileSum::State {
     } else {
       add_metadata(sum_.metadata, part.metadata);
     }
-    const Import import(part, sum_);
+    const Import import(part, sum_, mappings_);
     samples_.widen(sum_.metrics.stored.size());
     graph_.self.widen(sum_.metrics.stored.size());
     graph_.arcs.widen(sum_.metrics.stored.size());
@@ -166,6 +175,7 @@ class ProfileSum::State {
   static std::size_t row_count(const Graph& graph) { return graph.self.size() + graph.arcs.size(); }
 
   Profile sum_;
+  KnownMappings mappings_;
   StackTableBuilder stacks_;
   SampleTableBuilder samples_;
   Graph graph_;  // its nodes are in nodes_ until the end
@@ -173,6 +183,25 @@ class ProfileSum::State {
   std::size_t compacted_rows_ = 0;
   bool has_graph_ = false;
 };
+
+void forget_threads(Profile& profile) {
+  Symbols& symbols = profile.symbols;
+  InternTable<LabelSet, LabelSetId> kept;
+  Column<LabelSetId, LabelSetId> new_id;
+  for (const LabelSet labels : symbols.label_sets) {
+    std::vector<Label> rest(labels.begin(), labels.end());
+    std::erase_if(rest, [&](const Label& l) {
+      return symbols.strings[l.key] == kProcessLabel || symbols.strings[l.key] == kThreadLabel;
+    });
+    new_id.push_back(kept.intern(rest));
+  }
+  symbols.label_sets = std::move(kept);
+  if (Stacks* stacks = profile.stacks()) {
+    for (Sample& sample : stacks->samples) sample.labels = new_id[sample.labels];
+  } else {
+    for (Node& node : profile.graph()->nodes) node.labels = new_id[node.labels];
+  }
+}
 
 ProfileSum::ProfileSum() : state_(std::make_unique<State>()) {}
 ProfileSum::~ProfileSum() = default;

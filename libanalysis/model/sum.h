@@ -21,4 +21,7 @@ class ProfileSum {
   std::unique_ptr<State> state_;
 };
 
+/// Drops the labels that name a process or thread by number.
+void forget_threads(Profile& profile);
+
 }  // namespace profkit

@@ -26,7 +26,7 @@ Pass threshold(std::string_view amount) {
   const auto plan = [limit = Amount::parse(amount)](const PassInput& input) {
     const double least = limit.of(std::abs(static_cast<double>(input.profile.total(input.metric))));
     FunctionSet cheap;
-    for (const GroupCost& cost : group_costs(input.profile, input.metric, each_function(input.symbols))) {
+    for (const GroupCost& cost : group_costs(input.profile, input.metric, make_groups(input.symbols))) {
       cheap.push_back(std::abs(static_cast<double>(cost.inclusive)) < least);
     }
     return Splice{std::move(cheap)};

@@ -12,24 +12,47 @@ namespace profkit {
 namespace {
 
 struct Rewrite {
+  std::string_view clue;  // a quick test: the name must hold this
   std::string_view pattern;
-  std::string_view replacement;
+  std::string_view replacement{};
 };
 
-constexpr Rewrite kGeneratedParts[] = {
-    {R"(@@?(Base|[A-Za-z][\w.]*_[\d.]+|[A-Z]+_PRIVATE)$)", ""},  // memcpy@@GLIBC_2.14
-    {R"( \[clone [^\]]*\]| \((\.(llvm|__uniq|cold|specialized)[.\d]*)+\))", ""},
-    {R"((\.(isra|constprop|part|cold|lto_priv|llvm|__uniq|specialized|localalias)(\.\d+)+|\.cold|\.localalias)+$)", ""},
-    {R"(::h[0-9a-f]{16}$|\[[0-9a-f]{15,16}\])", ""},  // Rust's hashes
-    {R"(#\d+\})", "}"},                               // {lambda(int)#2}, {closure#0}
-    {R"(\$_\d+)", "$_"},                              // Clang's lambdas
-    {R"('(lambda|unnamed)\d+')", R"('\1')"},
-    {R"(<lambda_[0-9a-f]+>)", "<lambda>"},
-    {R"(\$\$Lambda(\$\d+)?([/.](0x)?[0-9a-f]+\b)?)", "$$Lambda"},  // Java
-    {R"((lambda\$\w+)\$\d+)", R"(\1)"},
-    {R"(\.(func|gowrap|deferwrap)\d+(\.\d+)*\b)", R"(.\1)"},  // Go
-    {R"((\{closure:.*):\d+(-\d+)?\})", R"(\1})"},             // PHP
+constexpr Rewrite kCloneMarks[] = {
+    {"@", R"(@@?(Base|[A-Za-z][\w.]*_[\d.]+|[A-Z]+_PRIVATE)$)"},  // memcpy@@GLIBC_2.14
+    {" [clone", R"( \[clone [^\]]*\])"},
+    {" (.", R"( \((\.(llvm|__uniq|cold|specialized)[.\d]*)+\))"},
+    {".",
+     R"((\.(isra|constprop|part|cold|lto_priv|llvm|__uniq|specialized|localalias)(\.\d+)+|\.cold|\.localalias)+$)"},
+    {"::h", R"(::h[0-9a-f]{16}$)"},  // Rust's hashes
+    {"]::", R"(\[[0-9a-f]{15,16}\])"},
+    {"$$Lambda", R"((\$\$Lambda(\$\d+)?)[/.](0x[0-9a-f]+|\d+)\b)", R"(\1)"},  // Java's, which differ from run to run
 };
+
+constexpr Rewrite kLambdaNumbers[] = {
+    {"#", R"(#\d+\})", "}"},    // {lambda(int)#2}, {closure#0}
+    {"$_", R"(\$_\d+)", "$_"},  // Clang
+    {"'", R"('(lambda|unnamed)\d+')", R"('\1')"},
+    {"<lambda_", R"(<lambda_[0-9a-f]+>)", "<lambda>"},
+    {"ambda$", R"((\$\$Lambda|lambda\$\w+)\$\d+)", R"(\1)"},       // Java
+    {".", R"(\.(func|gowrap|deferwrap)\d+(\.\d+)*\b)", R"(.\1)"},  // Go
+    {"{closure:", R"((\{closure:.*):\d+(-\d+)?\})", R"(\1})"},     // PHP
+};
+
+template <const auto& kRewrites>
+std::string rewritten(std::string_view name) {
+  static const std::vector<Regex> patterns = [] {
+    std::vector<Regex> compiled;
+    for (const Rewrite& rewrite : kRewrites) compiled.emplace_back(rewrite.pattern);
+    return compiled;
+  }();
+  std::string result(name);
+  for (std::size_t rule = 0; rule < patterns.size(); ++rule) {
+    if (contains(result, kRewrites[rule].clue) && patterns[rule].is_in(result)) {
+      patterns[rule].replace_all(result, std::string(kRewrites[rule].replacement));
+    }
+  }
+  return result;
+}
 
 bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '$'; }
 
@@ -61,22 +84,8 @@ std::size_t end_of_brackets(std::string_view name, std::size_t open) {
 
 }  // namespace
 
-std::string normalized_name(std::string_view name) {
-  struct Compiled {
-    Compiled() {
-      for (const Rewrite& rewrite : kGeneratedParts) each.emplace_back(rewrite.pattern);
-    }
-    std::vector<Regex> each;
-  };
-  static const Compiled compiled;
-  std::string result(name);
-  if (name.find_first_of("@[.#$'<") == std::string_view::npos && !contains(name, "::h")) return result;
-  for (std::size_t rule = 0; rule < compiled.each.size(); ++rule) {
-    if (compiled.each[rule].is_in(result))
-      compiled.each[rule].replace_all(result, std::string(kGeneratedParts[rule].replacement));
-  }
-  return result;
-}
+std::string without_clone_marks(std::string_view name) { return rewritten<kCloneMarks>(name); }
+std::string without_lambda_numbers(std::string_view name) { return rewritten<kLambdaNumbers>(name); }
 
 std::string without_template_arguments(std::string_view name) {
   std::string result;

@@ -6,8 +6,13 @@
 // Rewrites of a single function name.
 namespace profkit {
 
-/// Without what compilers and linkers number, hash or append, and so change from build to build.
-std::string normalized_name(std::string_view name);
+/// Without the suffixes, hashes and versions by which compilers and linkers tell the copies of one function apart.
+std::string without_clone_marks(std::string_view name);
+
+/// Without the numbers of lambdas and closures, which change when another is added.
+std::string without_lambda_numbers(std::string_view name);
+
+inline std::string normalized_name(std::string_view name) { return without_lambda_numbers(without_clone_marks(name)); }
 
 /// "std::vector<int>::at" as "std::vector<>::at".
 std::string without_template_arguments(std::string_view name);

@@ -1,5 +1,6 @@
 #include "libanalysis/reports/group_costs.h"
 
+#include <absl/container/flat_hash_map.h>
 #include "libanalysis/reports/graph_inclusive.h"
 
 namespace profkit {
@@ -67,14 +68,56 @@ GroupCosts costs_in(const Graph& graph, const Symbols& /*symbols*/, const Metric
 
 }  // namespace
 
-Groups each_function(const Symbols& symbols) {
-  Groups groups{.count = symbols.functions().size()};
-  for (const FunctionId function : symbols.functions().ids()) groups.of.push_back(static_cast<Groups::Id>(function));
+Groups make_groups(const Symbols& symbols, GroupBy by) {
+  const std::size_t counts[] = {symbols.functions().size(), symbols.objects.size(), symbols.files.size()};
+  Groups groups{.count = counts[row_of(by)]};
+  for (const FunctionId id : symbols.functions().ids()) {
+    const std::size_t numbers[] = {row_of(id), row_of(symbols.functions()[id].object),
+                                   row_of(symbols.functions()[id].file)};
+    groups.of.push_back(static_cast<Groups::Id>(numbers[row_of(by)]));
+  }
   return groups;
 }
 
 GroupCosts group_costs(const Profile& profile, const Metric& metric, const Groups& groups) {
   return std::visit([&](const auto& body) { return costs_in(body, profile.symbols, metric, groups); }, profile.body);
+}
+
+std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups) {
+  std::vector<GroupArc> arcs;
+  absl::flat_hash_map<std::uint64_t, std::size_t> numbers;
+  const auto arc_of = [&](FunctionId from, FunctionId to) -> GroupArc& {
+    const auto [entry, is_new] =
+        numbers.try_emplace(row_of(groups.of[from]) << 32 | row_of(groups.of[to]), arcs.size());
+    return is_new ? arcs.emplace_back(GroupArc{groups.of[from], groups.of[to]}) : arcs[entry->second];
+  };
+  if (const Graph* graph = profile.graph()) {
+    for (const std::size_t row : graph->arcs.ids()) {
+      const Arc& arc = graph->arcs[row];
+      GroupArc& sum = arc_of(graph->nodes[arc.caller].function, graph->nodes[arc.callee].function);
+      add_cost(sum.cost, metric.of(graph->arcs.costs(row)));
+      sum.calls += arc.calls;
+      sum.is_estimated |= arc.estimated;
+    }
+    return arcs;
+  }
+  const auto& [table, samples] = *profile.stacks();
+  Column<Cost, StackId> below(table.size());
+  Column<bool, StackId> is_sampled(table.size());
+  for (const std::size_t row : samples.ids()) {
+    add_cost(below[samples[row].stack], metric.of(samples.costs(row)));
+    is_sampled[samples[row].stack] = true;
+  }
+  for (auto stack = static_cast<StackId>(table.size() - 1); stack != StackId::none;
+       stack = static_cast<StackId>(row_of(stack) - 1)) {
+    const auto [parent, frame] = table[stack];
+    if (!is_sampled[stack] || parent == StackId::none) continue;
+    is_sampled[parent] = true;
+    add_cost(below[parent], below[stack]);
+    add_cost(arc_of(profile.symbols.frames[table[parent].frame].function, profile.symbols.frames[frame].function).cost,
+             below[stack]);
+  }
+  return arcs;
 }
 
 }  // namespace profkit

@@ -4,6 +4,8 @@
 
 namespace profkit {
 
+enum class GroupBy { function, object, file };
+
 /// Assigns each function to a group: itself, its object, its file.
 struct Groups {
   enum class Id : std::uint32_t {};
@@ -24,9 +26,19 @@ struct GroupCost {
 
 using GroupCosts = Column<GroupCost, Groups::Id>;
 
-/// Every function as a group of its own, with the same number.
-Groups each_function(const Symbols& symbols);
+/// All calls from one group to another. Nested ones each count their cost.
+struct GroupArc {
+  Groups::Id caller{}, callee{};
+  Cost cost = 0;
+  std::int64_t calls = 0;
+  bool is_estimated = false;
+};
+
+/// A group has the number of its function, object or file.
+Groups make_groups(const Symbols& symbols, GroupBy by = GroupBy::function);
 
 GroupCosts group_costs(const Profile& profile, const Metric& metric, const Groups& groups);
+
+std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups);
 
 }  // namespace profkit

@@ -8,15 +8,6 @@
 namespace profkit {
 namespace {
 
-Groups make_groups(const Symbols& symbols, GroupBy by) {
-  if (by == GroupBy::function) return each_function(symbols);
-  Groups groups{.count = by == GroupBy::object ? symbols.objects.size() : symbols.files.size()};
-  for (const Function& f : symbols.functions()) {
-    groups.of.push_back(static_cast<Groups::Id>(by == GroupBy::object ? row_of(f.object) : row_of(f.file)));
-  }
-  return groups;
-}
-
 TopRow name_row(const Symbols& symbols, GroupBy by, Groups::Id group) {
   if (by == GroupBy::object) {
     const std::string_view path = symbols.objects[static_cast<ObjectId>(group)];
@@ -36,7 +27,7 @@ using Bounds = Column<Range, Groups::Id>;
 TopReport make_report(const Profile& profile, const TopOptions& options, const Bounds* bounds) {
   TopReport report{.metric = profile.metrics.find(options.metric)};
   report.total = profile.total(report.metric);
-  const bool has_calls = profile.graph() != nullptr && profile.graph()->counts_known;
+  const bool has_calls = profile.has_call_counts();
   if (options.sort == SortBy::calls && !has_calls) throw Error("this profile has no call counts to sort by");
   const GroupCosts costs = group_costs(profile, report.metric, make_groups(profile.symbols, options.by));
   const auto calls = [&](Groups::Id id) {

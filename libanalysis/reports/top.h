@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "libanalysis/passes/pass.h"
+#include "libanalysis/reports/group_costs.h"
 
 namespace profkit {
 
-enum class GroupBy { function, object, file };
 enum class SortBy { self, inclusive, calls, name };
 
 struct TopOptions {

@@ -36,6 +36,12 @@ class IdRange {
   std::size_t count_;
 };
 
+template <typename Items>
+void sort_unique(Items& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
 /// A vector of plain values, indexed by a typed id. It grows with realloc, which moves a large block by remapping its
 /// pages: std::vector would copy it, doubling both the peak memory and the page faults that dominate loading.
 template <typename T, typename Id = std::size_t>

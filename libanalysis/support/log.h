@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
+#include <vector>
 
 namespace profkit {
 
@@ -21,6 +22,22 @@ class Log {
     static Log log;
     return log;
   }
+};
+
+/// Keeps what a job on another thread says, so that it can be passed on in a fixed order.
+class HeldLog : public Log {
+ public:
+  void note(std::string_view message) override { messages_.emplace_back(&Log::note, message); }
+  void warn(std::string_view message) override { messages_.emplace_back(&Log::warn, message); }
+
+  void pass_on(Log& log, const std::string& prefix = "") {
+    for (const auto& [say, message] : messages_)
+      (log.*say)(message.starts_with(prefix) ? message : prefix + ' ' + message);
+    messages_ = {};
+  }
+
+ private:
+  std::vector<std::pair<void (Log::*)(std::string_view), std::string>> messages_;
 };
 
 }  // namespace profkit

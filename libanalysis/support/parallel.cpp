@@ -14,8 +14,8 @@ namespace {
 
 class OrderedJob {
  public:
-  OrderedJob(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker)
-      : threads_(threads), make_worker_(make_worker) {}
+  OrderedJob(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker, bool is_large)
+      : threads_(threads), make_worker_(make_worker), is_large_(is_large) {}
 
   void run() {
     serve(*make_worker_());
@@ -33,7 +33,7 @@ class OrderedJob {
       bool has_piece = false;
       std::exception_ptr error = attempt([&] {
         has_piece = worker.fetch();
-        if (has_piece && ticket > 0) add_helper();
+        if (has_piece && (ticket > 0 || is_large_)) add_helper();
       });
       ended_ = !has_piece;
       lock.unlock();
@@ -67,6 +67,7 @@ class OrderedJob {
 
   unsigned threads_;
   const std::function<std::unique_ptr<OrderedWorker>()>& make_worker_;
+  bool is_large_;
   std::mutex fetching_;  // guards the next three
   std::vector<std::thread> helpers_;
   std::uint32_t fetched_ = 0;
@@ -86,8 +87,32 @@ unsigned thread_count(unsigned requested) {
   return static_cast<unsigned>(std::min(CPU_COUNT(&cores), kMostUseful));
 }
 
-void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker) {
-  OrderedJob(thread_count(threads), make_worker).run();
+void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker, bool is_large) {
+  OrderedJob(thread_count(threads), make_worker, is_large).run();
+}
+
+void for_each_index(std::size_t count, const std::function<void(std::size_t)>& job,
+                    const std::function<void(std::size_t)>& finish, unsigned threads) {
+  struct Worker : OrderedWorker {
+    using Step = const std::function<void(std::size_t)>&;
+    Worker(std::size_t& counter, std::size_t end, Step first, Step second)
+        : next(counter), count(end), job(first), finish(second) {}
+
+    bool fetch() override { return (index = next++) < count; }
+    void work() override { job(index); }
+    void commit() override {
+      if (finish) finish(index);
+    }
+
+    std::size_t& next;
+    std::size_t count;
+    Step job, finish;
+    std::size_t index = 0;
+  };
+  std::size_t next = 0;
+  threads = static_cast<unsigned>(std::clamp<std::size_t>(count, 1, thread_count(threads)));
+  run_in_order(
+      threads, [&] { return std::make_unique<Worker>(next, count, job, finish); }, true);
 }
 
 }  // namespace profkit

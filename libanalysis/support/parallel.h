@@ -23,7 +23,12 @@ class OrderedWorker {
 };
 
 /// Runs the job to its end, and throws the error of the earliest piece that failed.
-/// A further thread starts only once there is a further piece, so small jobs stay cheap.
-void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker);
+/// Unless `is_large`, a further thread starts only once there is a further piece, so small jobs stay cheap.
+void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker,
+                  bool is_large = false);
+
+/// Calls `job` with each number below `count`, side by side. Then, in order and one at a time, `finish` if it is given.
+void for_each_index(std::size_t count, const std::function<void(std::size_t)>& job,
+                    const std::function<void(std::size_t)>& finish = {}, unsigned threads = 0);
 
 }  // namespace profkit

@@ -65,4 +65,12 @@ job "top goheap.pb.gz" goheap.pb.gz 15 0.5 "top goheap.pb.gz" "$pprof -symbolize
 job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
   "$pprof -symbolize=none '-hide=^runtime\\.' -proto -output out.pb.gz goheap.pb.gz"
 
+job "diff goheap.pb.gz" goheap.pb.gz 15 0.5 "diff goheap.pb.gz goheap.pb.gz" \
+  "$pprof -symbolize=none -top -diff_base goheap.pb.gz goheap.pb.gz"
+if have gocpu-parts.tar; then
+  tar xf gocpu-parts.tar
+  job "merge gocpu-parts" gocpu-parts 3 1 "merge gocpu-parts -o out.pb.gz" \
+    "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
+fi
+
 ((${#missing[@]} == 0)) || echo "missing: ${!missing[*]}"

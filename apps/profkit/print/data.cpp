@@ -28,8 +28,6 @@ void print_json(const Datum& datum, Output& out) {
              datum);
 }
 
-void print_json(const std::vector<std::string>& texts, Output& out) { out << json_text(texts); }
-
 void print_json(const DataTable& table, Output& out) {
   std::vector<std::string> keys;
   for (const std::string_view column : table.columns) keys.push_back(json_text(column));
@@ -59,6 +57,7 @@ void print_csv_row(const std::vector<Datum>& row, Output& out) {
   for (const Datum& datum : row) {
     if (&datum != row.data()) out << ',';
     std::visit(Overloaded{[](std::monostate) {}, [&](std::string_view text) { print_csv_text(text, out); },
+                          [&](const std::vector<std::string>& texts) { print_csv_text(join(texts, ";"), out); },
                           [&](auto number) { out << fmt::format("{}", number); }},
                datum);
   }

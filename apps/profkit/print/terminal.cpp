@@ -83,6 +83,19 @@ std::string cut_to_width(std::string_view text, std::size_t width) {
 
 std::size_t terminal_width() { return width_of(STDOUT_FILENO); }
 
+std::string coloured(std::string_view text, Colour colour) {
+  constexpr int kCodes[] = {0, 31, 32, 2, 1};
+  return colour == Colour::none ? std::string(text)
+                                : fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<int>(colour)], text);
+}
+
+bool terminal_has_colours() {
+  const auto variable = [](const char* name) {
+    return std::string_view(std::getenv(name) != nullptr ? std::getenv(name) : "");
+  };
+  return terminal_width() > 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
 TerminalLog::~TerminalLog() { TerminalLog::end_progress(); }
 
 void TerminalLog::write(std::string_view kind, std::string_view message) {

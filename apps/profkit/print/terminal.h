@@ -20,6 +20,13 @@ std::string cut_to_width(std::string_view text, std::size_t width);
 /// The width of the terminal on standard output, or 0 if that is none.
 std::size_t terminal_width();
 
+enum class Colour { none, red, green, dim, bold };
+
+std::string coloured(std::string_view text, Colour colour);
+
+/// Whether standard output is a terminal whose user has not turned colours off.
+bool terminal_has_colours();
+
 /// Writes to standard error. Progress shows only on a terminal, and only once a job has taken a while.
 class TerminalLog : public Log {
  public:

@@ -1,22 +1,21 @@
 #include "apps/profkit/print/text_table.h"
 
-#include "apps/profkit/print/terminal.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 
-void TextTable::add(std::vector<std::string> cells) {
+void TextTable::add(std::vector<std::string> cells, Colour colour) {
   for (std::size_t column = 0; column < cells.size(); ++column) {
     cells[column] = printable(cells[column]);
     widths_[column] = std::max(widths_[column], display_width(cells[column]));
   }
-  rows_.push_back(std::move(cells));
+  rows_.emplace_back(std::move(cells), colour);
 }
 
 void TextTable::print(Output& out, std::size_t width) const {
   constexpr std::size_t kGap = 2;
   constexpr std::size_t kLeastRoom = 30;
-  for (const std::vector<std::string>& cells : rows_) {
+  for (const auto& [cells, colour] : rows_) {
     std::string line;
     std::size_t used = 0;
     for (std::size_t column = 0; column < cells.size(); ++column) {
@@ -29,7 +28,7 @@ void TextTable::print(Output& out, std::size_t width) const {
         used += widths_[column] + kGap;
       }
     }
-    out << trim_back(line) << '\n';
+    out << coloured(trim_back(line), colour) << '\n';
   }
 }
 

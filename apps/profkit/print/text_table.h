@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/profkit/print/terminal.h"
 #include "formats/io/output.h"
 
 namespace profkit {
@@ -15,7 +16,7 @@ class TextTable {
   explicit TextTable(std::vector<Align> columns) : columns_(std::move(columns)), widths_(columns_.size()) {}
 
   /// The cells are made printable.
-  void add(std::vector<std::string> cells);
+  void add(std::vector<std::string> cells, Colour colour = Colour::none);
 
   /// Unless `width` is 0, the last column is cut to fit it.
   void print(Output& out, std::size_t width = 0) const;
@@ -23,7 +24,7 @@ class TextTable {
  private:
   std::vector<Align> columns_;
   std::vector<std::size_t> widths_;
-  std::vector<std::vector<std::string>> rows_;
+  std::vector<std::pair<std::vector<std::string>, Colour>> rows_;
 };
 
 }  // namespace profkit

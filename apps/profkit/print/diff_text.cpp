@@ -1,0 +1,166 @@
+#include "apps/profkit/print/diff_text.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "apps/profkit/print/page.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+std::string number(double value) { return with_commas(std::llround(value)); }
+std::string signed_number(double value) { return (std::llround(value) > 0 ? "+" : "") + number(value); }
+std::string margin_of(const Change& change) { return change.margin ? "±" + number(*change.margin) : ""; }
+
+std::string signed_percent(double part, double whole) {
+  if (whole == 0) return "-";
+  const double share = 100 * part / std::abs(whole);
+  return part == 0 ? "0%" : fmt::format("{:+.{}f}%", share, std::abs(share) < 1 ? 2 : 1);
+}
+
+Colour colour_of(double delta, bool is_real) {
+  return !is_real ? Colour::dim : (delta > 0 ? Colour::red : Colour::green);
+}
+
+std::string why(const DiffRow& row, const Change& cost) {
+  if (row.presence != DiffRow::Presence::both) return row.presence == DiffRow::Presence::added ? "new" : "vanished";
+  if (!row.calls) return "";
+  const std::string calls = row.calls->delta() > 0 ? "more calls" : "fewer calls";
+  const std::string price = cost.next * row.calls->base > cost.base * row.calls->next ? "dearer" : "cheaper";
+  const std::string reasons[] = {"", calls, price + " per call", calls + ", " + price};
+  return reasons[row_of(reason_for(cost, *row.calls))];
+}
+
+void print_totals(const DiffReport& report, Page& page) {
+  std::vector<Page::Row> rows;
+  for (const auto& [metric, new_metric, unit, change] : report.totals) {
+    const bool names_unit = unit != kEventsUnit && !contains(metric, unit);
+    rows.push_back({{metric + (new_metric == metric ? "" : " / " + new_metric) + (names_unit ? " (" + unit + ")" : ""),
+                     number(change.base), number(change.next), signed_number(change.delta()), margin_of(change),
+                     signed_percent(change.delta(), change.base),
+                     change.margin && !change.is_real && change.delta() != 0 ? "within the noise" : ""},
+                    change.delta() == 0 ? Colour::none : colour_of(change.delta(), change.is_real)});
+  }
+  page.table({{"total", Align::left, true}, {"base"}, {"new"}, {"change"}, {"noise"}, {"%"}, {"", Align::left}}, rows);
+}
+
+/// The ends of a path, which say the most.
+std::vector<std::string> names_on(const Cause& cause, const DiffReport& report) {
+  constexpr std::size_t kShown = 5;
+  std::vector<std::string> names;
+  const std::size_t left_out = cause.path.size() > kShown + 1 ? cause.path.size() - kShown : 0;
+  if (left_out > 0) names.push_back(fmt::format("({} callers)", left_out));
+  for (const std::size_t index : std::span(cause.path).subspan(left_out)) {
+    const DiffRow& row = report.rows[index];
+    const bool needs_object = !row.object.empty() && (row.name.starts_with("0x") || row.name == "[unknown]");
+    names.push_back(needs_object ? fmt::format("{} in {}", row.name, base_name(row.object)) : row.name);
+  }
+  return names;
+}
+
+void print_causes(const DiffReport& report, Page& page) {
+  if (!report.causes.empty()) page.heading("Where the change comes from");
+  for (const Cause& cause : report.causes) {
+    const DiffRow& row = report.rows[cause.path.back()];
+    const bool is_own = cause.change == row.self.delta();
+    const std::string reason = why(row, is_own ? row.self : row.inclusive);
+    const bool is_estimated = is_own ? row.is_self_estimated : row.is_inclusive_estimated;
+    page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "", signed_number(cause.change),
+                          signed_percent(cause.change, report.totals.front().change.base),
+                          is_own ? "in the last function itself" : "in and below the last function",
+                          reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
+              names_on(cause, report), colour_of(cause.change, true));
+  }
+}
+
+void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, Page& page) {
+  constexpr const char* kNouns[] = {"function", "object", "file"};
+  constexpr std::size_t kWidestObject = 20;
+  std::vector<Page::Row> lines;
+  for (const DiffRow* row : rows) {
+    const Change& self = row->self;
+    const bool has_calls = row->calls && row->calls->delta() != 0;
+    lines.push_back(
+        {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta()), margin_of(self),
+          signed_percent(self.delta(), self.base), signed_percent(self.delta(), view.report.totals.front().change.base),
+          (row->is_inclusive_estimated ? "~" : "") + signed_number(row->inclusive.delta()),
+          has_calls ? signed_number(row->calls->delta()) : "", why(*row, self),
+          view.by == GroupBy::function ? cut_to_width(printable(base_name(row->object)), kWidestObject) : "",
+          row->name},
+         colour_of(self.delta(), self.is_real)});
+  }
+  page.table({{"self"},
+              {"noise"},
+              {"of own"},
+              {"of total"},
+              {"inclusive"},
+              {"calls"},
+              {"why", Align::left},
+              {"object", Align::left, true},
+              {kNouns[row_of(view.by)], Align::left, true}},
+             lines);
+}
+
+void print_changes(const DiffView& view, Page& page) {
+  constexpr std::size_t kNoisyRowsShown = 5;
+  std::vector<const DiffRow*> real, noisy;
+  for (const DiffRow& row : view.report.rows) {
+    if (row.self.delta() != 0) (row.self.is_real ? real : noisy).push_back(&row);
+  }
+  const auto section = [&](std::string_view title, std::vector<const DiffRow*>& rows, std::size_t limit) {
+    if (rows.empty()) return;
+    page.heading(rows.size() > limit ? fmt::format("{}: the first {} of {}", title, limit,
+                                                   with_commas(static_cast<std::int64_t>(rows.size())))
+                                     : title);
+    rows.resize(std::min(rows.size(), limit));
+    print_rows(view, rows, page);
+  };
+  if (real.empty())
+    page.sentence(noisy.empty() ? "No self cost changed." : "No self cost changed by more than the noise.",
+                  Colour::none);
+  section("Changes in self cost", real, view.limit);
+  section("Within the noise", noisy, view.limit == SIZE_MAX ? view.limit : std::min(view.limit, kNoisyRowsShown));
+  if (std::any_of(real.begin(), real.end(),
+                  [](const DiffRow* row) { return row->is_self_estimated || row->is_inclusive_estimated; })) {
+    page.sentence("~ estimated: the call graph does not decide this figure", Colour::none);
+  }
+}
+
+void print_diff(const DiffView& view, Page& page) {
+  const DiffReport& report = view.report;
+  print_totals(report, page);
+  if (report.new_scale != 1)
+    page.sentence(fmt::format("The new side is scaled by {:.4g}.", report.new_scale), Colour::none);
+  print_causes(report, page);
+  print_changes(view, page);
+  if (report.noise == NoiseSource::sampling) {
+    page.sentence(
+        "Noise is the 95% interval. One run a side covers sampling error only: repeat runs with --base and --new.",
+        Colour::dim);
+  } else if (report.noise == NoiseSource::runs) {
+    page.sentence(fmt::format("Figures are means of {} and {} runs. Noise is the 95% interval, from their spread.",
+                              report.base_runs, report.new_runs),
+                  Colour::dim);
+  }
+  for (const Gate::Verdict& verdict : view.verdicts)
+    page.sentence(describe(verdict), verdict.trips() ? Colour::red : Colour::green);
+}
+
+}  // namespace
+
+std::string describe(const Gate::Verdict& verdict) {
+  const Change& change = verdict.change;
+  return fmt::format("Limit {} {}: {} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
+                     verdict.metric, signed_number(change.delta()), signed_percent(change.delta(), change.base),
+                     verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change) : "");
+}
+
+void print_diff_text(const DiffView& view, Output& out, std::size_t width, bool has_colours) {
+  print_diff(view, *text_page(out, width, has_colours));
+}
+
+void print_diff_markdown(const DiffView& view, Output& out) { print_diff(view, *markdown_page(out)); }
+
+}  // namespace profkit

@@ -1,0 +1,189 @@
+#include "libanalysis/diff/causes.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+
+#include "libanalysis/support/parallel.h"
+
+namespace profkit {
+namespace {
+
+constexpr std::size_t kMostCauses = 5;
+constexpr double kWorthNaming = 0.1;  // of the whole change
+constexpr double kNegligible = 1e-4;  // of the base's total: two runs of one program differ by that much
+constexpr double kMost = 0.7;         // of the change at a function
+
+struct Step {
+  std::size_t to;
+  double change;
+};
+
+/// How the cost of calls changed, by caller. One past the rows is the caller of the roots.
+std::vector<std::vector<Step>> changed_calls(const Comparison& comparison, const DiffReport& report,
+                                             const Column<std::size_t, Groups::Id>& place) {
+  const std::vector<Run>& runs = comparison.runs();
+  std::vector<std::vector<GroupArc>> arcs(runs.size());
+  for_each_index(runs.size(), [&](std::size_t run) {
+    arcs[run] = group_arcs(*runs[run].profile, runs[run].metric, comparison.matching().groups[run]);
+  });
+  absl::flat_hash_map<std::pair<std::size_t, std::size_t>, double> changes;
+  std::vector<double> entering;
+  for (const DiffRow& row : report.rows) entering.push_back(row.self.delta());
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const double weight = runs[run].scale / (runs[run].is_new ? static_cast<double>(report.new_runs)
+                                                              : -static_cast<double>(report.base_runs));
+    for (const GroupArc& arc : arcs[run]) {
+      const double change = weight * static_cast<double>(arc.cost);
+      changes[{place[arc.caller], place[arc.callee]}] += change;
+      entering[place[arc.caller]] += change;
+      entering[place[arc.callee]] -= change;
+    }
+  }
+  std::vector<std::vector<Step>> steps(report.rows.size() + 1);
+  for (const auto& [ends, change] : changes) steps[ends.first].push_back({ends.second, change});
+  for (std::size_t row = 0; row < entering.size(); ++row) steps.back().push_back({row, entering[row]});
+  return steps;
+}
+
+/// Looks at increases, or with a sign of -1 at decreases.
+class Search {
+ public:
+  Search(const std::vector<DiffRow>& rows, const std::vector<std::vector<Step>>& steps, double sign, double least)
+      : rows_(rows), steps_(steps), sign_(sign), least_(least), is_visited_(rows.size()) {}
+
+  std::vector<Cause> run() && {
+    std::vector<Cause> pending;
+    for (const Step& step : next_steps(rows_.size(), HUGE_VAL)) pending.push_back({{step.to}, step.change});
+    std::reverse(pending.begin(), pending.end());
+    while (!pending.empty()) {
+      Cause cause = std::move(pending.back());
+      pending.pop_back();
+      if (!is_visited_[cause.path.back()]) follow(std::move(cause), pending);
+    }
+    add_scattered_changes();
+    for (Cause& cause : causes_) cause.change *= sign_;
+    return std::move(causes_);
+  }
+
+ private:
+  /// Nested calls count a cost repeatedly, so an arc is believed only up to its callee's inclusive change.
+  std::vector<Step> next_steps(std::size_t from, double limit) const {
+    std::vector<Step> result;
+    for (const auto& [to, change] : steps_[from]) {
+      const double amount = std::min({sign_ * change, sign_ * rows_[to].inclusive.delta(), limit});
+      const bool is_real = rows_[to].inclusive.is_real || rows_[to].self.is_real || !rows_[to].inclusive.margin ||
+                           amount > *rows_[to].inclusive.margin / 2;
+      if (amount >= least_ && to != from && is_real) result.push_back({to, amount});
+    }
+    std::sort(result.begin(), result.end(),
+              [](const Step& a, const Step& b) { return std::tie(b.change, a.to) < std::tie(a.change, b.to); });
+    return result;
+  }
+
+  /// A function that is new, gone, or only called more or less often is the cause of all that happens below it.
+  bool explains_its_callees(const DiffRow& row) const {
+    if (row.presence != DiffRow::Presence::both) return true;
+    if (!row.calls || row.calls->base <= 0) return false;
+    return sign_ * row.calls->delta() * row.inclusive.base / row.calls->base >= kMost * sign_ * row.inclusive.delta();
+  }
+
+  void follow(Cause cause, std::vector<Cause>& pending) {
+    const std::size_t at = cause.path.back();
+    const DiffRow& row = rows_[at];
+    is_visited_[at] = true;
+    std::vector<Step> steps = next_steps(at, cause.change);
+    std::erase_if(steps, [&](const Step& step) {
+      return std::find(cause.path.begin(), cause.path.end(), step.to) != cause.path.end();
+    });
+    const double own = row.self.is_real && sign_ * row.self.delta() >= least_ ? sign_ * row.self.delta() : 0;
+    double named = own;
+    for (const Step& step : steps) named += step.change;
+    const double whole = std::max(cause.change, sign_ * row.inclusive.delta());
+    const bool has_one_heir = !steps.empty() && steps.front().change >= 0.95 * cause.change &&
+                              rows_[steps.front().to].presence == row.presence &&
+                              row.presence != DiffRow::Presence::both;
+    if (!has_one_heir && (explains_its_callees(row) || named < kMost * cause.change)) {
+      if (row.inclusive.is_real) causes_.push_back({std::move(cause.path), whole, whole > 1.1 * cause.change});
+      return;
+    }
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      pending.push_back({cause.path, step->change});
+      pending.back().path.push_back(step->to);
+    }
+    if (own > 0 && !has_one_heir) causes_.push_back({std::move(cause.path), own, own > 1.1 * cause.change});
+  }
+
+  /// The path along which most of a function's change arrives, from a root on.
+  std::vector<std::size_t> path_to(std::size_t row) const {
+    std::vector<std::vector<Step>> callers(rows_.size());
+    for (std::size_t from = 0; from < steps_.size(); ++from) {
+      for (const Step& step : steps_[from]) callers[step.to].push_back({from, sign_ * step.change});
+    }
+    std::vector<std::size_t> path;
+    std::vector<bool> is_on_path(rows_.size() + 1);
+    for (std::size_t at = row; at < rows_.size();) {
+      path.push_back(at);
+      is_on_path[at] = true;
+      Step best{rows_.size(), -HUGE_VAL};
+      for (const Step& step : callers[at]) {
+        if (!is_on_path[step.to] && step.change > best.change) best = step;
+      }
+      at = best.to;
+    }
+    return {path.rbegin(), path.rend()};
+  }
+
+  /// A function with many callers may have changed by much, though by little on each path. Then it is the cause, and
+  /// not the caller at which the change scatters.
+  void add_scattered_changes() {
+    for (std::size_t row = 0; row < rows_.size() && std::abs(rows_[row].self.delta()) >= least_; ++row) {
+      const double own = sign_ * rows_[row].self.delta();
+      if (own < 0 || !rows_[row].self.is_real || is_visited_[row]) continue;
+      std::vector<std::size_t> path = path_to(row);
+      const auto is_above = [&](const Cause& cause) {
+        return std::find(path.begin(), path.end(), cause.path.back()) != path.end();
+      };
+      const auto above = std::find_if(causes_.begin(), causes_.end(), is_above);
+      if (above == causes_.end()) {
+        causes_.push_back({std::move(path), own, true});
+      } else if (own >= kMost * above->change && !explains_its_callees(rows_[above->path.back()])) {
+        *above = {std::move(path), own, true};
+      }
+    }
+  }
+
+  const std::vector<DiffRow>& rows_;
+  const std::vector<std::vector<Step>>& steps_;
+  double sign_;
+  double least_;
+  std::vector<bool> is_visited_;
+  std::vector<Cause> causes_;
+};
+
+}  // namespace
+
+std::vector<Cause> find_causes(const Comparison& comparison, const DiffReport& report,
+                               const Column<std::size_t, Groups::Id>& place) {
+  double largest = 0;
+  for (const DiffRow& row : report.rows) {
+    if (row.self.is_real) largest = std::max(largest, std::abs(row.self.delta()));
+    if (row.inclusive.is_real && !row.is_inclusive_estimated && row.presence == DiffRow::Presence::both) {
+      largest =
+          std::max(largest, std::min(std::abs(row.inclusive.delta()), std::abs(report.totals.front().change.delta())));
+    }
+  }
+  const double least = std::max(kWorthNaming * largest, kNegligible * std::abs(report.totals.front().change.base));
+  if (largest == 0 || largest < least) return {};
+  const std::vector<std::vector<Step>> steps = changed_calls(comparison, report, place);
+  std::vector<Cause> causes;
+  for (const double sign : {1.0, -1.0}) {
+    for (Cause& cause : Search(report.rows, steps, sign, least).run()) causes.push_back(std::move(cause));
+  }
+  std::stable_sort(causes.begin(), causes.end(),
+                   [](const Cause& a, const Cause& b) { return std::abs(a.change) > std::abs(b.change); });
+  causes.resize(std::min(causes.size(), kMostCauses));
+  return causes;
+}
+
+}  // namespace profkit

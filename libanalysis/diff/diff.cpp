@@ -1,0 +1,201 @@
+#include "libanalysis/diff/diff.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "libanalysis/diff/causes.h"
+#include "libanalysis/support/parallel.h"
+
+namespace profkit {
+namespace {
+
+/// `wanted`, a metric of another run on the same side, as this run stores it.
+Metric same_metric(const Metric& wanted, const Profile& first, const Profile& profile) {
+  const Metric& stored = first.metrics.find(wanted.name);
+  const std::optional<MetricPair> pair = pair_metric(stored, profile);
+  if (!pair || pair->base.unit != stored.unit)
+    throw Error(fmt::format("not every run has the metric '{}' in {}", stored.name, stored.unit));
+  Metric result = pair->next;
+  for (Metric::Term& term : result.terms)
+    term.factor = multiply_cost(term.factor, wanted.terms.front().factor / stored.terms.front().factor);
+  result.unit = wanted.unit;
+  return result;
+}
+
+std::vector<Run> with_metrics(std::vector<Run> runs, const MetricPair& pair) {
+  for (Run& run : runs) {
+    run.metric = same_metric(run.is_new ? pair.next : pair.base, *(run.is_new ? runs.back() : runs.front()).profile,
+                             *run.profile);
+  }
+  return runs;
+}
+
+/// One run's costs, and the samples behind them.
+struct Measurement {
+  Measurement() = default;
+  explicit Measurement(const Run& run) : scale(run.scale), counts(sample_counts(*run.profile, run.metric)) {
+    const std::vector<Cost> totals = run.profile->totals();
+    total = run.metric.of(totals);
+    if (counts) total_count = counts->metric.of(totals);
+  }
+
+  Observation observe(Cost cost, Cost count) const {
+    if (!counts) return {scale * static_cast<double>(cost)};
+    const double weight =
+        total_count == 0 ? 1 : static_cast<double>(total) * counts->per_sample / static_cast<double>(total_count);
+    return sampled_observation(scale * static_cast<double>(cost), static_cast<double>(count) / counts->per_sample,
+                               scale * weight);
+  }
+
+  double scale = 1;
+  std::optional<SampleCounts> counts;
+  Cost total = 0, total_count = 0;
+  GroupCosts costs, sampled;
+};
+
+template <typename Observe>
+Change change_in(std::span<const Run> runs, Observe observe) {
+  std::vector<Observation> observations;
+  for (std::size_t run = 0; run < runs.size(); ++run) observations.push_back(observe(run));
+  const auto base_count =
+      static_cast<std::size_t>(std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.is_new; }));
+  return compare(std::span(observations).first(base_count), std::span(observations).subspan(base_count));
+}
+
+}  // namespace
+
+DiffRow::Reason reason_for(const Change& cost, const Change& calls) {
+  if (std::min({calls.base, calls.next, cost.base, cost.next}) <= 0 || cost.delta() == 0)
+    return DiffRow::Reason::unknown;
+  const double by_calls = std::abs(std::log(calls.next / calls.base));
+  const double by_price = std::abs(std::log(cost.next / calls.next / (cost.base / calls.base)));
+  if (by_calls > 4 * by_price) return DiffRow::Reason::calls;
+  return by_price > 4 * by_calls ? DiffRow::Reason::cost_per_call : DiffRow::Reason::both;
+}
+
+Change total_change(std::span<const Run> runs) {
+  return change_in(runs, [&](std::size_t run) {
+    const Measurement own(runs[run]);
+    return own.observe(own.total, own.total_count);
+  });
+}
+
+std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups) {
+  std::vector<Measurement> measured(runs.size());
+  for_each_index(runs.size(), [&](std::size_t run) {
+    Measurement& own = measured[run] = Measurement(runs[run]);
+    own.costs = group_costs(*runs[run].profile, runs[run].metric, groups[run]);
+    if (own.counts) own.sampled = group_costs(*runs[run].profile, own.counts->metric, groups[run]);
+  });
+  const bool has_calls =
+      std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.profile->has_call_counts(); });
+  std::vector<std::optional<DiffRow>> rows(groups.front().count);
+  for (const Groups::Id id : IdRange<Groups::Id>(rows.size())) {
+    DiffRow row;
+    bool is_in_base = false;
+    bool is_in_next = false;
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      const GroupCost& cost = measured[run].costs[id];
+      (runs[run].is_new ? is_in_next : is_in_base) |= cost.is_present;
+      row.is_self_estimated |= cost.is_self_estimated;
+      row.is_inclusive_estimated |= cost.is_inclusive_estimated;
+    }
+    if (!is_in_base && !is_in_next) continue;
+    const auto change_of = [&](Cost GroupCost::*figure) {
+      return change_in(runs, [&](std::size_t run) {
+        const Measurement& own = measured[run];
+        return own.observe(own.costs[id].*figure, own.counts ? own.sampled[id].*figure : 0);
+      });
+    };
+    row.self = change_of(&GroupCost::self);
+    row.inclusive = change_of(&GroupCost::inclusive);
+    if (has_calls) {
+      row.calls = change_in(runs, [&](std::size_t run) {
+        return Observation{runs[run].scale * static_cast<double>(measured[run].costs[id].calls)};
+      });
+    }
+    if (is_in_base != is_in_next) row.presence = is_in_next ? DiffRow::Presence::added : DiffRow::Presence::vanished;
+    if (row.calls) row.reason = reason_for(row.self, *row.calls);
+    rows[row_of(id)] = std::move(row);
+  }
+  return rows;
+}
+
+Comparison::Comparison(std::span<const Profile> base, std::span<const Profile> next, const DiffOptions& options)
+    : options_(options) {
+  if (base.empty() || next.empty()) throw Error("each side of a comparison needs a profile");
+  for (const Profile& profile : base) runs_.push_back({&profile, false});
+  for (const Profile& profile : next) runs_.push_back({&profile, true});
+  runs_ = with_metrics(std::move(runs_), choose_metrics(base.front(), next.back(), options.metric, options.new_metric));
+  if (options.normalize) {
+    const double wanted = total_change(runs_).base;
+    for (Run& run : runs_) {
+      const auto total = static_cast<double>(run.profile->total(run.metric));
+      if (total <= 0) throw Error("a run whose total is not above zero cannot be normalized");
+      run.scale = wanted / total;
+    }
+  }
+  matching_ = match_runs(runs_, options.by, options.exact_names);
+}
+
+std::vector<Run> Comparison::runs_in(const std::string& metric) const {
+  if (metric.empty() || metric == runs_.front().metric.name) return runs_;
+  return with_metrics(runs_, choose_metrics(*runs_.front().profile, *runs_.back().profile, metric, ""));
+}
+
+DiffReport Comparison::report() const {
+  DiffReport report{.new_scale = 0};
+  for (const Run& run : runs_) {
+    ++(run.is_new ? report.new_runs : report.base_runs);
+    if (run.is_new) report.new_scale += run.scale;
+  }
+  report.new_scale /= static_cast<double>(report.new_runs);
+  for (const std::vector<Run>& runs : all_metrics()) {
+    report.totals.push_back(
+        {runs.front().metric.name, runs.back().metric.name, runs.front().metric.unit, total_change(runs)});
+  }
+  Change& total = report.totals.front().change;
+  if (options_.normalize) total = {total.base, total.base, total.margin, 1};
+  report.noise = runs_.size() > 2 ? NoiseSource::runs : (total.margin ? NoiseSource::sampling : NoiseSource::none);
+
+  std::vector<std::optional<DiffRow>> changes = group_changes(runs_, matching_.groups);
+  std::vector<std::size_t> order;
+  std::vector<Change*> self, inclusive;
+  for (std::size_t id = 0; id < changes.size(); ++id) {
+    std::optional<DiffRow>& row = changes[id];
+    if (!row) continue;
+    const Matching::Row& names = matching_.rows[id];
+    std::tie(row->name, row->object, row->file) = std::tie(names.name, names.object, names.file);
+    order.push_back(id);
+    self.push_back(&row->self);
+    inclusive.push_back(&row->inclusive);
+  }
+  correct_for_many(self);
+  correct_for_many(inclusive);
+  const auto rank = [&](std::size_t id) {
+    const DiffRow& row = *changes[id];
+    return std::tuple(-std::abs(row.self.delta()), -std::abs(row.inclusive.delta()), -row.self.next,
+                      std::string_view(row.name), row.object, row.file);
+  };
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+  Column<std::size_t, Groups::Id> place(changes.size());
+  for (const std::size_t id : order) {
+    place[static_cast<Groups::Id>(id)] = report.rows.size();
+    report.rows.push_back(std::move(*changes[id]));
+  }
+  if (options_.by == GroupBy::function) report.causes = find_causes(*this, report, place);
+  return report;
+}
+
+std::vector<std::vector<Run>> Comparison::all_metrics() const {
+  std::vector<std::vector<Run>> all{runs_};
+  for (const Metric& metric : runs_.front().profile->metrics.all()) {
+    const auto is_there = [&](const Run& run) { return pair_metric(metric, *run.profile).has_value(); };
+    if (metric.name != runs_.front().metric.name && std::all_of(runs_.begin(), runs_.end(), is_there))
+      all.push_back(runs_in(metric.name));
+  }
+  return all;
+}
+
+}  // namespace profkit

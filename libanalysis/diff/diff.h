@@ -1,0 +1,86 @@
+#pragma once
+
+#include "libanalysis/diff/matching.h"
+#include "libanalysis/diff/metric_pairs.h"
+#include "libanalysis/reports/noise.h"
+
+namespace profkit {
+
+struct DiffOptions {
+  std::string metric{};      ///< Empty for the base's default.
+  std::string new_metric{};  ///< Empty for the one that corresponds.
+  GroupBy by = GroupBy::function;
+  bool exact_names = false;
+  bool normalize = false;  ///< Scale every run to the base's total.
+};
+
+/// What the report knows of the noise in its figures.
+enum class NoiseSource { none, sampling, runs };
+
+struct DiffRow {
+  enum class Presence { both, added, vanished };
+  /// Why the self cost changed, where call counts tell.
+  enum class Reason { unknown, calls, cost_per_call, both };
+
+  std::string name{};
+  std::string_view object{}, file{};
+  Change self{}, inclusive{};
+  std::optional<Change> calls{};
+  Presence presence = Presence::both;
+  Reason reason = Reason::unknown;
+  bool is_self_estimated = false;
+  bool is_inclusive_estimated = false;
+};
+
+/// A call path that explains part of the change, down to the deepest function that accounts for that part.
+struct Cause {
+  std::vector<std::size_t> path;  ///< Rows, from a root on.
+  double change = 0;
+  bool has_other_paths = false;  ///< The change is the last function's own, and reaches it along other paths too.
+};
+
+struct DiffReport {
+  struct Total {
+    std::string metric, new_metric, unit;
+    Change change;
+  };
+
+  std::vector<Total> totals;  ///< For each metric on both sides, the chosen one first.
+  std::vector<DiffRow> rows;  ///< The largest change in self cost first.
+  std::vector<Cause> causes;  ///< The largest first.
+  NoiseSource noise = NoiseSource::none;
+  std::size_t base_runs = 0, new_runs = 0;
+  double new_scale = 1;  ///< The mean factor that normalising applied to the new runs.
+};
+
+/// Two sides, each one or more runs of a build. The profiles must outlive it and its reports.
+class Comparison {
+ public:
+  /// Throws if no metric corresponds.
+  Comparison(std::span<const Profile> base, std::span<const Profile> next, const DiffOptions& options = {});
+
+  DiffReport report() const;
+
+  const DiffOptions& options() const { return options_; }
+  const std::vector<Run>& runs() const { return runs_; }
+  const Matching& matching() const { return matching_; }
+
+  /// The same runs, measured in another metric. Throws unless all have it.
+  std::vector<Run> runs_in(const std::string& metric) const;
+  /// The runs in each metric that all have, the chosen one first.
+  std::vector<std::vector<Run>> all_metrics() const;
+
+ private:
+  DiffOptions options_;
+  std::vector<Run> runs_;
+  Matching matching_;
+};
+
+DiffRow::Reason reason_for(const Change& cost, const Change& calls);
+
+Change total_change(std::span<const Run> runs);
+
+/// A row without names for each group, or nothing if no run has the group.
+std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups);
+
+}  // namespace profkit

@@ -1,0 +1,86 @@
+#include "libanalysis/diff/diff_profile.h"
+
+#include "libanalysis/engines/scale.h"
+#include "libanalysis/model/sum.h"
+#include "libanalysis/passes/pass.h"
+
+namespace profkit {
+namespace {
+
+/// A run under the matched names, as its part of its side's mean. `columns` say how to compute each of `metrics`.
+Profile part_of(const Comparison& comparison, std::size_t index, const Metrics& metrics,
+                const std::vector<Metric>& columns, double sign) {
+  const std::vector<Run>& runs = comparison.runs();
+  Profile part = *runs[index].profile;
+  if (part.stacks() == nullptr)
+    throw Error("a difference can be written as a profile only if both sides have whole stacks");
+  CostTable<Sample> samples(columns.size());
+  for (const std::size_t row : part.stacks()->samples.ids()) {
+    const std::span<Cost> costs = samples.add(part.stacks()->samples[row]);
+    for (std::size_t column = 0; column < costs.size(); ++column)
+      costs[column] = columns[column].of(part.stacks()->samples.costs(row));
+  }
+  part.stacks()->samples = std::move(samples);
+  part.metrics = metrics;
+  const auto side =
+      std::count_if(runs.begin(), runs.end(), [&](const Run& run) { return run.is_new == runs[index].is_new; });
+  scale_costs(*part.stacks(), sign * runs[index].scale / static_cast<double>(side));
+
+  const auto to_matched_names = [&](const PassInput& input) {
+    Relabel plan;
+    for (const FunctionId id : input.present.ids()) {
+      const Matching::Row& row = comparison.matching().rows[row_of(comparison.matching().groups[index].of[id])];
+      plan.replacement.push_back(
+          input.present[id]
+              ? input.symbols.intern_function(row.object, row.file, row.name, {.kind = input.symbols.details(id).kind})
+              : id);
+    }
+    return plan;
+  };
+  run_passes(part, {{"", to_matched_names}});
+  part.metadata = {.passes = runs[index].profile->metadata.passes};
+  return part;
+}
+
+void label_as_base(Profile& profile) {
+  Column<LabelSetId, LabelSetId> labelled;
+  for (const LabelSetId id : profile.symbols.label_sets.ids()) {
+    std::vector<Label> labels(profile.symbols.label_sets[id].begin(), profile.symbols.label_sets[id].end());
+    labels.push_back(profile.symbols.text_label("pprof::base", "true"));
+    labelled.push_back(profile.symbols.label_sets.intern(labels));
+  }
+  for (Sample& sample : profile.stacks()->samples) sample.labels = labelled[sample.labels];
+}
+
+}  // namespace
+
+Profile signed_profile(const Comparison& comparison) {
+  const std::vector<std::vector<Run>> all = comparison.all_metrics();
+  Metrics metrics;
+  for (const std::vector<Run>& runs : all) metrics.intern(runs.front().metric.name, runs.front().metric.unit);
+  ProfileSum sum;
+  for (std::size_t index = 0; index < comparison.runs().size(); ++index) {
+    std::vector<Metric> columns(all.size());
+    std::transform(all.begin(), all.end(), columns.begin(),
+                   [&](const std::vector<Run>& runs) { return runs[index].metric; });
+    const bool is_new = comparison.runs()[index].is_new;
+    Profile part = part_of(comparison, index, metrics, columns, is_new ? 1 : -1);
+    if (!is_new) label_as_base(part);
+    sum.add(part);
+  }
+  return std::move(sum).finish();
+}
+
+Profile side_by_side_profile(const Comparison& comparison) {
+  Metrics metrics;
+  for (const char* name : {"base", "new"}) metrics.intern(name, comparison.runs().front().metric.unit);
+  ProfileSum sum;
+  for (std::size_t index = 0; index < comparison.runs().size(); ++index) {
+    std::vector<Metric> columns(2);
+    columns[comparison.runs()[index].is_new ? 1 : 0] = comparison.runs()[index].metric;
+    sum.add(part_of(comparison, index, metrics, columns, 1));
+  }
+  return std::move(sum).finish();
+}
+
+}  // namespace profkit

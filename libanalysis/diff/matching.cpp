@@ -1,0 +1,221 @@
+#include "libanalysis/diff/matching.h"
+
+#include <array>
+
+#include "libanalysis/diff/build.h"
+#include "libanalysis/diff/path_classes.h"
+#include "libanalysis/passes/names.h"
+#include "libanalysis/support/parallel.h"
+
+namespace profkit {
+namespace {
+
+using Index = Pairing::Index;
+
+/// Every run's objects or files, in classes.
+class Paths {
+ public:
+  Paths(std::span<const Run> runs, const std::vector<FunctionSet>& used, GroupBy field, bool is_exact)
+      : classes_(is_exact) {
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      const Symbols& symbols = runs[run].profile->symbols;
+      const Groups own = make_groups(symbols, field);
+      Column<Index, Groups::Id> item_of(own.count, Pairing::kNone);
+      std::vector<PathClasses::Item> items;
+      for (const FunctionId id : used[run].ids()) {
+        if (!used[run][id]) continue;
+        Index& item = item_of[own.of[id]];
+        if (item == Pairing::kNone) {
+          item = static_cast<Index>(items.size());
+          items.push_back({field == GroupBy::object ? symbols.object(id) : symbols.file(id)});
+        }
+        if (field == GroupBy::object && !symbols.details(id).nameless)
+          items[item].functions.push_back(symbols.name(id));
+      }
+      is_everywhere_ &= std::any_of(items.begin(), items.end(), [](const auto& item) { return !item.path.empty(); });
+      const Column<std::uint32_t> class_of = classes_.add_run(std::move(items));
+      Groups& result = groups_.emplace_back();
+      for (const FunctionId id : used[run].ids())
+        result.of.push_back(static_cast<Groups::Id>(used[run][id] ? class_of[item_of[own.of[id]]] : 0));
+    }
+    for (Groups& result : groups_) result.count = std::max<std::size_t>(classes_.size(), 1);
+  }
+
+  /// A format without such paths cannot tell them apart, so then no run may.
+  std::uint32_t key_of(std::size_t run, FunctionId function) const {
+    return is_everywhere_ ? static_cast<std::uint32_t>(groups_[run].of[function]) : 0;
+  }
+
+  Matching as_rows(GroupBy field) && {
+    Matching matching{.groups = std::move(groups_)};
+    matching.rows.resize(matching.groups.front().count);
+    for (std::uint32_t id = 0; id < classes_.size(); ++id) {
+      Matching::Row& row = matching.rows[id];
+      row.name = or_unknown(classes_.path(id));
+      (field == GroupBy::object ? row.object : row.file) = classes_.path(id);
+    }
+    return matching;
+  }
+
+ private:
+  PathClasses classes_;
+  std::vector<Groups> groups_;
+  bool is_everywhere_ = true;
+};
+
+class FunctionMatcher {
+ public:
+  FunctionMatcher(std::span<const Run> runs, const std::vector<FunctionSet>& used, bool is_exact)
+      : runs_(runs), used_(used) {
+    const Paths objects(runs, used, GroupBy::object, is_exact);
+    const Paths files(runs, used, GroupBy::file, is_exact);
+    for (const bool is_new : {false, true}) collect(builds_[is_new ? 1 : 0], is_new, objects, files, is_exact);
+    pairing_ = Pairing(builds_[0].units.size(), builds_[1].units.size());
+    if (is_exact) {
+      pairing_.pair_unique([&](bool is_new, Index index) {
+        const Build::Unit& own = unit(is_new, index);
+        return std::optional(std::tuple(own.object, own.file, std::string_view(own.name)));
+      });
+      return;
+    }
+    // A function's file can change with what is inlined at its start, or be unknown on one side.
+    for (const bool by_file : {true, false}) pair_families(by_file);
+    pair_nameless(builds_[0], builds_[1], pairing_);
+  }
+
+  Matching result() && {
+    Matching matching{.rows = std::vector<Matching::Row>(std::max<std::size_t>(builds_[0].units.size(), 1))};
+    Column<Index> row_of_new;
+    for (Index index = 0; index < builds_[1].units.size(); ++index) {
+      row_of_new.push_back(pairing_.old_of(index) != Pairing::kNone ? pairing_.old_of(index)
+                                                                    : static_cast<Index>(matching.rows.size()));
+      matching.rows.resize(std::max<std::size_t>(matching.rows.size(), row_of_new.back() + 1));
+    }
+    std::array<std::size_t, 2> next_run{};
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      const bool is_new = runs_[run].is_new;
+      const Symbols& symbols = runs_[run].profile->symbols;
+      Groups& groups =
+          matching.groups.emplace_back(std::move(builds_[is_new ? 1 : 0].groups[next_run[is_new ? 1 : 0]++]));
+      groups.count = matching.rows.size();
+      for (const FunctionId id : used_[run].ids()) {
+        if (!used_[run][id]) continue;
+        const Build::Unit& own = unit(is_new, static_cast<Index>(groups.of[id]));
+        if (is_new) groups.of[id] = static_cast<Groups::Id>(row_of_new[row_of(groups.of[id])]);
+        Matching::Row& row = matching.rows[row_of(groups.of[id])];
+        row.name = own.spelling.empty() ? own.name : own.spelling;
+        if (!symbols.object(id).empty()) row.object = symbols.object(id);
+        if (!symbols.file(id).empty()) row.file = symbols.file(id);
+      }
+    }
+    return matching;
+  }
+
+ private:
+  const Build::Unit& unit(bool is_new, Index index) const { return builds_[is_new ? 1 : 0].units[index]; }
+
+  void collect(Build& build, bool is_new, const Paths& objects, const Paths& files, bool is_exact) {
+    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Index> numbers;
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      if (runs_[run].is_new != is_new) continue;
+      build.runs.push_back(&runs_[run]);
+      Groups& groups = build.groups.emplace_back(Groups{Column<Groups::Id, FunctionId>(used_[run].size())});
+      for (const FunctionId id : used_[run].ids()) {
+        if (!used_[run][id]) continue;
+        const std::string_view name = runs_[run].profile->symbols.name(id);
+        Build::Unit own{objects.key_of(run, id), files.key_of(run, id),
+                        is_exact ? std::string(name) : without_clone_marks(name), name};
+        const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, build.units.size());
+        if (is_first) build.units.push_back(std::move(own));
+        if (build.units[entry->second].spelling != name) build.units[entry->second].spelling = {};
+        groups.of[id] = static_cast<Groups::Id>(entry->second);
+      }
+    }
+    for (Groups& groups : build.groups) groups.count = std::max<std::size_t>(build.units.size(), 1);
+  }
+
+  /// A family is the functions whose names differ only in the numbers of lambdas. Mostly that is one function.
+  void pair_families(bool by_file) {
+    const auto key_of = [&](bool is_new, Index index) {
+      const Build::Unit& own = unit(is_new, index);
+      return own.is_address()
+                 ? std::nullopt
+                 : std::optional(std::tuple(own.object, by_file ? own.file : 0, without_lambda_numbers(own.name)));
+    };
+    pairing_.for_each_shared_key(key_of, [&](std::vector<Index>& old_units, std::vector<Index>& new_units) {
+      if (old_units.size() == 1 && new_units.size() == 1) return pairing_.pair(old_units.front(), new_units.front());
+      if (!by_file) return;
+      for (const bool is_new : {false, true}) {
+        const auto order = [&](Index index) {
+          return std::pair(unit(is_new, index).name.size(), std::string_view(unit(is_new, index).name));
+        };
+        std::vector<Index>& units = is_new ? new_units : old_units;
+        std::sort(units.begin(), units.end(), [&](Index a, Index b) { return order(a) < order(b); });
+      }
+      align(old_units, new_units);
+    });
+  }
+
+  double inclusive_cost(bool is_new, Index index) {
+    const Build& build = builds_[is_new ? 1 : 0];
+    Column<double>& costs = costs_[is_new ? 1 : 0];
+    for (std::size_t run = 0, count = costs.empty() ? build.runs.size() : 0; run < count; ++run) {
+      const GroupCosts own = group_costs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run]);
+      costs.resize(own.size());
+      for (const Groups::Id id : own.ids()) {
+        costs[row_of(id)] +=
+            std::abs(static_cast<double>(own[id].inclusive)) * build.runs[run]->scale / static_cast<double>(count);
+      }
+    }
+    return costs[index];
+  }
+
+  /// Renumbering keeps the order. Of the pairings that do, this takes the one that leaves the least change to explain.
+  void align(const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
+    constexpr std::size_t kMostPairs = 1'000'000;
+    const auto is_same = [&](Index a, Index b) { return unit(false, a).name == unit(true, b).name; };
+    const std::size_t width = new_units.size() + 1;
+    if (std::equal(old_units.begin(), old_units.end(), new_units.begin(), new_units.end(), is_same) ||
+        old_units.size() * width > kMostPairs) {
+      for (std::size_t i = 0; i < std::min(old_units.size(), new_units.size()); ++i)
+        pairing_.pair(old_units[i], new_units[i]);
+      return;
+    }
+    const auto gain = [&](std::size_t i, std::size_t j) {
+      const double explained = std::min(inclusive_cost(false, old_units[i]), inclusive_cost(true, new_units[j])) + 1;
+      const double other = std::max(inclusive_cost(false, old_units[i]), inclusive_cost(true, new_units[j])) + 1;
+      return explained * (1 + explained / other) * (is_same(old_units[i], new_units[j]) ? 1.01 : 1);
+    };
+    std::vector<double> best((old_units.size() + 1) * width);  // from each pair of places to the end
+    for (std::size_t i = old_units.size(); i-- > 0;) {
+      for (std::size_t j = new_units.size(); j-- > 0;) {
+        best[i * width + j] =
+            std::max({best[(i + 1) * width + j], best[i * width + j + 1], best[(i + 1) * width + j + 1] + gain(i, j)});
+      }
+    }
+    for (std::size_t i = 0, j = 0; i < old_units.size() && j < new_units.size();) {
+      if (best[i * width + j] == best[(i + 1) * width + j + 1] + gain(i, j)) {
+        pairing_.pair(old_units[i++], new_units[j++]);
+      } else {
+        ++(best[i * width + j] == best[(i + 1) * width + j] ? i : j);
+      }
+    }
+  }
+
+  std::span<const Run> runs_;
+  const std::vector<FunctionSet>& used_;
+  std::array<Build, 2> builds_;
+  std::array<Column<double>, 2> costs_;
+  Pairing pairing_{0, 0};
+};
+
+}  // namespace
+
+Matching match_runs(std::span<const Run> runs, GroupBy by, bool is_exact) {
+  std::vector<FunctionSet> used(runs.size());
+  for_each_index(runs.size(), [&](std::size_t run) { used[run] = runs[run].profile->used_functions(); });
+  if (by == GroupBy::function) return FunctionMatcher(runs, used, is_exact).result();
+  return Paths(runs, used, by, is_exact).as_rows(by);
+}
+
+}  // namespace profkit

@@ -1,0 +1,123 @@
+#include <array>
+
+#include "libanalysis/diff/build.h"
+
+namespace profkit {
+namespace {
+
+using Index = Pairing::Index;
+
+struct Neighbours {
+  std::vector<Index> callers, callees;
+  std::int64_t calls = 0;
+};
+
+std::vector<Neighbours> neighbours_in(const Build& build) {
+  std::vector<Neighbours> result(build.units.size());
+  for (std::size_t run = 0; run < build.runs.size(); ++run) {
+    for (const GroupArc& arc : group_arcs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run])) {
+      result[row_of(arc.caller)].callees.push_back(static_cast<Index>(arc.callee));
+      result[row_of(arc.callee)].callers.push_back(static_cast<Index>(arc.caller));
+      if (run == 0) result[row_of(arc.callee)].calls += arc.calls;
+    }
+  }
+  return result;
+}
+
+class NamelessMatcher {
+ public:
+  NamelessMatcher(const Build& base, const Build& next, Pairing& pairing)
+      : builds_{&base, &next}, neighbours_{neighbours_in(base), neighbours_in(next)}, pairing_(pairing) {}
+
+  void run() {
+    constexpr int kMostRounds = 30;
+    pair_addresses(true);
+    // Each match gives its neighbours one more to go by. The surest evidence is tried first, every time.
+    for (int round = 0; round < kMostRounds; ++round) {
+      const bool found =
+          pair_by({.callers = true, .callees = true, .calls = true}) | pair_by({.callers = true, .callees = true});
+      if (!found && !pair_by({.callees = true}) && !pair_by({.callers = true, .calls = true}) &&
+          !pair_by({.callers = true}))
+        break;
+    }
+    pair_addresses(false);
+  }
+
+ private:
+  struct Evidence {
+    bool callers = false, callees = false, calls = false;
+  };
+
+  const Build::Unit& unit(bool is_new, Index index) const { return builds_[is_new ? 1 : 0]->units[index]; }
+  const Neighbours& around(bool is_new, Index index) const { return neighbours_[is_new ? 1 : 0][index]; }
+
+  /// Those that have a partner, as the base's units.
+  std::vector<Index> known(bool is_new, const std::vector<Index>& units) const {
+    std::vector<Index> result;
+    for (const Index index : units) {
+      const Index partner = is_new ? pairing_.old_of(index) : pairing_.new_of(index);
+      if (partner != Pairing::kNone) result.push_back(is_new ? partner : index);
+    }
+    sort_unique(result);
+    return result;
+  }
+
+  bool pair_by(Evidence evidence) {
+    using Key = std::tuple<std::uint32_t, std::vector<Index>, std::vector<Index>, std::int64_t>;
+    return pairing_.pair_unique([&](bool is_new, Index index) -> std::optional<Key> {
+      if (!unit(is_new, index).is_address()) return std::nullopt;
+      const Neighbours& own = around(is_new, index);
+      Key key{unit(is_new, index).object, evidence.callers ? known(is_new, own.callers) : std::vector<Index>{},
+              evidence.callees ? known(is_new, own.callees) : std::vector<Index>{}, evidence.calls ? own.calls : 0};
+      return std::get<1>(key).empty() && std::get<2>(key).empty() ? std::nullopt : std::optional(std::move(key));
+    });
+  }
+
+  std::vector<std::string_view> names_around(bool is_new, Index index) const {
+    std::vector<std::string_view> names;
+    for (const auto* list : {&around(is_new, index).callers, &around(is_new, index).callees}) {
+      for (const Index other : *list) {
+        const Index partner = is_new ? pairing_.old_of(other) : Pairing::kNone;
+        names.emplace_back(partner != Pairing::kNone ? unit(false, partner).name : unit(is_new, other).name);
+      }
+    }
+    sort_unique(names);
+    return names;
+  }
+
+  /// After a rebuild an address can belong to another function, so its neighbours must agree: most, or else one.
+  void pair_addresses(bool needs_most) {
+    const auto key_of = [&](bool is_new, Index index) {
+      const Build::Unit& own = unit(is_new, index);
+      return own.is_address() ? std::optional(std::tuple(own.object, own.file, std::string_view(own.name)))
+                              : std::nullopt;
+    };
+    pairing_.for_each_shared_key(key_of, [&](const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
+      const std::vector<std::string_view> before = names_around(false, old_units.front());
+      const std::vector<std::string_view> after = names_around(true, new_units.front());
+      const auto shared =
+          static_cast<std::size_t>(std::count_if(before.begin(), before.end(), [&](std::string_view name) {
+            return std::binary_search(after.begin(), after.end(), name);
+          }));
+      const std::size_t most = std::max(before.size(), after.size());
+      if (most == 0 || (needs_most ? 3 * shared >= 2 * most : shared > 0))
+        pairing_.pair(old_units.front(), new_units.front());
+    });
+  }
+
+  std::array<const Build*, 2> builds_;
+  std::array<std::vector<Neighbours>, 2> neighbours_;
+  Pairing& pairing_;
+};
+
+}  // namespace
+
+void pair_nameless(const Build& base, const Build& next, Pairing& pairing) {
+  const auto has_addresses = [](const Build& build) {
+    return std::any_of(build.units.begin(), build.units.end(),
+                       [](const Build::Unit& unit) { return unit.is_address(); });
+  };
+  if (has_addresses(base) && has_addresses(next)) NamelessMatcher(base, next, pairing).run();
+}
+
+}  // namespace profkit
