@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include "formats/db/database.h"
 #include "libanalysis/engines/scale.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/support/parallel.h"
@@ -67,9 +68,12 @@ std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const Loa
 
 Profile load(Input input, const LoadOptions& options) {
   const Format& format = options.format.empty() ? detect_format(input) : format_named(options.format);
+  if (!options.read.name.empty() && format.name != "db")
+    input.fail(0, fmt::format("it is no database, so it has no profile '{}'", options.read.name));
   try {
     Profile profile = format.read(input, options.read);
     profile.metadata.format = format.name;
+    if (profile.metadata.recorded_as.empty()) profile.metadata.recorded_as = format.name;
     if (input.was_cut_off()) profile.metadata.comments.emplace_back("read from a file that was cut off");
     validate(profile);
     return profile;
@@ -78,6 +82,12 @@ Profile load(Input input, const LoadOptions& options) {
     if (std::string_view(error.what()).starts_with(input.name() + ':')) throw;
     input.fail(0, error.what());
   }
+}
+
+Profile load(const std::string& path, LoadOptions options) {
+  const auto [file, name] = split_profile_name(path);
+  if (!name.empty()) options.read.name = name;
+  return load(Input::open(file, options.input), options);
 }
 
 void load_each(const std::vector<std::string>& paths, const LoadOptions& options, const BatchSteps& steps) {
@@ -94,7 +104,7 @@ void load_each(const std::vector<std::string>& paths, const LoadOptions& options
     own_options.read.threads =
         static_cast<unsigned>(std::max<std::size_t>(thread_count(options.read.threads) / paths.size(), 1));
     try {
-      own.profile = load(Input::open(paths[index], own_options.input), own_options);
+      own.profile = load(paths[index], own_options);
     } catch (const Error& error) {
       if (!steps.skips_unreadable) throw;
       own.log.warn(fmt::format("{}; skipped", error.what()));
@@ -112,7 +122,7 @@ void load_each(const std::vector<std::string>& paths, const LoadOptions& options
 }
 
 Profile load(const std::vector<std::string>& paths, const LoadOptions& options) {
-  if (paths.size() == 1) return load(Input::open(paths.front(), options.input), options);
+  if (paths.size() == 1) return load(paths.front(), options);
   return add_up(paths, options, {}).first;
 }
 
@@ -133,7 +143,20 @@ void save(const Profile& profile, Output output, const Format& format, const Wri
   output.commit();
 }
 
+void save(const Profile& profile, const std::string& path, const WriteOptions& options) {
+  save(profile, path, default_format(profile, path), options);
+}
+
+const Format& default_format(const Profile& profile, std::string_view path) {
+  if (const Format* format = format_for_path(path)) return *format;
+  const std::string& own = profile.metadata.format;
+  return format_named(profile.graph() != nullptr && own != "db" ? "callgrind" : (own.empty() ? "pprof" : own));
+}
+
 void save(const Profile& profile, const std::string& path, const Format& format, const WriteOptions& options) {
+  if (is_database(path) && list_profiles(path).size() > 1) {
+    throw Error(fmt::format("{}: it holds several profiles, which would be lost; add to it with import", path));
+  }
   require_writable(profile, format);
   std::string_view endings = format.endings;
   save(profile, Output::open(path, take_word(endings), *options.log), format, options);

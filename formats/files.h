@@ -17,6 +17,9 @@ struct LoadOptions {
 /// Reads and validates a profile.
 Profile load(Input input, const LoadOptions& options = {});
 
+/// Reads a file, "-" for standard input, or "FILE:NAME" for one profile of a database.
+Profile load(const std::string& path, LoadOptions options = {});
+
 struct BatchSteps {
   /// Runs on each profile as soon as it is read, on any thread.
   std::function<void(Profile&, Log&)> prepare{};
@@ -28,7 +31,7 @@ struct BatchSteps {
 /// Reads files side by side, and holds only a few at a time.
 void load_each(const std::vector<std::string>& paths, const LoadOptions& options, const BatchSteps& steps);
 
-/// Reads the files, "-" for standard input, and adds them up.
+/// Reads several and adds them up.
 Profile load(const std::vector<std::string>& paths, const LoadOptions& options = {});
 
 struct MergeOptions {
@@ -47,5 +50,11 @@ void save(const Profile& profile, Output output, const Format& format, const Wri
 
 /// Writes a file atomically, or to standard output for "-". It is compressed if its name or its format asks for that.
 void save(const Profile& profile, const std::string& path, const Format& format, const WriteOptions& options = {});
+
+/// The format of the path's ending, else the one that the profile was read from.
+const Format& default_format(const Profile& profile, std::string_view path);
+
+/// Writes a file in the default format.
+void save(const Profile& profile, const std::string& path, const WriteOptions& options = {});
 
 }  // namespace profkit

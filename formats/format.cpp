@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/callgrind/callgrind.h"
+#include "formats/db/db.h"
 #include "formats/folded/folded.h"
 #include "formats/io/codec.h"
 #include "formats/io/lines.h"
@@ -14,6 +15,7 @@ namespace profkit {
 namespace {
 
 constexpr Format kFormats[] = {
+    {.name = "db", .endings = ".profdb", .sniff = db::sniff, .read = db::read, .write = db::write, .is_binary = true},
     {.name = "pprof",
      .endings = ".pb.gz .pb .pprof",
      .sniff = pprof::sniff,

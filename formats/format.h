@@ -12,12 +12,14 @@ namespace profkit {
 struct ReadOptions {
   Detail detail{};
   unsigned threads = 0;  ///< 0 for as many as pay off.
+  std::string name{};    ///< Of the profile, in a file that holds several.
 };
 
 struct WriteOptions {
   std::string metric{};  ///< For formats that hold only one. Empty for the profile's default.
   Log* log = &Log::silent();
-  std::string base_metric{};  ///< A metric to compare with, for formats that can hold a difference.
+  std::string base_metric{};          ///< A metric to compare with, for formats that can hold a difference.
+  std::vector<std::string> origin{};  ///< The files that the profile came from, for formats that record it.
 };
 
 /// What profkit can do with one file format.

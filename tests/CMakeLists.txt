@@ -1,12 +1,30 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(profkit_tests ${test_sources})
 # Optimising the tests takes longer than it saves.
 target_compile_options(profkit_tests PRIVATE -O0)
 target_compile_definitions(profkit_tests PRIVATE PROFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  PROFKIT_PROGRAM_DIR="$<TARGET_FILE_DIR:profkit>")
-target_link_libraries(profkit_tests PRIVATE profkit_formats fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+target_link_libraries(profkit_tests PRIVATE profkit_core fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
 add_dependencies(profkit_tests profkit)
 gtest_discover_tests(profkit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+# These use profkit as it is installed. That needs an ordinary build, which is the one that has the Python module.
+if(PROFKIT_PYTHON)
+  set(prefix ${PROJECT_BINARY_DIR}/installed)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(Installed.Files ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  add_test(Installed.Library ${CMAKE_CURRENT_SOURCE_DIR}/install/library.sh ${prefix})
+  add_test(Installed.Package ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR})
+  add_test(Installed.Python ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Installed.Files PROPERTIES FIXTURES_SETUP installed)
+  set_tests_properties(Installed.Library Installed.Package Installed.Python PROPERTIES FIXTURES_REQUIRED installed
+    ENVIRONMENT_MODIFICATION "PYTHONPATH=set:${prefix}/lib/python;PATH=path_list_prepend:${prefix}/bin")
+
+  # Only so that the linter knows how to compile them.
+  file(GLOB examples CONFIGURE_DEPENDS ../examples/cpp/*.cpp)
+  add_library(profkit_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+  target_link_libraries(profkit_examples PRIVATE profkit_core)
+endif()

@@ -6,6 +6,11 @@
 
 namespace profkit {
 
+std::vector<Command> commands() {
+  return {fold_command(), top_command(),    diff_command(), convert_command(), merge_command(),   info_command(),
+          sql_command(),  import_command(), list_command(), remove_command(),  presets_command(), generate_command()};
+}
+
 std::optional<std::string> Arguments::value(std::string_view option) const {
   const auto last =
       std::find_if(options.rbegin(), options.rend(), [&](const Setting& s) { return s.option == option; });
@@ -28,10 +33,7 @@ std::size_t Arguments::number(std::string_view option, std::size_t otherwise) co
 }
 
 std::size_t Arguments::index_in(std::string_view option, std::span<const std::string_view> names) const {
-  const std::string text = value(option).value_or(std::string(names.front()));
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-  throw Error(fmt::format("--{} takes one of {}, not '{}'", option, join({names.begin(), names.end()}, ", "), text));
+  return index_of_name(value(option).value_or(std::string(names.front())), names, fmt::format("--{}", option));
 }
 
 }  // namespace profkit

@@ -32,6 +32,11 @@ struct Arguments {
   std::size_t number(std::string_view option, std::size_t otherwise) const;
   /// The option's value as an enum whose constants have these names. The first is the default.
   template <typename Enum>
+  Enum choice(std::string_view option, std::span<const std::string_view> names) const {
+    return static_cast<Enum>(index_in(option, names));
+  }
+
+  template <typename Enum>
   Enum choice(std::string_view option, std::initializer_list<std::string_view> names) const {
     return static_cast<Enum>(index_in(option, names));
   }
@@ -56,9 +61,13 @@ Command top_command();
 Command info_command();
 Command diff_command();
 Command merge_command();
+Command import_command();
+Command list_command();
+Command remove_command();
+Command sql_command();
 Command presets_command();
+Command generate_command();
 
-/// The one option that is no pass and yet may stand in a rules file. Only diff heeds it.
-inline constexpr std::string_view kGateOption = "fail-above";
+std::vector<Command> commands();
 
 }  // namespace profkit

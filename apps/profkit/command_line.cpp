@@ -39,9 +39,7 @@ std::vector<po::option> split_words(const std::vector<std::string>& words, const
 
 Arguments parse(const std::vector<std::string>& words, const Command& command, Log& log) {
   const std::vector<Option> passes = options_of_passes();
-  std::vector<Option> all = command.options;
-  all.insert(all.end(), common_options().begin(), common_options().end());
-  all.insert(all.end(), passes.begin(), passes.end());
+  const std::vector<Option> all = all_options(command);
   Arguments arguments{.log = log};
   std::vector<Setting> pass_settings;
   const auto find = [](const std::vector<Option>& options, std::string_view name) {
@@ -61,7 +59,7 @@ Arguments parse(const std::vector<std::string>& words, const Command& command, L
   pass_settings = expand_rules(pass_settings);
   const auto is_gate = [](const Setting& setting) { return setting.option == kGateOption; };
   std::copy_if(pass_settings.begin(), pass_settings.end(), std::back_inserter(arguments.options), is_gate);
-  std::erase_if(pass_settings, is_gate);
+
   arguments.passes = parse_passes(pass_settings);
   return arguments;
 }
@@ -84,8 +82,7 @@ int show(std::string_view text) {
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& words, Log& log) {
-  const std::vector<Command> commands = {fold_command(),  top_command(),  diff_command(),   convert_command(),
-                                         merge_command(), info_command(), presets_command()};
+  const std::vector<Command> commands = profkit::commands();
   if (words.empty()) throw Error("no command given; see profkit --help");
   if (words.front() == "--version") return show("profkit " PROFKIT_VERSION "\n");
   if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {

@@ -18,7 +18,9 @@ std::string list_options(std::string_view title, std::span<const Option> options
   return text;
 }
 
-std::string list_formats() {
+}  // namespace
+
+std::string formats_help() {
   std::vector<std::string> names;
   for (const Format& format : formats()) {
     std::string_view endings = format.endings;
@@ -29,7 +31,15 @@ std::string list_formats() {
       join(names, ", "));
 }
 
-}  // namespace
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> all = command.options;
+  const std::vector<Option> passes = options_of_passes();
+  if (command.reads_profiles) all.insert(all.end(), passes.begin(), passes.end());
+  for (const Option& option : common_options()) {
+    if (command.reads_profiles || option.name == "help") all.push_back(option);
+  }
+  return all;
+}
 
 std::vector<Option> options_of_passes() {
   std::vector<Option> options;
@@ -48,17 +58,17 @@ std::string program_help(const std::vector<Command>& commands) {
     std::string_view examples = command.examples;
     text += fmt::format("{}\n", take_until(examples, '\n'));
   }
-  return text + list_formats() + "\nSee profkit COMMAND --help for the options, and profkit --version.\n";
+  return text + formats_help() + "\nSee profkit COMMAND --help for the options, and profkit --version.\n";
 }
 
 std::string command_help(const Command& command) {
   std::string text =
       fmt::format("Usage: profkit {} {}{}\n\n{}.\n\nExamples:\n{}", command.name,
-                  command.reads_profiles ? "[OPTION...] " : "", command.operands, command.summary, command.examples);
+                  command.options.empty() ? "" : "[OPTION...] ", command.operands, command.summary, command.examples);
+  if (!command.options.empty()) text += list_options("Options", command.options);
   if (!command.reads_profiles) return text;
-  return text + list_options("Options", command.options) +
-         list_options("Passes, applied in the order given", options_of_passes()) +
-         list_options("Common options", common_options()) + list_formats();
+  return text + list_options("Passes, applied in the order given", options_of_passes()) +
+         list_options("Common options", common_options()) + formats_help();
 }
 
 }  // namespace profkit

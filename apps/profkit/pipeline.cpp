@@ -47,7 +47,7 @@ const Format* output_format(const Arguments& arguments) {
 void write_profile(const Profile& profile, const Arguments& arguments, WriteOptions options) {
   const std::string path = arguments.value("output").value_or("-");
   const Format* format = output_format(arguments);
-  if (format == nullptr) format = &format_named(profile.graph() != nullptr ? "callgrind" : profile.metadata.format);
+  if (format == nullptr) format = &default_format(profile, path);
   if (format->is_binary && path == "-" && isatty(STDOUT_FILENO) != 0) {
     throw Error(fmt::format("the {} format is binary; give -o FILE, or redirect the output", format->name));
   }
@@ -58,7 +58,7 @@ void write_profile(const Profile& profile, const Arguments& arguments, WriteOpti
 Profile write_inputs(const Arguments& arguments, const GraphObserver& observer) {
   const Format* format = output_format(arguments);
   Profile profile = load_inputs(arguments, format != nullptr ? format->written_detail : Detail{}, observer);
-  write_profile(profile, arguments, {arguments.metric()});
+  write_profile(profile, arguments, {.metric = arguments.metric(), .origin = arguments.inputs});
   return profile;
 }
 

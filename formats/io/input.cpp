@@ -70,6 +70,8 @@ class FileLayer : public Input::Layer {
     log_.end_progress();
   }
 
+  bool has_size() const { return size_ > 0; }
+
  private:
   std::size_t produce(std::span<char> out) override {
     const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out.data(), out.size()));
@@ -163,7 +165,11 @@ Input Input::open(const std::string& path, const InputOptions& options) {
   const int descriptor = path == "-" ? STDIN_FILENO : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw Error(located(path, 0, fmt::format("cannot open it: {}", std::strerror(errno))));
   const std::string name = path == "-" ? "standard input" : path;
-  return {name, std::make_unique<FileLayer>(descriptor, "reading " + name, *options.log), options};
+  auto file = std::make_unique<FileLayer>(descriptor, "reading " + name, *options.log);
+  const FileLayer* const bottom = file.get();
+  Input input(name, std::move(file), options);
+  input.is_plain_file_ = path != "-" && input.top_.get() == bottom && bottom->has_size();
+  return input;
 }
 
 Input Input::from_bytes(std::string name, std::string bytes, const InputOptions& options) {

@@ -27,6 +27,9 @@ class Input {
 
   const std::string& name() const { return name_; }
 
+  /// Whether the name is that of a regular file that holds these very bytes.
+  bool is_plain_file() const { return is_plain_file_; }
+
   /// The next `count` bytes, or all that are left, without consuming them.
   std::string_view peek(std::size_t count);
 
@@ -52,6 +55,7 @@ class Input {
   std::unique_ptr<Layer> top_;
   InputOptions options_;
   bool was_cut_off_ = false;
+  bool is_plain_file_ = false;
 };
 
 }  // namespace profkit

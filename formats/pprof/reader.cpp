@@ -236,7 +236,7 @@ class Reader {
       for_each_number(message, [&](std::uint64_t id) {
         const Location location = reader_.locations_[id];
         if (next + location.count + kCopiedAtOnce > limit) [[unlikely]] {
-          frames_.resize(static_cast<std::size_t>(next - frames_.begin()));
+          frames_.truncate(next);
           next = frames_.extend(location.count + 64 * kCopiedAtOnce);
           limit = frames_.end();
         }
@@ -245,7 +245,7 @@ class Reader {
         }
         next += location.count;
       });
-      frames_.resize(static_cast<std::size_t>(next - frames_.begin()));
+      frames_.truncate(next);
     }
 
     Reader& reader_;

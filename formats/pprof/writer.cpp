@@ -202,7 +202,7 @@ class Writer {
       top_.add_uint64(ProfileField::comment, string(std::string(kPassComment) + pass));
     }
     // Without a default, pprof shows the last metric. That suits its own files, but not those of other formats.
-    if (metadata.format != "pprof" || !profile_.metrics.default_name.empty()) {
+    if (metadata.recorded_as != "pprof" || !profile_.metrics.default_name.empty()) {
       top_.add_uint64(ProfileField::default_sample_type, string(profile_.metrics.find("").name));
     }
   }

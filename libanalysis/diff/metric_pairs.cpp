@@ -117,7 +117,8 @@ MetricPair choose_metrics(const Profile& base, const Profile& next, const std::s
   }
   // Recorders sample at different rates, so between formats time says more than counts.
   const auto rank = [&](const Metric& metric) {
-    const bool is_better = base.metadata.format != next.metadata.format && has_dimension(metric, Dimension::time);
+    const bool is_better =
+        base.metadata.recorded_as != next.metadata.recorded_as && has_dimension(metric, Dimension::time);
     return std::pair(name.empty() ? is_better : metric.name == name, metric.name == base.metrics.find("").name);
   };
   std::stable_sort(candidates.begin(), candidates.end(),

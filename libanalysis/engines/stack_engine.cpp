@@ -27,7 +27,7 @@ class StackEngine : public Engine {
   //   main            main
   //     qsort    =>     compare
   //       compare
-  void run(const Splice& plan) { splice(frames_of(plan.hidden)); }
+  void run(const Splice& plan) { splice(frames_in(plan.hidden)); }
 
   void run(const SpliceInlined& /*plan*/) {
     FrameSet inlined;
@@ -52,14 +52,14 @@ class StackEngine : public Engine {
   //     parse    =>     parse
   //       malloc
   void run(const FoldBelow& plan) {
-    const FrameSet marked = frames_of(plan.marked);
+    const FrameSet marked = frames_in(plan.marked);
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
       return parent != StackId::none && marked[table.table()[parent].frame] ? parent : table.push(parent, frame);
     });
   }
 
   void run(const Select& plan) {
-    const FrameSet marked = frames_of(plan.marked);
+    const FrameSet marked = frames_in(plan.marked);
     Column<bool, StackId> has_mark(1);
     for (const StackRow& row : std::span(stacks_.table.begin() + 1, stacks_.table.end())) {
       has_mark.push_back(has_mark[row.parent] || marked[row.frame]);
@@ -105,7 +105,7 @@ class StackEngine : public Engine {
     return table.push(parent != StackId::none && is_same_function(outer.frame, frame) ? outer.parent : parent, frame);
   }
 
-  FrameSet frames_of(const FunctionSet& functions) const {
+  FrameSet frames_in(const FunctionSet& functions) const {
     FrameSet frames;
     for (const Frame& frame : symbols_.frames) frames.push_back(functions[frame.function]);
     return frames;

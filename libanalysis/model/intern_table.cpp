@@ -77,16 +77,19 @@ struct InternTable<Row, Id>::Index {
   };
 
   absl::flat_hash_set<Slot, Hash, Equal> slots;
-  std::pmr::monotonic_buffer_resource arena;
+  // A copy of the table shares the text so far, and adds its own to a new arena, the last.
+  std::vector<std::shared_ptr<std::pmr::monotonic_buffer_resource>> arenas;
 };
 
 template <typename Row, typename Id>
-InternTable<Row, Id>::InternTable() : index_(std::make_unique<Index>()) {}
+InternTable<Row, Id>::InternTable() : index_(std::make_unique<Index>()) {
+  index_->arenas.push_back(std::make_shared<std::pmr::monotonic_buffer_resource>());
+}
 
 template <typename Row, typename Id>
-InternTable<Row, Id>::InternTable(const InternTable& other) : InternTable() {
-  index_->slots.reserve(other.size());
-  for (const Row& row : other) intern(row);
+InternTable<Row, Id>::InternTable(const InternTable& other)
+    : rows_(other.rows_), index_(std::make_unique<Index>(*other.index_)) {
+  index_->arenas.push_back(std::make_shared<std::pmr::monotonic_buffer_resource>());
 }
 
 template <typename Row, typename Id>
@@ -106,7 +109,7 @@ template <typename Row, typename Id>
 Id InternTable<Row, Id>::intern(const Row& row) {
   const typename Index::Query query{row, rows_, static_cast<std::uint32_t>(hash_of(row))};
   const auto add = [&](const auto& make_slot) {
-    make_slot(typename Index::Slot{rows_.push_back(keep(row, index_->arena)), query.hash});
+    make_slot(typename Index::Slot{rows_.push_back(keep(row, *index_->arenas.back())), query.hash});
   };
   return index_->slots.lazy_emplace(query, add)->id;
 }

@@ -13,7 +13,8 @@ namespace profkit {
 
 /// What a profile says about itself. Zero and empty mean unknown.
 struct Metadata {
-  std::string format;  ///< The format it was read from.
+  std::string format;       ///< The format it was read from.
+  std::string recorded_as;  ///< The same, unless that is the database, which remembers.
   std::string command;
   std::vector<std::string> comments;
   std::vector<std::string> passes;  ///< Those applied so far, as command-line options.
@@ -35,6 +36,7 @@ struct Detail {
   Detail operator|(Detail other) const {
     return {positions || other.positions, times || other.times, labels || other.labels};
   }
+  bool operator==(const Detail&) const = default;
 };
 inline constexpr Detail kFunctionsOnly{.positions = false, .times = false, .labels = false};
 
@@ -49,6 +51,7 @@ struct Profile {
   Graph* graph() { return std::get_if<Graph>(&body); }
   const Graph* graph() const { return std::get_if<Graph>(&body); }
 
+  std::string_view body_name() const { return stacks() != nullptr ? "stacks" : "graph"; }
   bool has_call_counts() const { return graph() != nullptr && graph()->counts_known; }
 
   /// The sum of all self costs, for each stored metric.

@@ -5,6 +5,13 @@
 
 namespace profkit {
 
+std::vector<FrameId> frames_of(const StackTable& table, StackId stack) {
+  std::vector<FrameId> frames;
+  for (; stack != StackId::none; stack = table[stack].parent) frames.push_back(table[stack].frame);
+  std::reverse(frames.begin(), frames.end());
+  return frames;
+}
+
 struct StackTableBuilder::Branches {
   struct Hash {
     std::size_t operator()(const StackRow& row) const { return absl::HashOf(std::bit_cast<std::uint64_t>(row)); }

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "libanalysis/model/costs.h"
 #include "libanalysis/model/ids.h"
@@ -31,6 +32,9 @@ struct Stacks {
   StackTable table = StackTable(1);
   CostTable<Sample> samples;
 };
+
+/// The frames of a stack, outermost first.
+std::vector<FrameId> frames_of(const StackTable& table, StackId stack);
 
 /// Builds a table in which equal stacks have one id.
 class StackTableBuilder {
@@ -73,6 +77,7 @@ class SampleTableBuilder {
   /// The costs to add this sample's to. Valid until the next call.
   std::span<Cost> costs_of(const Sample& sample);
 
+  std::size_t width() const { return samples_.width(); }
   void widen(std::size_t width) { samples_.widen(width); }
   void scale(Cost factor);
   CostTable<Sample> finish() && { return std::move(samples_); }

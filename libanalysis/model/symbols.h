@@ -21,6 +21,15 @@ struct Function {
 using FunctionSet = Column<bool, FunctionId>;
 
 enum class FunctionKind : std::uint8_t { native, kernel, interpreted, label };
+inline constexpr std::string_view kKindNames[] = {"native", "kernel", "interpreted", "label"};
+
+/// A function as text. An unknown object or file is empty.
+struct FunctionView {
+  std::string_view name;
+  std::string_view object{};
+  std::string_view file{};
+  FunctionKind kind = FunctionKind::native;
+};
 
 /// What else is known of a function.
 struct FunctionDetails {
@@ -104,6 +113,8 @@ class Symbols {
   std::string_view name(FunctionId id) const { return strings[functions_[id].name]; }
   std::string_view object(FunctionId id) const { return objects[functions_[id].object]; }
   std::string_view file(FunctionId id) const { return files[functions_[id].file]; }
+
+  FunctionView view(FunctionId id) const { return {name(id), object(id), file(id), details_[id].kind}; }
 
   /// Whether `inner` was inlined into `outer` itself, and not into a frame that is gone.
   bool is_inlined_into(FrameId inner, FrameId outer) const {

@@ -80,6 +80,7 @@ std::vector<Pass> parse_passes(const std::vector<Setting>& settings) {
   Selector selector;
   std::string list;
   for (const auto& [name, value, origin] : settings) {
+    if (name == kGateOption) continue;
     try {
       const PassOption& option = option_named(name);
       if (value.empty() && !option.value_name.empty()) throw Error(fmt::format("it needs {}", option.value_name));

@@ -22,11 +22,14 @@ Pass hide_inlined() {
   return {"--hide-inlined", [](const PassInput&) { return SpliceInlined{}; }};
 }
 
-Pass threshold(std::string_view amount) {
-  const auto plan = [limit = Amount::parse(amount)](const PassInput& input) {
-    const double least = limit.of(std::abs(static_cast<double>(input.profile.total(input.metric))));
+Pass threshold(std::string_view amount) { return threshold_in(amount, ""); }
+
+Pass threshold_in(std::string_view amount, const std::string& metric_name) {
+  const auto plan = [=, limit = Amount::parse(amount)](const PassInput& input) {
+    const Metric& metric = metric_name.empty() ? input.metric : input.profile.metrics.find(metric_name);
+    const double least = limit.of(std::abs(static_cast<double>(input.profile.total(metric))));
     FunctionSet cheap;
-    for (const GroupCost& cost : group_costs(input.profile, input.metric, make_groups(input.symbols))) {
+    for (const GroupCost& cost : group_costs(input.profile, metric, make_groups(input.symbols))) {
       cheap.push_back(std::abs(static_cast<double>(cost.inclusive)) < least);
     }
     return Splice{std::move(cheap)};

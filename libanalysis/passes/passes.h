@@ -11,6 +11,8 @@ Pass show_only(const Selector& selector);
 Pass hide_inlined();
 /// Hides the functions whose inclusive cost is below an amount, such as "0.5%" or "1000".
 Pass threshold(std::string_view amount);
+/// The same in this metric, whichever the passes go by.
+Pass threshold_in(std::string_view amount, const std::string& metric);
 Pass prune(const Selector& selector);
 Pass fold_recursion();
 Pass fold_cycles();
@@ -31,6 +33,8 @@ Pass select_time(std::string_view range);
 Pass collapse(const Selector& selector);
 /// "REGEX=>REPLACEMENT".
 Pass rename(std::string_view rule);
+/// Asks `new_name` once for each function. An empty result keeps the name.
+Pass rename_with(std::function<std::string(const FunctionView&)> new_name, const std::string& description = "function");
 Pass normalize_names();
 Pass shorten_templates();
 Pass demangle();

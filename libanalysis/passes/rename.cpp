@@ -13,13 +13,18 @@ Relabel renamed(const PassInput& input, NewName new_name) {
   Symbols& symbols = input.symbols;
   Relabel plan;
   for (const FunctionId id : input.present.ids()) {
-    const std::string name = input.present[id] ? new_name(symbols.name(id)) : "";
+    const std::string name = input.present[id] ? new_name(symbols.view(id)) : "";
     Function function = symbols.functions()[id];
     if (!name.empty()) function.name = symbols.strings.intern(name);
     const FunctionDetails details{.first_line = symbols.details(id).first_line, .kind = symbols.details(id).kind};
     plan.replacement.push_back(symbols.intern_function(function, details));
   }
   return plan;
+}
+
+template <std::string (*kNewName)(std::string_view)>
+Relabel rename_each(const PassInput& input) {
+  return renamed(input, [](const FunctionView& function) { return kNewName(function.name); });
 }
 
 }  // namespace
@@ -51,8 +56,8 @@ Pass rename(std::string_view rule) {
   regex.check_replacement(replacement);
   const auto plan = [=, selector = Selector::functions(pattern)](const PassInput& input) {
     selector.match(input);  // for its warning
-    return renamed(input, [&](std::string_view name) {
-      std::string result(name);
+    return renamed(input, [&](const FunctionView& function) {
+      std::string result(function.name);
       regex.replace_all(result, replacement);
       return result;
     });
@@ -60,16 +65,15 @@ Pass rename(std::string_view rule) {
   return {"--rename " + shell_quoted(rule), plan};
 }
 
-Pass normalize_names() {
-  return {"--normalize-names", [](const PassInput& input) { return renamed(input, normalized_name); }};
+Pass rename_with(std::function<std::string(const FunctionView&)> new_name, const std::string& description) {
+  return {fmt::format("--rename '<{}>'", description),
+          [new_name = std::move(new_name)](const PassInput& input) { return renamed(input, new_name); }};
 }
 
-Pass shorten_templates() {
-  return {"--shorten-templates", [](const PassInput& input) { return renamed(input, without_template_arguments); }};
-}
+Pass normalize_names() { return {"--normalize-names", rename_each<normalized_name>}; }
 
-Pass demangle() {
-  return {"--demangle", [](const PassInput& input) { return renamed(input, demangled); }};
-}
+Pass shorten_templates() { return {"--shorten-templates", rename_each<without_template_arguments>}; }
+
+Pass demangle() { return {"--demangle", rename_each<demangled>}; }
 
 }  // namespace profkit

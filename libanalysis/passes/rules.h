@@ -13,6 +13,9 @@ struct Setting {
   std::string origin{};  ///< "FILE:LINE", if it is from a file.
 };
 
+/// The one option that is no pass and yet may stand in rules. It is for diff alone.
+inline constexpr std::string_view kGateOption = "fail-above";
+
 /// Rules are options as on the command line, one on each line. The dashes and quotes may be left out.
 std::vector<Setting> parse_rules(std::string_view text, std::string_view file_name);
 

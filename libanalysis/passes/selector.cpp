@@ -9,7 +9,6 @@
 namespace profkit {
 namespace {
 
-constexpr std::string_view kKindNames[] = {"native", "kernel", "interpreted", "label"};
 constexpr std::string_view kFieldNames[] = {"object", "function", "file", "kind"};
 
 /// A function's text in one field, and a small number that all functions with that text share.
@@ -63,12 +62,16 @@ Selector Selector::kinds(std::string_view names) {
   Selector selector;
   do {
     const std::string name(trim(take_until(names, ',')));
-    if (std::find(std::begin(kKindNames), std::end(kKindNames), name) == std::end(kKindNames)) {
-      throw Error(fmt::format("'{}' is no kind of frame; the kinds are: {}", name,
-                              join({std::begin(kKindNames), std::end(kKindNames)}, ", ")));
-    }
+    index_of_name(name, kKindNames, "it");
     selector.patterns_.push_back({Field::kind, name, [name](std::string_view kind) { return kind == name; }});
   } while (!names.empty());
+  return selector;
+}
+
+Selector Selector::where(std::function<bool(const FunctionView&)> predicate, std::string description) {
+  Selector selector;
+  selector.patterns_.push_back(
+      {.field = Field::function, .text = '<' + std::move(description) + '>', .accepts = std::move(predicate)});
   return selector;
 }
 
@@ -84,17 +87,20 @@ bool Selector::mark_matches(const Pattern& pattern, const PassInput& input, Func
   bool has_match = false;
   for (const FunctionId id : input.present.ids()) {
     if (!input.present[id]) continue;
-    const auto [text, number] = field_of(input.symbols, id, pattern.field);
+    const auto [text, number] =
+        pattern.accepts ? std::pair(std::string_view(), row_of(id)) : field_of(input.symbols, id, pattern.field);
     if (number >= verdicts.size()) verdicts.resize(number + 1);
     if (!verdicts[number]) {
-      verdicts[number] = pattern.matches(or_unknown(text));
+      verdicts[number] = pattern.accepts ? pattern.accepts(input.symbols.view(id)) : pattern.matches(or_unknown(text));
       if (!has_match)
         misses.push_back(pattern.field == Field::object && !contains(pattern.text, "/") ? base_name(text) : text);
     }
     matched[id] |= *verdicts[number];
     has_match |= *verdicts[number];
   }
-  if (!has_match && pattern.preset.empty())
+  if (!has_match && pattern.accepts) {
+    input.log.warn("no function matches " + pattern.text);
+  } else if (!has_match && pattern.preset.empty())
     input.log.warn(no_match_message(kFieldNames[row_of(pattern.field)], pattern.text, misses));
   return has_match;
 }

@@ -23,6 +23,9 @@ class Selector {
   /// Comma-separated: native, kernel, interpreted, label.
   static Selector kinds(std::string_view names);
 
+  /// The functions that `predicate` accepts. It is asked once for each. `description` goes into the list of passes.
+  static Selector where(std::function<bool(const FunctionView&)> predicate, std::string description = "predicate");
+
   Selector operator|(const Selector& other) const;
 
   /// The same patterns under a preset's name. A preset lists much that a given profile lacks, so it misses only if all
@@ -41,6 +44,7 @@ class Selector {
     std::string text;
     std::function<bool(std::string_view)> matches;
     std::string preset{};
+    std::function<bool(const FunctionView&)> accepts{};  // instead of `matches`
   };
 
   static bool mark_matches(const Pattern& pattern, const PassInput& input, FunctionSet& matched);

@@ -5,6 +5,7 @@
 namespace profkit {
 
 enum class GroupBy { function, object, file };
+inline constexpr std::string_view kGroupNames[] = {"function", "object", "file"};
 
 /// Assigns each function to a group: itself, its object, its file.
 struct Groups {

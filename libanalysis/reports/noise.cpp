@@ -41,7 +41,7 @@ std::optional<SampleCounts> sample_counts(const Profile& profile, const Metric& 
   const Metrics& metrics = profile.metrics;
   const Metric& own = metrics.find(metric.name);
   if (own.unit == kSamplesUnit || (own.name == kSamplesUnit && own.unit == "count")) {
-    const bool is_folded = profile.stacks() != nullptr && profile.metadata.format == "folded";
+    const bool is_folded = profile.stacks() != nullptr && profile.metadata.recorded_as == "folded";
     return SampleCounts{own, is_folded ? static_cast<double>(fixed_period(profile.stacks()->samples, own)) : 1};
   }
   auto column = metrics.column_of(sample_count_name(own.name));

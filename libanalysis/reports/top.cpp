@@ -25,7 +25,7 @@ using Bounds = Column<Range, Groups::Id>;
 
 /// A group without an entry in `bounds` is exact.
 TopReport make_report(const Profile& profile, const TopOptions& options, const Bounds* bounds) {
-  TopReport report{.metric = profile.metrics.find(options.metric)};
+  TopReport report{.metric = profile.metrics.find(options.metric), .has_bounds = bounds != nullptr};
   report.total = profile.total(report.metric);
   const bool has_calls = profile.has_call_counts();
   if (options.sort == SortBy::calls && !has_calls) throw Error("this profile has no call counts to sort by");

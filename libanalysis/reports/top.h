@@ -10,6 +10,7 @@
 namespace profkit {
 
 enum class SortBy { self, inclusive, calls, name };
+inline constexpr std::string_view kSortNames[] = {"self", "inclusive", "calls", "name"};
 
 struct TopOptions {
   std::string metric{};  ///< Empty for the profile's default.
@@ -33,7 +34,8 @@ struct TopReport {
   Metric metric;
   Cost total = 0;
   std::size_t row_count = 0;  ///< Before the limit.
-  std::vector<TopRow> rows;
+  std::vector<TopRow> rows{};
+  bool has_bounds = false;
 };
 
 TopReport top(const Profile& profile, const TopOptions& options = {});

@@ -85,9 +85,10 @@ class Column {
     size_ = count;
   }
   void clear() { size_ = 0; }
+  void truncate(const T* new_end) { size_ = static_cast<std::size_t>(new_end - data_); }
   template <typename Predicate>
   void erase_if(Predicate is_gone) {
-    size_ = static_cast<std::size_t>(std::remove_if(begin(), end(), is_gone) - begin());
+    truncate(std::remove_if(begin(), end(), is_gone));
   }
 
   /// Adds `count` rows and returns them, uninitialised.

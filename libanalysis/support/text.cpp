@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include "libanalysis/support/error.h"
 
 namespace profkit {
 namespace {
@@ -81,6 +82,12 @@ std::string replace_each(std::string_view text, std::string_view unwanted, char 
     for (auto at = result.find(c); at != std::string::npos; at = result.find(c, at + 1)) result[at] = replacement;
   }
   return result;
+}
+
+std::size_t index_of_name(std::string_view name, std::span<const std::string_view> names, std::string_view what) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+  throw Error(fmt::format("{} takes one of {}, not '{}'", what, join({names.begin(), names.end()}, ", "), name));
 }
 
 bool matches_glob(const std::string& glob, std::string_view text) {

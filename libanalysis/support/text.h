@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -88,6 +89,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 /// `text` with every character of `unwanted` turned into `replacement`.
 std::string replace_each(std::string_view text, std::string_view unwanted, char replacement);
+
+/// Where `name` stands in `names`. Throws, listing them as what `what` takes, if it is not there.
+std::size_t index_of_name(std::string_view name, std::span<const std::string_view> names, std::string_view what);
 
 /// Whether a shell pattern matches, or the two are the same.
 bool matches_glob(const std::string& glob, std::string_view text);

@@ -67,10 +67,25 @@ job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' g
 
 job "diff goheap.pb.gz" goheap.pb.gz 15 0.5 "diff goheap.pb.gz goheap.pb.gz" \
   "$pprof -symbolize=none -top -diff_base goheap.pb.gz goheap.pb.gz"
+job "store gobuild.perf" gobuild.perf 1 1 "convert gobuild.perf -o gobuild.profdb" "inferno-collapse-perf gobuild.perf"
+if [[ -e gobuild.profdb ]]; then
+  job "top gobuild.profdb" gobuild.profdb 1 2 "top gobuild.profdb" "$profkit top gobuild.perf"
+fi
+job "sql writer.cg" writer.cg 1 1 "sql 'SELECT name, self FROM functions ORDER BY self DESC LIMIT 10' writer.cg" "cgview writer.cg"
 if have gocpu-parts.tar; then
   tar xf gocpu-parts.tar
   job "merge gocpu-parts" gocpu-parts 3 1 "merge gocpu-parts -o out.pb.gz" \
     "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
+fi
+
+if ! python3 -c 'import profkit' 2>/dev/null; then
+  missing[profkit-for-python3]=1
+elif [[ "python writer.cg" =~ $only ]] && have writer.cg; then
+  script='import profkit, time; t = time.time(); profkit.load("writer.cg").hide("libuno_*").top(); print(time.time() - t)'
+  in_python=$(for _ in {1..11}; do python3 -c "$script"; done | sort -n | sed -n 6p)
+  measure "$profkit top --hide libuno_* writer.cg" | awk -v python="$in_python" '{
+    printf "%-30s %7.0f ms, which is %.2f times the command line; the target is 1.2\n", "python writer.cg", python * 1000, python / $1
+  }'
 fi
 
 ((${#missing[@]} == 0)) || echo "missing: ${!missing[*]}"

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/diff_data.h"
+#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/diff_text.h"
 #include "libanalysis/diff/diff_profile.h"
+#include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
@@ -69,7 +70,7 @@ int run(const Arguments& arguments) {
   const std::vector<Gate> gates = gates_of(arguments);
   const DiffOptions options{.metric = arguments.metric(),
                             .new_metric = arguments.value("new-metric").value_or(""),
-                            .by = arguments.choice<GroupBy>("by", {"function", "object", "file"}),
+                            .by = arguments.choice<GroupBy>("by", kGroupNames),
                             .exact_names = arguments.has("exact-names"),
                             .normalize = arguments.has("normalize")};
   DiffView view{.by = options.by, .limit = arguments.number("limit", kDefaultRows)};

@@ -3,15 +3,13 @@
 #include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/data.h"
 #include "apps/profkit/print/text_table.h"
-#include "libanalysis/reports/overview.h"
+#include "libanalysis/reports/tables.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
 enum class Style { text, json };
-
-std::string_view body_name(const Profile& profile) { return profile.stacks() != nullptr ? "stacks" : "graph"; }
 
 void print_as_text(const Profile& profile, const Overview& facts, Output& out) {
   const Metadata& metadata = profile.metadata;
@@ -20,6 +18,7 @@ void print_as_text(const Profile& profile, const Overview& facts, Output& out) {
     if (!value.empty()) summary.add({std::string(key), value});
   };
   add("format", fmt::format("{} ({})", metadata.format, profile.stacks() != nullptr ? "whole stacks" : "call graph"));
+  if (metadata.recorded_as != metadata.format) add("recorded as", metadata.recorded_as);
   add("command", metadata.command);
   if (metadata.duration != 0) add("duration", fmt::format("{:.2f} s", static_cast<double>(metadata.duration) / 1e9));
   for (const auto& [what, count] : facts.counts) add(what, with_commas(static_cast<std::int64_t>(count)));
@@ -39,20 +38,7 @@ void print_as_text(const Profile& profile, const Overview& facts, Output& out) {
 }
 
 void print_as_json(const Profile& profile, const Overview& facts, Output& out) {
-  DataTable metrics{{"name", "unit", "total", "default"}};
-  for (const auto& [metric, total, is_default] : facts.totals) {
-    metrics.rows.push_back({metric.name, metric.unit, total, is_default});
-  }
-  DataFields fields{{"format", profile.metadata.format},
-                    {"body", body_name(profile)},
-                    {"command", profile.metadata.command},
-                    {"metrics", metrics}};
-  for (const auto& [what, count] : facts.counts) fields.emplace_back(what, static_cast<std::int64_t>(count));
-  fields.emplace_back("labels", facts.label_keys);
-  fields.emplace_back("comments", profile.metadata.comments);
-  fields.emplace_back("passes", profile.metadata.passes);
-  fields.emplace_back("estimated", !facts.estimated.empty());
-  print_json(fields, out);
+  print_json(overview_fields(profile, facts), out);
 }
 
 int run(const Arguments& arguments) {

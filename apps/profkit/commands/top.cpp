@@ -1,29 +1,18 @@
 #include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/data.h"
 #include "apps/profkit/print/top_table.h"
+#include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
 
 enum class Style { text, json, csv };
 
-DataTable data_of(const TopReport& report, bool has_bounds) {
-  DataTable table{{"name", "object", "file", "self", "inclusive", "calls", "self_estimated", "inclusive_estimated"}};
-  if (has_bounds) table.columns.insert(table.columns.end(), {"self_low", "self_high"});
-  for (const TopRow& row : report.rows) {
-    table.rows.push_back({row.name, row.object, row.file, row.self, row.inclusive,
-                          row.calls ? Datum(*row.calls) : Datum(), row.is_self_estimated, row.is_inclusive_estimated});
-    if (row.self_bounds)
-      table.rows.back().insert(table.rows.back().end(), {row.self_bounds->low, row.self_bounds->high});
-  }
-  return table;
-}
-
 int run(const Arguments& arguments) {
   const auto style = arguments.choice<Style>("format", {"text", "json", "csv"});
   const TopOptions options{.metric = arguments.metric(),
-                           .by = arguments.choice<GroupBy>("by", {"function", "object", "file"}),
-                           .sort = arguments.choice<SortBy>("sort", {"self", "inclusive", "calls", "name"}),
+                           .by = arguments.choice<GroupBy>("by", kGroupNames),
+                           .sort = arguments.choice<SortBy>("sort", kSortNames),
                            .limit = arguments.number("limit", kRowsOnScreen)};
   const bool has_bounds = arguments.has("bounds");
   Profile profile = has_bounds ? read_inputs(arguments, kFunctionsOnly) : load_inputs(arguments, kFunctionsOnly);
@@ -34,14 +23,9 @@ int run(const Arguments& arguments) {
   if (style == Style::text) {
     print_top_table(report, options, out, path == "-" ? terminal_width() : 0);
   } else if (style == Style::csv) {
-    print_csv(data_of(report, has_bounds), out);
+    print_csv(top_table(report), out);
   } else {
-    print_json({{"metric", report.metric.name},
-                {"unit", report.metric.unit},
-                {"total", report.total},
-                {"row_count", static_cast<std::int64_t>(report.row_count)},
-                {"functions", data_of(report, has_bounds)}},
-               out);
+    print_json(top_fields(report), out);
   }
   out.commit();
   return 0;

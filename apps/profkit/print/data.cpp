@@ -4,18 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "apps/profkit/print/terminal.h"
+#include "apps/profkit/print/text_table.h"
+#include "libanalysis/support/overloaded.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
-
-template <typename... Visitors>
-struct Overloaded : Visitors... {
-  using Visitors::operator()...;
-};
-template <typename... Visitors>
-Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
 std::string json_text(const nlohmann::json& value) {
   // As ASCII, so that no control character from a name reaches a terminal.
@@ -32,14 +26,15 @@ void print_json(const DataTable& table, Output& out) {
   std::vector<std::string> keys;
   for (const std::string_view column : table.columns) keys.push_back(json_text(column));
   out << '[';
-  for (const std::vector<Datum>& row : table.rows) {
-    out << (&row == table.rows.data() ? "\n    {" : ",\n    {");
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    const std::span<const Datum> row = table[index];
+    out << (index == 0 ? "\n    {" : ",\n    {");
     for (std::size_t column = 0; column < row.size(); ++column) {
       print_json(row[column], out << (column == 0 ? "" : ", ") << keys[column] << ": ");
     }
     out << '}';
   }
-  out << (table.rows.empty() ? "]" : "\n  ]");
+  out << (table.cells.empty() ? "]" : "\n  ]");
 }
 
 void print_csv_text(std::string_view text, Output& out) {
@@ -53,7 +48,7 @@ void print_csv_text(std::string_view text, Output& out) {
   out << '"';
 }
 
-void print_csv_row(const std::vector<Datum>& row, Output& out) {
+void print_csv_row(std::span<const Datum> row, Output& out) {
   for (const Datum& datum : row) {
     if (&datum != row.data()) out << ',';
     std::visit(Overloaded{[](std::monostate) {}, [&](std::string_view text) { print_csv_text(text, out); },
@@ -74,9 +69,32 @@ void print_json(const DataFields& fields, Output& out) {
   out << "\n}\n";
 }
 
+void print_json_array(const DataTable& table, Output& out) {
+  print_json(table, out);
+  out << '\n';
+}
+
+void print_columns(const DataTable& table, Output& out, std::size_t width) {
+  std::vector<Align> aligns(table.columns.size(), Align::right);
+  for (std::size_t cell = 0; cell < table.cells.size(); ++cell) {
+    if (std::holds_alternative<std::string_view>(table.cells[cell])) aligns[cell % aligns.size()] = Align::left;
+  }
+  TextTable text(aligns);
+  text.add({table.columns.begin(), table.columns.end()});
+  const Overloaded as_text{[](std::monostate) { return std::string(); },
+                           [](const std::vector<std::string>& texts) { return join(texts, ", "); },
+                           [](const auto& value) { return fmt::format("{}", value); }};
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    std::vector<std::string> cells;
+    for (const Datum& datum : table[row]) cells.push_back(std::visit(as_text, datum));
+    text.add(std::move(cells));
+  }
+  text.print(out, width);
+}
+
 void print_csv(const DataTable& table, Output& out) {
-  print_csv_row({table.columns.begin(), table.columns.end()}, out);
-  for (const std::vector<Datum>& row : table.rows) print_csv_row(row, out);
+  print_csv_row(std::vector<Datum>(table.columns.begin(), table.columns.end()), out);
+  for (std::size_t row = 0; row < table.size(); ++row) print_csv_row(table[row], out);
 }
 
 }  // namespace profkit

@@ -76,7 +76,6 @@ void print_causes(const DiffReport& report, Page& page) {
 }
 
 void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, Page& page) {
-  constexpr const char* kNouns[] = {"function", "object", "file"};
   constexpr std::size_t kWidestObject = 20;
   std::vector<Page::Row> lines;
   for (const DiffRow* row : rows) {
@@ -99,7 +98,7 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
               {"calls"},
               {"why", Align::left},
               {"object", Align::left, true},
-              {kNouns[row_of(view.by)], Align::left, true}},
+              {std::string(kGroupNames[row_of(view.by)]), Align::left, true}},
              lines);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "apps/profkit/print/diff_view.h"
 #include "apps/profkit/print/terminal.h"
 #include "formats/io/output.h"
+#include "libanalysis/diff/diff_view.h"
 
 namespace profkit {
 

@@ -13,9 +13,8 @@ std::string figure(Cost cost, bool is_estimated) { return (is_estimated ? "~" : 
 }  // namespace
 
 void print_top_table(const TopReport& report, const TopOptions& options, Output& out, std::size_t width) {
-  constexpr std::string_view kNouns[] = {"function", "object", "file"};
   constexpr std::size_t kWidestObject = 24;
-  const std::string_view noun = kNouns[row_of(options.by)];
+  const std::string_view noun = kGroupNames[row_of(options.by)];
   const Metric& metric = report.metric;
   const bool names_unit = metric.unit != kEventsUnit && !contains(metric.name, metric.unit);
   out << printable(fmt::format("{}: {}{} in {}", metric.name, with_commas(report.total),
@@ -27,7 +26,7 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   const bool has_objects =
       options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
   using enum Align;
-  const bool has_bounds = report.rows.front().self_bounds.has_value();
+  const bool has_bounds = report.has_bounds;
   TextTable table({right, right, right, right, right, right, right, left, left});
   table.add({"self", "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", "%",
              report.rows.front().calls ? "calls" : "", has_objects ? "object" : "", std::string(noun)});

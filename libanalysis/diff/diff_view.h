@@ -9,7 +9,7 @@ struct DiffView {
   DiffReport report{};
   std::vector<Gate::Verdict> verdicts{};
   GroupBy by = GroupBy::function;
-  std::size_t limit = 0;
+  std::size_t limit = SIZE_MAX;
 };
 
 }  // namespace profkit

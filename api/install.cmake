@@ -1,0 +1,65 @@
+# What `cmake --install` and CPack deliver: the program, its man page and completions, and the C++ library.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+install(TARGETS profkit)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+
+function(install_generated what name destination)
+  set(file ${PROJECT_BINARY_DIR}/generated/${name})
+  add_custom_command(OUTPUT ${file} COMMAND profkit generate ${what} -o ${file} DEPENDS profkit)
+  add_custom_target(profkit_${what} ALL DEPENDS ${file})
+  install(FILES ${file} DESTINATION ${destination})
+endfunction()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+install_generated(man profkit.1.gz ${CMAKE_INSTALL_MANDIR}/man1)
+install_generated(bash profkit ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install_generated(zsh _profkit ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+
+# Shared, so that a user's project need not find our dependencies.
+add_library(profkit_library SHARED)
+target_link_libraries(profkit_library PRIVATE profkit_core)
+target_compile_features(profkit_library INTERFACE cxx_std_20)
+set_target_properties(profkit_library PROPERTIES OUTPUT_NAME profkit EXPORT_NAME profkit VERSION ${PROJECT_VERSION}
+                                                 SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+install(TARGETS profkit_library EXPORT profkit
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/profkit)
+install(DIRECTORY api/profkit TYPE INCLUDE)
+
+# The public headers are those that profkit.h reaches.
+set(pending api/profkit/profkit.h)
+set(public_headers)
+while(pending)
+  list(POP_FRONT pending header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(STRINGS ${header} lines REGEX "^#include \"")
+  list(TRANSFORM lines REPLACE "#include \"([^\"]*)\".*" "\\1")
+  foreach(included IN LISTS lines)
+    if(NOT included IN_LIST public_headers)
+      list(APPEND public_headers ${included})
+      list(APPEND pending ${included})
+      cmake_path(GET included PARENT_PATH folder)
+      install(FILES ${included} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/profkit/${folder})
+    endif()
+  endforeach()
+endwhile()
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/profkit)
+install(EXPORT profkit NAMESPACE profkit:: FILE profkit-config.cmake DESTINATION ${config_folder})
+write_basic_package_version_file(profkit-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/profkit-config-version.cmake DESTINATION ${config_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The profkit maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "It charges the cost of code that you cannot change to your own code, in callgrind, perf,\npprof and other profiles, and compares profiles.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, sqlite3, valgrind")
+# The Python module belongs to pip.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};profkit;Unspecified;/")
+include(CPack)

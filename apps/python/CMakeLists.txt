@@ -1,0 +1,15 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+pybind11_add_module(profkit_python NO_EXTRAS module.cpp convert.cpp)
+target_link_libraries(profkit_python PRIVATE profkit_core)
+target_compile_definitions(profkit_python PRIVATE PROFKIT_VERSION="${PROJECT_VERSION}")
+set_target_properties(profkit_python PROPERTIES OUTPUT_NAME _core)
+
+if(SKBUILD)
+  set(package profkit)
+else()
+  set(package lib/python/profkit)
+endif()
+install(TARGETS profkit_python DESTINATION ${package} COMPONENT python)
+install(DIRECTORY profkit/ DESTINATION ${package} COMPONENT python PATTERN __pycache__ EXCLUDE)

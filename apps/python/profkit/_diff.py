@@ -1,0 +1,55 @@
+"""Comparing profiles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from profkit import _core
+from profkit._profile import Profile
+from profkit._table import Table
+
+
+class Diff:
+    """A comparison, with the fields of `profkit diff --format json` as attributes."""
+
+    def __init__(self, core: _core.Diff) -> None:
+        self._core = core
+        report = core.report()
+        self.metric: str = report["metric"]
+        self.unit: str = report["unit"]
+        self.base_total: int = report["base_total"]
+        self.new_total: int = report["new_total"]
+        self.new_scale: float = report["new_scale"]
+        self.noise: str = report["noise"]
+        self.totals = Table(report["totals"])
+        self.causes = Table(report["causes"])
+        self.functions = Table(report["functions"])
+
+    def __repr__(self) -> str:
+        return f"<profkit.Diff of {self.metric}: {self.base_total:,} to {self.new_total:,}>"
+
+    def exceeds(self, limit: str) -> bool:
+        """Whether a cost grew by more than a limit of `--fail-above`, such as "2%", and by more than the noise."""
+        return self._core.exceeds(limit)
+
+    def signed_profile(self) -> Profile:
+        """The new side's stacks, and the base's with negative costs."""
+        return Profile(self._core.signed_profile())
+
+
+def diff(
+    base: Profile | Iterable[Profile],
+    new: Profile | Iterable[Profile],
+    *,
+    metric: str = "",
+    new_metric: str = "",
+    by: str = "function",
+    exact_names: bool = False,
+    normalize: bool = False,
+) -> Diff:
+    """Compares two profiles, or repeated runs of two builds."""
+
+    def runs(side: Profile | Iterable[Profile]) -> list[_core.Profile]:
+        return [run._core for run in ([side] if isinstance(side, Profile) else side)]
+
+    return Diff(_core.Diff(runs(base), runs(new), metric, new_metric, by, exact_names, normalize))

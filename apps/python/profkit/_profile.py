@@ -1,0 +1,229 @@
+"""Profiles, their passes and their reports."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias
+
+from profkit import _core
+from profkit._table import Table, with_tables
+
+
+class Function(NamedTuple):
+    """A function, as predicates see it. An unknown object or file is empty."""
+
+    name: str
+    object: str = ""
+    file: str = ""
+    kind: str = "native"
+
+
+Path: TypeAlias = "str | os.PathLike[str]"
+Predicate: TypeAlias = Callable[[Function], object]
+Pattern: TypeAlias = str | Predicate
+
+
+def _name_of(function: object) -> str:
+    return getattr(function, "__name__", "function").strip("<>")
+
+
+def _selector(
+    plain: Callable[[str], _core.Selector], patterns: Iterable[Pattern], **named: str | None
+) -> _core.Selector:
+    def select(pattern: Pattern) -> _core.Selector:
+        if isinstance(pattern, str):
+            return plain(pattern)
+        if not callable(pattern):
+            raise TypeError(f"expected a pattern or a predicate, not {pattern!r}")
+        predicate = pattern
+        return _core.Selector.where(lambda *fields: predicate(Function(*fields)), _name_of(pattern))
+
+    selectors = [*map(select, patterns)]
+    selectors += [getattr(_core.Selector, field)(text) for field, text in named.items() if text is not None]
+    if not selectors:
+        raise TypeError("give at least one pattern or predicate")
+    return reduce(_core.Selector.__or__, selectors)
+
+
+class Profile:
+    """A profile, which never changes: every pass returns a new one.
+
+    Passes run together when a result is first asked for. They are those of the command line, with the same patterns.
+    Wherever a pass takes a pattern it also takes a predicate, which is asked once about each `Function`.
+    Profiles can be pickled.
+    """
+
+    def __init__(self, core: _core.Profile) -> None:
+        self._core = core
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.to_bytes("db"),)
+
+    def __add__(self, other: Profile) -> Profile:
+        return add([self, other])
+
+    def __repr__(self) -> str:
+        return f"<profkit.Profile with a total of {self.total():,}>"
+
+    def _then(self, step: _core.Pass) -> Profile:
+        return Profile(self._core.then([step]))
+
+    def apply(self, option: str, value: str = "") -> Profile:
+        """Any pass by its command-line option, as in `apply("hide-file", "*.h")`."""
+        return Profile(self._core.then(_core.passes(option.removeprefix("--"), value)))
+
+    def rules(self, path: Path) -> Profile:
+        """The passes in a rules file."""
+        return self.apply("rules", os.fspath(path))
+
+    def preset(self, *names: str) -> Profile:
+        """Hides well-known code, such as "system" or "go-runtime"."""
+        return self.apply("preset", ",".join(names))
+
+    def hide(
+        self, *objects: Pattern, function: str | None = None, file: str | None = None, kind: str | None = None
+    ) -> Profile:
+        """Charges these objects (globs), functions (a regex), files (a glob) or kinds to their callers."""
+        return self._then(
+            _core.hide(_selector(_core.Selector.objects, objects, functions=function, files=file, kinds=kind))
+        )
+
+    def show_only(self, *objects: Pattern, function: str | None = None, file: str | None = None) -> Profile:
+        """Hides everything else."""
+        return self._then(_core.show_only(_selector(_core.Selector.objects, objects, functions=function, files=file)))
+
+    def collapse(self, *objects: Pattern) -> Profile:
+        """Keeps each of these objects as a single function."""
+        return self._then(_core.collapse(_selector(_core.Selector.objects, objects)))
+
+    def hide_inlined(self) -> Profile:
+        """Charges inlined frames to their callers."""
+        return self.apply("hide-inlined")
+
+    def threshold(self, amount: str | int, metric: str = "") -> Profile:
+        """Hides the functions whose inclusive cost is below an amount, such as "0.5%" or 1000."""
+        return self._then(_core.threshold(str(amount), metric))
+
+    def prune(self, *functions: Pattern) -> Profile:
+        """Charges everything below these functions (regexes) to them."""
+        return self._then(_core.prune(_selector(_core.Selector.functions, functions)))
+
+    def fold_recursion(self, *, through_others: bool = False) -> Profile:
+        """Makes one frame of a function that calls itself."""
+        return self.apply("fold-cycles" if through_others else "fold-recursion")
+
+    def focus(self, *functions: Pattern, object: str | None = None) -> Profile:
+        """Keeps only the stacks with one of these functions (regexes) or objects."""
+        return self._then(_core.focus(_selector(_core.Selector.functions, functions, objects=object)))
+
+    def ignore(self, *functions: Pattern, object: str | None = None) -> Profile:
+        """Drops the stacks with one of these functions (regexes) or objects."""
+        return self._then(_core.ignore(_selector(_core.Selector.functions, functions, objects=object)))
+
+    def root_at(self, *functions: Pattern) -> Profile:
+        """Keeps only what runs below these functions (regexes), with them as the roots."""
+        return self._then(_core.root_at(_selector(_core.Selector.functions, functions)))
+
+    def select(
+        self,
+        *,
+        process: int | str | None = None,
+        thread: int | str | None = None,
+        label: str | None = None,
+        time: str | None = None,
+    ) -> Profile:
+        """Keeps the samples that meet all of these, as in `select(thread="worker*", time="1.5..3")`."""
+        result = self
+        for option, value in {"process": process, "thread": thread, "label": label, "time": time}.items():
+            result = result if value is None else result.apply(option, str(value))
+        return result
+
+    def rename(self, pattern: str | Callable[[Function], str | None], replacement: str = "") -> Profile:
+        """Replaces a regex in every name, or asks a function for each new name. None keeps the old one."""
+        if isinstance(pattern, str):
+            return self.apply("rename", f"{pattern}=>{replacement}")
+        new_name = pattern
+        return self._then(_core.rename_with(lambda *fields: new_name(Function(*fields)), _name_of(pattern)))
+
+    def normalize_names(self) -> Profile:
+        """Drops lambda numbers, clone suffixes, hashes and symbol versions."""
+        return self.apply("normalize-names")
+
+    def shorten_templates(self) -> Profile:
+        """Drops template arguments."""
+        return self.apply("shorten-templates")
+
+    def demangle(self) -> Profile:
+        """Demangles C++ names."""
+        return self.apply("demangle")
+
+    def total(self, metric: str = "") -> int:
+        """The sum of all self costs. Without a name, every method takes the profile's default metric."""
+        return self._core.total(metric)
+
+    def info(self) -> dict[str, Any]:
+        """The fields of `profkit info --format json`."""
+        return with_tables(self._core.info())
+
+    def top(
+        self, limit: int = 20, *, metric: str = "", by: str = "function", sort: str = "self", bounds: bool = False
+    ) -> Table:
+        """The rows of `profkit top --format json`. A limit of 0 gives all."""
+        return Table(self._core.top(metric, by, sort, limit, bounds)["functions"])
+
+    def calls(self, metric: str = "") -> Table:
+        """Every pair of a caller and a callee, with its inclusive cost and number of calls, the dearest first."""
+        return Table(self._core.calls(metric))
+
+    def samples(self) -> Table:
+        """Every sample: `time`, innermost `function`, a column for each metric and label, and its `stack` of names."""
+        return Table(self._core.samples())
+
+    def explain(self, metric: str = "") -> dict[str, Any]:
+        """The hidden functions that force estimates, as `doubts`, and the `valgrind_options` that avoid them."""
+        return with_tables(self._core.explain(metric))
+
+    def sql(self, query: str) -> Table:
+        """The result of a query on the database's views."""
+        return Table(self._core.sql(query))
+
+    def save(self, path: Path, format: str = "", *, metric: str = "") -> None:
+        """Writes a file atomically. The format follows its ending, else the one that the profile was read from."""
+        self._core.save(os.fsencode(path), format, metric)
+
+    def to_bytes(self, format: str, *, metric: str = "") -> bytes:
+        """The profile in a format, uncompressed."""
+        return self._core.to_bytes(format, metric)
+
+
+def load(*paths: Path, format: str = "", allow_partial: bool = False, eager: bool = False) -> Profile:
+    """Reads profiles of any format, or "FILE:NAME" from a database, and adds them up.
+
+    Unless `eager`, the lines, times and labels of a large file are read only when they are needed. The file may be
+    renamed or deleted meanwhile, but if it is overwritten, that raises `Error`.
+    """
+    return Profile(_core.load([os.fsencode(path) for path in paths], format, allow_partial, eager))
+
+
+def loads(data: bytes | str, *, format: str = "", allow_partial: bool = False) -> Profile:
+    """Reads a profile from memory."""
+    return Profile(_core.loads(data, format, allow_partial, False))
+
+
+def merge(
+    paths: Path | Iterable[Path], *, average: bool = False, keep_threads: bool = False, skip_unreadable: bool = False
+) -> Profile:
+    """The sum or mean of files and folders, as by `profkit merge`."""
+    every = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return Profile(_core.merge([os.fsencode(path) for path in every], average, keep_threads, skip_unreadable))
+
+
+def add(profiles: Iterable[Profile]) -> Profile:
+    """The sum of profiles. `a + b` is the same."""
+    return Profile(_core.add([profile._core for profile in profiles]))
+
+
+def _unpickle(data: bytes) -> Profile:
+    return Profile(_core.loads(data, "db", False, True))

@@ -1,0 +1,145 @@
+#include "libanalysis/reports/tables.h"
+
+#include <cmath>
+
+namespace profkit {
+namespace {
+
+Datum whole(double number) { return static_cast<std::int64_t>(std::llround(number)); }
+Datum margin_of(const Change& change) { return change.margin ? whole(*change.margin) : Datum(); }
+
+}  // namespace
+
+DataTable top_table(const TopReport& report) {
+  DataTable table{{"name", "object", "file", "self", "inclusive", "calls", "self_estimated", "inclusive_estimated"}};
+  if (report.has_bounds) table.columns.insert(table.columns.end(), {"self_low", "self_high"});
+  for (const TopRow& row : report.rows) {
+    table.add({row.name, row.object, row.file, row.self, row.inclusive, row.calls ? Datum(*row.calls) : Datum(),
+               row.is_self_estimated, row.is_inclusive_estimated});
+    if (row.self_bounds) table.add({row.self_bounds->low, row.self_bounds->high});
+  }
+  return table;
+}
+
+DataFields top_fields(const TopReport& report) {
+  return {{"metric", report.metric.name},
+          {"unit", report.metric.unit},
+          {"total", report.total},
+          {"row_count", static_cast<std::int64_t>(report.row_count)},
+          {"functions", top_table(report)}};
+}
+
+DataFields overview_fields(const Profile& profile, const Overview& facts) {
+  DataTable metrics{{"name", "unit", "total", "default"}};
+  for (const auto& [metric, total, is_default] : facts.totals)
+    metrics.add({metric.name, metric.unit, total, is_default});
+  DataFields fields{{"format", profile.metadata.format},
+                    {"body", profile.body_name()},
+                    {"command", profile.metadata.command},
+                    {"metrics", metrics}};
+  for (const auto& [what, count] : facts.counts) fields.emplace_back(what, static_cast<std::int64_t>(count));
+  fields.emplace_back("labels", facts.label_keys);
+  fields.emplace_back("comments", profile.metadata.comments);
+  fields.emplace_back("passes", profile.metadata.passes);
+  fields.emplace_back("estimated", !facts.estimated.empty());
+  return fields;
+}
+
+DataFields explanation_fields(const Profile& profile, const Explanation& explanation) {
+  DataTable doubts{{"name", "object", "cost", "callers", "callees"}};
+  for (const auto& [function, cost, callers, callees] : explanation.doubts) {
+    doubts.add({profile.symbols.name(function), profile.symbols.object(function), cost,
+                static_cast<std::int64_t>(callers), static_cast<std::int64_t>(callees)});
+  }
+  return {{"doubts", doubts}, {"valgrind_options", explanation.options}};
+}
+
+DataTable calls_table(const Profile& profile, const std::string& metric) {
+  const Symbols& symbols = profile.symbols;
+  std::vector<GroupArc> arcs = group_arcs(profile, profile.metrics.find(metric), make_groups(symbols));
+  std::stable_sort(arcs.begin(), arcs.end(), [](const GroupArc& a, const GroupArc& b) { return a.cost > b.cost; });
+  DataTable table{{"caller", "caller_object", "callee", "callee_object", "cost", "calls", "estimated"}};
+  for (const GroupArc& arc : arcs) {
+    const auto caller = static_cast<FunctionId>(arc.caller);
+    const auto callee = static_cast<FunctionId>(arc.callee);
+    table.add({symbols.name(caller), symbols.object(caller), symbols.name(callee), symbols.object(callee), arc.cost,
+               profile.has_call_counts() ? Datum(arc.calls) : Datum(), arc.is_estimated});
+  }
+  return table;
+}
+
+DataTable samples_table(const Profile& profile) {
+  if (profile.stacks() == nullptr) throw Error("this profile has only a call graph, and so no samples");
+  const Symbols& symbols = profile.symbols;
+  const auto& [stacks, samples] = *profile.stacks();
+  DataTable table{{"time", "function"}};
+  const auto add_column = [&](std::string name) {
+    while (name == "stack" || std::find(table.columns.begin(), table.columns.end(), name) != table.columns.end())
+      name += '_';
+    table.columns.push_back(table.keep(name));
+  };
+  for (const Metric& metric : profile.metrics.stored) add_column(metric.name);
+  const std::vector<std::string> keys = overview(profile).label_keys;
+  for (const std::string& key : keys) add_column(key);
+  table.cells.reserve(samples.size() * table.columns.size());
+  for (const std::size_t row : samples.ids()) {
+    const Sample& sample = samples[row];
+    table.add({sample.time == Sample::kNoTime ? Datum() : sample.time,
+               symbols.name(symbols.frames[stacks[sample.stack].frame].function)});
+    table.cells.insert(table.cells.end(), samples.costs(row).begin(), samples.costs(row).end());
+    for (const std::string& key : keys) {
+      const std::optional<Label> label = symbols.find_label(sample.labels, key);
+      table.add(
+          {!label ? Datum() : (label->text != StringId::none ? Datum(symbols.strings[label->text]) : label->number)});
+    }
+  }
+  return table;
+}
+
+DataTable diff_table(const DiffView& view) {
+  constexpr std::string_view kPresences[] = {"both", "new", "vanished"};
+  const Datum reasons[] = {{}, "calls", "cost_per_call", "both"};
+  DataTable table{{"name", "object", "file", "base_self", "new_self", "base_inclusive", "new_inclusive", "base_calls",
+                   "new_calls", "self_margin", "inclusive_margin", "changed", "inclusive_changed", "presence", "reason",
+                   "estimated"}};
+  for (const DiffRow& row : std::span(view.report.rows).first(std::min(view.limit, view.report.rows.size()))) {
+    table.add({row.name, row.object, row.file, whole(row.self.base), whole(row.self.next), whole(row.inclusive.base),
+               whole(row.inclusive.next), row.calls ? whole(row.calls->base) : Datum(),
+               row.calls ? whole(row.calls->next) : Datum(), margin_of(row.self), margin_of(row.inclusive),
+               row.self.is_real, row.inclusive.is_real, kPresences[row_of(row.presence)], reasons[row_of(row.reason)],
+               row.is_self_estimated || row.is_inclusive_estimated});
+  }
+  return table;
+}
+
+DataFields diff_fields(const DiffView& view) {
+  constexpr std::string_view kNoises[] = {"none", "sampling", "runs"};
+  const DiffReport& report = view.report;
+  DataTable totals{{"metric", "new_metric", "unit", "base", "new", "margin", "changed"}};
+  for (const auto& [metric, new_metric, unit, change] : report.totals) {
+    totals.add({metric, new_metric, unit, whole(change.base), whole(change.next), margin_of(change), change.is_real});
+  }
+  DataTable causes{{"path", "change", "other_paths"}};
+  for (const Cause& cause : report.causes) {
+    std::vector<std::string> names;
+    for (const std::size_t row : cause.path) names.push_back(report.rows[row].name);
+    causes.add({std::move(names), whole(cause.change), cause.has_other_paths});
+  }
+  DataTable gates{{"limit", "metric", "base", "new", "tripped"}};
+  for (const Gate::Verdict& gate : view.verdicts) {
+    gates.add({gate.limit, gate.metric, whole(gate.change.base), whole(gate.change.next), gate.trips()});
+  }
+  const DiffReport::Total& total = report.totals.front();
+  return {{"metric", total.metric},
+          {"unit", total.unit},
+          {"base_total", whole(total.change.base)},
+          {"new_total", whole(total.change.next)},
+          {"new_scale", report.new_scale},
+          {"noise", kNoises[row_of(report.noise)]},
+          {"totals", totals},
+          {"gates", gates},
+          {"causes", causes},
+          {"functions", diff_table(view)}};
+}
+
+}  // namespace profkit

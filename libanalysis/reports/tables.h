@@ -1,0 +1,26 @@
+#pragma once
+
+#include "libanalysis/diff/diff_view.h"
+#include "libanalysis/reports/data_table.h"
+#include "libanalysis/reports/explain.h"
+#include "libanalysis/reports/overview.h"
+#include "libanalysis/reports/top.h"
+
+// The fields of every report. Their texts belong to the arguments, and to the profiles behind those.
+namespace profkit {
+
+DataTable top_table(const TopReport& report);
+DataFields top_fields(const TopReport& report);
+DataFields overview_fields(const Profile& profile, const Overview& facts);
+DataTable diff_table(const DiffView& view);
+DataFields diff_fields(const DiffView& view);
+
+DataFields explanation_fields(const Profile& profile, const Explanation& explanation);
+
+/// Every pair of a caller and a callee, the dearest first.
+DataTable calls_table(const Profile& profile, const std::string& metric = "");
+
+/// Every sample: its time, innermost function, labels and costs. Throws for a graph.
+DataTable samples_table(const Profile& profile);
+
+}  // namespace profkit

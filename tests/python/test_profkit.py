@@ -1,0 +1,167 @@
+import json
+import logging
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy
+import pytest
+
+import profkit
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "testdata"
+APP = "main;libc.so!qsort;compare 7\nmain;libc.so!qsort 3\n"
+
+
+def run(*words):
+    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+def folded(profile):
+    return profile.to_bytes("folded").decode()
+
+
+def test_top_equals_the_command_lines():
+    table = profkit.load(DATA / "writer.cg.zst").hide("libuno_*").hide("libc.so").top(50, bounds=True)
+    options = ["--hide", "libuno_*,libc.so", "--bounds", "-n", "50", "--format", "json"]
+    rows = json.loads(run("profkit", "top", DATA / "writer.cg.zst", *options))["functions"]
+    assert [row._asdict() for row in table] == rows
+
+
+def test_passes_leave_the_profile_alone():
+    profile = profkit.loads(APP)
+    assert folded(profile.hide("libc.so")) == "main 3\nmain;compare 7\n"
+    assert folded(profile.focus("compare").collapse("libc.so")) == "main;[libc.so];compare 7\n"
+    assert folded(profile.preset("system").rename("^c(.*)", r"C\1").threshold(8)) == "main 10\n"
+    assert profile.total() == 10
+
+
+def test_predicates_see_each_function_once():
+    seen = []
+    profile = profkit.loads(APP).hide(lambda function: seen.append(function) or function.object)
+    assert folded(profile.rename(lambda f: f.name.upper() if f.name == "main" else None)) == "MAIN 3\nMAIN;compare 7\n"
+    assert sorted(seen)[1] == profkit.Function("libc.so!qsort", "libc.so") and len(seen) == 3
+
+
+def test_errors_warnings_and_notes_are_pythons(caplog):
+    with pytest.raises(profkit.Error, match="gone: cannot open it"):
+        profkit.load("gone")
+    with pytest.raises(profkit.Error, match="no regular expression"):
+        profkit.loads(APP).focus("(")
+    with pytest.raises(ZeroDivisionError):
+        profkit.loads(APP).hide(lambda function: 1 / 0).top()
+    with pytest.warns(profkit.ProfileWarning, match="nearest: 'libc.so'") as caught:
+        profkit.loads(APP).hide("libx.so").top()
+    assert caught[0].filename == __file__
+    with caplog.at_level(logging.INFO):
+        profkit.loads(APP).ignore("compare").top()
+    assert "drops 7 of 10" in caplog.text
+
+
+def test_names_that_are_not_utf8_survive():
+    assert profkit.loads(b"bad\xff 1\n").top()[0].name == "bad\udcff"
+
+
+def test_columns_go_to_numpy_and_pandas():
+    profile = profkit.load(DATA / "writer.cg.zst")
+    table = profile.top(0)
+    assert numpy.shares_memory(numpy.asarray(table["self"]), table.to_numpy()["self"])
+    frame = table.to_pandas()
+    assert frame["self"].dtype == "int64" and frame["self_estimated"].dtype == bool
+    assert frame["self"].sum() == profile.total()
+    assert profile.calls().to_pandas()["calls"].sum() == frame["calls"].sum()
+
+
+def test_detail_is_read_later_even_from_a_deleted_file(tmp_path):
+    path = shutil.copy(DATA / "writer.cg.zst", tmp_path)
+    lazy, eager = profkit.load(path), profkit.load(path, eager=True)
+    Path(path).unlink()
+    assert lazy.to_bytes("callgrind") == eager.to_bytes("callgrind")
+
+
+def test_an_overwritten_file_is_never_mixed_in(tmp_path):
+    path = shutil.copy(DATA / "writer.cg.zst", tmp_path)
+    profile = profkit.load(path)
+    Path(path).write_text(APP)
+    assert profile.total() == 3_093_825_638
+    with pytest.raises(profkit.Error, match="overwritten"):
+        profile.save(tmp_path / "out.cg")
+
+
+def test_other_threads_run_during_a_load(tmp_path):
+    pipe = tmp_path / "pipe"
+    run("mkfifo", pipe)
+    # The writer is a Python thread, so this would hang if the load held the interpreter's lock.
+    writer = threading.Timer(0.1, pipe.write_text, [APP])
+    writer.start()
+    assert profkit.load(pipe).total() == 10
+
+
+def test_builder_makes_stacks_or_a_graph():
+    builder = profkit.Builder({"time": "ms", "bytes": "bytes"})
+    builder.add_stack(["main", profkit.Function("read", "libc.so")], 5, 100, labels={"user": "root"}, time=7)
+    assert tuple(builder.finish().samples()[0]) == (7, "read", 5, 100, "root", ("main", "read"))
+    builder.add_call("main", "read", 5, 100, calls=2)
+    builder.add_self("read", 5, 100)
+    with pytest.raises(profkit.Error, match="either stacks"):
+        builder.add_stack(["main"], 1, 1)
+    assert builder.finish().hide(function="read").top(metric="bytes")[0][:5] == ("main", "", "", 100, 100)
+
+
+def test_diff_and_its_gate():
+    change = profkit.diff(profkit.loads("main;a 1000\n"), [profkit.loads("main;a 2000\n")])
+    assert (change.base_total, change.functions[0].new_self, change.causes[0].path) == (1000, 2000, ["main", "a"])
+    assert change.exceeds("50%") and not change.exceeds("150%")
+    assert change.signed_profile().total() == 1000
+
+
+def test_explain_gives_valgrind_options():
+    explanation = profkit.load(DATA / "callgrind/callgrind.out.plain").hide("libmid.so").explain()
+    assert explanation["doubts"]["name"] == ["mid"]
+    assert explanation["valgrind_options"] == ["--separate-callers1=mid"]
+
+
+def test_database_and_sql(tmp_path):
+    runs = profkit.Database(tmp_path / "runs.profdb")
+    runs.add("v1", profkit.loads(APP))
+    runs.add("v2", profkit.loads(APP).hide("libc.so"))
+    assert list(runs.sql("SELECT self FROM functions WHERE name = 'main' ORDER BY profile")["self"]) == [0, 3]
+    assert runs.load("v2").sql("SELECT passes FROM profiles")[0].passes == "--hide libc.so"
+    runs.remove("v1")
+    assert runs.profiles()["name"] == ["v2"]
+
+
+def test_pickling_keeps_everything():
+    profile = profkit.load(DATA / "pprof/gocpu.pb.gz").hide(lambda function: "runtime" in function.name)
+    copy = pickle.loads(pickle.dumps(profile))
+    assert copy.to_bytes("perf-script") == profile.to_bytes("perf-script")
+    assert copy.info() == profile.info()
+    assert (copy + profile).total() == 2 * profile.total()
+
+
+def example(name, *arguments):
+    return run(sys.executable, ROOT / "examples/python" / name, *arguments)
+
+
+def test_example_own_code():
+    assert "libmergedlo.so" in example("own_code.py", DATA / "writer.cg.zst", "/usr/lib/libreoffice").split("\n")[0]
+
+
+def test_example_timeline():
+    assert example("timeline.py", DATA / "writer.perf.zst").split("\n")[1].split()[0] == "0.0"
+
+
+def test_example_dask_merge_equals_the_merge_command(tmp_path):
+    fleet = tmp_path / "fleet"
+    fleet.mkdir()
+    whole = profkit.load(DATA / "pprof/gocpu.pb.gz")
+    for number, row in enumerate(whole.top(70)):
+        whole.focus(lambda function, row=row: function.name == row.name).save(fleet / f"{number}.pb.gz")
+    example("dask_merge.py", fleet, tmp_path / "dask.pb.gz")
+    run("profkit", "merge", fleet, "-o", tmp_path / "merge.pb.gz")
+    on_dask, merged = (profkit.load(tmp_path / name) for name in ("dask.pb.gz", "merge.pb.gz"))
+    assert folded(on_dask) == folded(merged) and on_dask.total("cpu") == merged.total("cpu") > 0
