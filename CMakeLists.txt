@@ -23,6 +23,8 @@ add_link_options(LINKER:--as-needed)
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -37,7 +39,18 @@ target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
 target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt
-                                           PkgConfig::libraries SQLite::SQLite3 Threads::Threads)
+                                           nlohmann_json::nlohmann_json PkgConfig::libraries pugixml::pugixml
+                                           SQLite::SQLite3 Threads::Threads)
+
+# A page's scripts and styles become string literals.
+file(GLOB assets CONFIGURE_DEPENDS formats/*/*.js formats/*/*.css formats/*/*.html)
+foreach(asset IN LISTS assets)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+  file(READ ${asset} content)
+  cmake_path(GET asset FILENAME name)
+  file(CONFIGURE OUTPUT assets/${name}.inc CONTENT [[R"asset(@content@)asset"]] @ONLY)
+endforeach()
+target_include_directories(profkit_core PRIVATE ${PROJECT_BINARY_DIR}/assets)
 
 if(PROFKIT_PYTHON)
   add_subdirectory(apps/python)
@@ -47,11 +60,10 @@ if(SKBUILD)
 endif()
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
-find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS apps/profkit/*.cpp)
 add_executable(profkit ${app_sources})
 target_compile_definitions(profkit PRIVATE PROFKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::fmt)
 
 include(api/install.cmake)
 

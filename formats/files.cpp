@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include "formats/db/database.h"
+#include "libanalysis/engines/expand.h"
 #include "libanalysis/engines/scale.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/support/parallel.h"
@@ -11,12 +12,6 @@
 
 namespace profkit {
 namespace {
-
-void require_writable(const Profile& profile, const Format& format) {
-  if (format.needs_stacks && profile.stacks() == nullptr) {
-    throw Error(fmt::format("the {} format needs whole stacks, and this profile has only a call graph", format.name));
-  }
-}
 
 /// Hidden files and folders are left out.
 std::vector<std::string> sorted_files(const std::vector<std::string>& paths, const std::string& left_out) {
@@ -70,6 +65,7 @@ Profile load(Input input, const LoadOptions& options) {
   const Format& format = options.format.empty() ? detect_format(input) : format_named(options.format);
   if (!options.read.name.empty() && format.name != "db")
     input.fail(0, fmt::format("it is no database, so it has no profile '{}'", options.read.name));
+  if (format.read == nullptr) throw Error(fmt::format("the {} format can only be written", format.name));
   try {
     Profile profile = format.read(input, options.read);
     profile.metadata.format = format.name;
@@ -138,8 +134,11 @@ Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_o
 }
 
 void save(const Profile& profile, Output output, const Format& format, const WriteOptions& options) {
-  require_writable(profile, format);
-  format.write(profile, output, options);
+  if (format.write == nullptr) throw Error(fmt::format("the {} format can only be read", format.name));
+  const bool expands = format.needs_stacks && profile.graph() != nullptr;
+  const std::optional<Profile> stacks =
+      expands ? std::optional(expanded(profile, options.metric, *options.log)) : std::nullopt;
+  format.write(stacks ? *stacks : profile, output, options);
   output.commit();
 }
 
@@ -149,15 +148,16 @@ void save(const Profile& profile, const std::string& path, const WriteOptions& o
 
 const Format& default_format(const Profile& profile, std::string_view path) {
   if (const Format* format = format_for_path(path)) return *format;
-  const std::string& own = profile.metadata.format;
-  return format_named(profile.graph() != nullptr && own != "db" ? "callgrind" : (own.empty() ? "pprof" : own));
+  const Format& own = format_named(profile.metadata.format.empty() ? "pprof" : profile.metadata.format);
+  if (profile.graph() != nullptr && own.name != "db") return format_named("callgrind");
+  return own.write != nullptr ? own : format_named("pprof");
 }
 
 void save(const Profile& profile, const std::string& path, const Format& format, const WriteOptions& options) {
   if (is_database(path) && list_profiles(path).size() > 1) {
     throw Error(fmt::format("{}: it holds several profiles, which would be lost; add to it with import", path));
   }
-  require_writable(profile, format);
+
   std::string_view endings = format.endings;
   save(profile, Output::open(path, take_word(endings), *options.log), format, options);
 }

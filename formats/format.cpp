@@ -4,11 +4,13 @@
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/db/db.h"
+#include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
 #include "formats/io/codec.h"
 #include "formats/io/lines.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/pprof/pprof.h"
+#include "formats/views.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -43,6 +45,24 @@ constexpr Format kFormats[] = {
      .write = folded::write,
      .written_detail = kFunctionsOnly,
      .needs_stacks = true},
+    {.name = "html", .endings = ".html .htm", .write = write_html, .written_detail = kFunctionsOnly},
+    {.name = "svg",
+     .endings = ".svg",
+     .write = write_flame_graph,
+     .written_detail = kFunctionsOnly,
+     .needs_stacks = true},
+    {.name = "dot", .endings = ".dot .gv", .write = write_dot, .written_detail = kFunctionsOnly},
+    {.name = "graphml", .endings = ".graphml", .write = write_graphml, .written_detail = kFunctionsOnly},
+    {.name = "speedscope",
+     .endings = ".speedscope.json",
+     .write = write_speedscope,
+     .written_detail = kFunctionsOnly,
+     .needs_stacks = true},
+    {.name = "firefox",
+     .endings = ".json",
+     .write = firefox::write,
+     .written_detail = {.positions = false},
+     .needs_stacks = true},
 };
 
 struct Unreadable {
@@ -58,9 +78,11 @@ constexpr Unreadable kUnreadable[] = {
     {"\177ELF", "it is a program, not a profile"},
 };
 
-std::string format_names() {
+std::string format_names(bool only_readable = false) {
   std::vector<std::string> names;
-  for (const Format& format : kFormats) names.emplace_back(format.name);
+  for (const Format& format : kFormats) {
+    if (format.read != nullptr || !only_readable) names.emplace_back(format.name);
+  }
   return join(names, ", ");
 }
 
@@ -102,13 +124,13 @@ const Format& detect_format(Input& input) {
     const bool is_all = head.size() < size;
     const std::string_view lines = is_all ? head : head.substr(0, head.rfind('\n') + 1);
     for (const Format& format : kFormats) {
-      if (format.sniff(format.is_binary ? head : lines)) return format;
+      if (format.sniff != nullptr && format.sniff(format.is_binary ? head : lines)) return format;
     }
     if (is_all) break;
   }
   if (head.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail(0, "the file is empty");
   if (head.find('\0') == std::string_view::npos) require_line_feeds(input);
-  input.fail(1, fmt::format("this is no profile in a known format ({}); --from forces one", format_names()));
+  input.fail(1, fmt::format("this is no profile in a known format ({}); --from forces one", format_names(true)));
 }
 
 }  // namespace profkit

@@ -20,6 +20,9 @@ struct WriteOptions {
   Log* log = &Log::silent();
   std::string base_metric{};          ///< A metric to compare with, for formats that can hold a difference.
   std::vector<std::string> origin{};  ///< The files that the profile came from, for formats that record it.
+  bool inverted = false;              ///< For flame graphs: leaves at the base.
+  /// For a difference of graphs: the same with stacks, since each side must be expanded on its own.
+  const Profile* with_stacks = nullptr;
 };
 
 /// What profkit can do with one file format.
@@ -31,7 +34,7 @@ struct Format {
   Profile (*read)(Input& input, const ReadOptions& options) = nullptr;
   void (*write)(const Profile& profile, Output& output, const WriteOptions& options) = nullptr;
   Detail written_detail{};
-  bool needs_stacks = false;
+  bool needs_stacks = false;  ///< A graph is expanded for it.
   bool is_binary = false;
 };
 

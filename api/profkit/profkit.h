@@ -8,6 +8,7 @@
 #include "formats/rules_file.h"             // expand_rules
 #include "libanalysis/diff/diff_profile.h"  // signed_profile, side_by_side_profile
 #include "libanalysis/diff/gate.h"          // Comparison, Gate
+#include "libanalysis/engines/expand.h"     // expanded
 #include "libanalysis/model/builder.h"      // ProfileBuilder
 #include "libanalysis/model/sum.h"          // ProfileSum
 #include "libanalysis/passes/catalog.h"     // parse_passes

@@ -28,6 +28,9 @@ struct Arguments {
   /// The last value that was given.
   std::optional<std::string> value(std::string_view option) const;
   std::vector<std::string> values(std::string_view option) const;
+  Arguments with_inputs(std::span<const std::string> others) const {
+    return {{others.begin(), others.end()}, options, passes, log};
+  }
   std::string metric() const { return value("metric").value_or(""); }
   std::size_t number(std::string_view option, std::size_t otherwise) const;
   /// The option's value as an enum whose constants have these names. The first is the default.
@@ -59,6 +62,9 @@ Command fold_command();
 Command convert_command();
 Command top_command();
 Command info_command();
+Command tree_command();
+Command callers_command();
+Command annotate_command();
 Command diff_command();
 Command merge_command();
 Command import_command();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include "libanalysis/support/printable.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
@@ -52,7 +54,16 @@ void write_profile(const Profile& profile, const Arguments& arguments, WriteOpti
     throw Error(fmt::format("the {} format is binary; give -o FILE, or redirect the output", format->name));
   }
   options.log = &arguments.log;
-  save(profile, path, *format, options);
+  options.inverted = arguments.has("inverted");
+  if (path != "-" || isatty(STDOUT_FILENO) == 0) return save(profile, path, *format, options);
+  std::string text;
+  save(profile, Output::to_string(text), *format, options);
+  Output out = Output::open(path);
+  for (std::string_view rest = text; !rest.empty();) {
+    const bool is_indented = take_prefix(rest, "\t");
+    out << (is_indented ? "\t" : "") << printable(take_until(rest, '\n')) << '\n';
+  }
+  out.commit();
 }
 
 Profile write_inputs(const Arguments& arguments, const GraphObserver& observer) {

@@ -21,6 +21,8 @@ inline constexpr Option kOutputOption{"output", "FILE", "write to this file inst
 inline constexpr Option kToOption{"to", "FORMAT",
                                   "the format to write (default: by the file's ending, else the input's)"};
 
+inline constexpr Option kInvertedOption{"inverted", "", "in a flame graph, start from the leaves"};
+
 /// The format that --to or the ending of -o asks for, or null.
 const Format* output_format(const Arguments& arguments);
 

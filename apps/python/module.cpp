@@ -97,6 +97,28 @@ void bind_profile(py::module_& module) {
              return to_columns(
                  reported(lazy, kFunctionsOnly, [&](const Profile& p) { return calls_table(p, metric); }).second);
            })
+      .def("tree",
+           [](const LazyProfile& lazy, Text metric, bool inverted, double least_share, std::uint32_t depth) {
+             const TreeOptions options{
+                 .metric = metric, .inverted = inverted, .least_share = least_share, .most_depth = depth};
+             return to_columns(reported(lazy, kFunctionsOnly, [&](const Profile& p) {
+                                 return tree_table(p, call_tree(p, options));
+                               }).second);
+           })
+      .def("callers",
+           [](const LazyProfile& lazy, Text name, Text metric) {
+             const auto report = [&](const Profile& p) {
+               return neighbours_table(p, neighbourhoods(p, p.metrics.find(metric), find_functions(p, name)));
+             };
+             return to_columns(reported(lazy, kFunctionsOnly, report).second);
+           })
+      .def("lines",
+           [](const LazyProfile& lazy, Text name, Text metric) {
+             const auto report = [&](const Profile& p) {
+               return lines_table(p, line_costs(p, p.metrics.find(metric), find_functions(p, name)));
+             };
+             return to_columns(reported(lazy, Detail{}, report).second);
+           })
       .def("samples",
            [](const LazyProfile& lazy) {
              const auto [profile, table] = reported(lazy, Detail{}, samples_table);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "formats/folded/folded.h"
+#include "formats/views.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::folded {
@@ -103,9 +104,7 @@ NameTree build_tree(const Profile& profile, const Names& names, const std::vecto
 
 void write(const Profile& profile, Output& output, const WriteOptions& options) {
   const Names names(profile, *options.log);
-  std::vector<Metric> metrics{profile.metrics.find(options.metric)};
-  if (!options.base_metric.empty()) metrics.insert(metrics.begin(), profile.metrics.find(options.base_metric));
-  const NameTree tree = build_tree(profile, names, metrics);
+  const NameTree tree = build_tree(profile, names, shown_metrics(profile, options));
   std::string line;
   const auto enter = [&](StackId stack) {
     line += names.text(tree.table[stack].frame);

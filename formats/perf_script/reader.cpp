@@ -214,10 +214,15 @@ Profile read(Input& input, const ReadOptions& options) {
   std::optional<Dialect> found;
   for (std::size_t size = 1 << 14; !found && size <= kLongestPreamble; size *= 4) found = dialect_of(input.peek(size));
   const Dialect dialect = found.value_or(Dialect::full_headers);
+  const std::string head(input.peek(1 << 10));
   ChunkReader chunks(input, [&](std::string_view lines) { return before_last_sample(lines, dialect); });
   Collector collector(input, options.detail);
   run_in_order(options.threads, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
-  return std::move(collector).finish();
+  Profile profile = std::move(collector).finish();
+  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
+    if (head.starts_with('#') && contains(head, mark)) profile.metadata.add_comment(mark);
+  }
+  return profile;
 }
 
 }  // namespace profkit::perf_script

@@ -120,6 +120,9 @@ class Writer {
 void write(const Profile& profile, Output& output, const WriteOptions& /*options*/) {
   const std::vector<Event> events = events_of(profile);
   if (profile.stacks()->samples.empty()) output << "# ========\n# perf version : none; no samples\n# ========\n";
+  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
+    if (profile.metadata.has_comment(mark)) output << "# " << mark << '\n';
+  }
   Writer writer(profile, output);
   for (const std::size_t row : profile.stacks()->samples.ids()) {
     for (const Event& event : events) writer.write(event, row);

@@ -1,5 +1,6 @@
 #include "libanalysis/diff/diff_profile.h"
 
+#include "libanalysis/engines/expand.h"
 #include "libanalysis/engines/scale.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/passes/pass.h"
@@ -7,24 +8,32 @@
 namespace profkit {
 namespace {
 
+template <typename Row>
+void recompute(CostTable<Row>& rows, const std::vector<Metric>& columns) {
+  CostTable<Row> result(columns.size());
+  for (const std::size_t row : rows.ids()) {
+    const std::span<Cost> costs = result.add(rows[row]);
+    for (std::size_t column = 0; column < costs.size(); ++column) costs[column] = columns[column].of(rows.costs(row));
+  }
+  rows = std::move(result);
+}
+
 /// A run under the matched names, as its part of its side's mean. `columns` say how to compute each of `metrics`.
 Profile part_of(const Comparison& comparison, std::size_t index, const Metrics& metrics,
-                const std::vector<Metric>& columns, double sign) {
+                const std::vector<Metric>& columns, double sign, bool needs_stacks) {
   const std::vector<Run>& runs = comparison.runs();
-  Profile part = *runs[index].profile;
-  if (part.stacks() == nullptr)
-    throw Error("a difference can be written as a profile only if both sides have whole stacks");
-  CostTable<Sample> samples(columns.size());
-  for (const std::size_t row : part.stacks()->samples.ids()) {
-    const std::span<Cost> costs = samples.add(part.stacks()->samples[row]);
-    for (std::size_t column = 0; column < costs.size(); ++column)
-      costs[column] = columns[column].of(part.stacks()->samples.costs(row));
+  const Profile& own = *runs[index].profile;
+  Profile part = needs_stacks && own.graph() != nullptr ? expanded(own, runs[index].metric.name) : own;
+  if (Graph* graph = part.graph()) {
+    recompute(graph->self, columns);
+    recompute(graph->arcs, columns);
+  } else {
+    recompute(part.stacks()->samples, columns);
   }
-  part.stacks()->samples = std::move(samples);
   part.metrics = metrics;
   const auto side =
       std::count_if(runs.begin(), runs.end(), [&](const Run& run) { return run.is_new == runs[index].is_new; });
-  scale_costs(*part.stacks(), sign * runs[index].scale / static_cast<double>(side));
+  scale_costs(part, sign * runs[index].scale / static_cast<double>(side));
 
   const auto to_matched_names = [&](const PassInput& input) {
     Relabel plan;
@@ -38,7 +47,9 @@ Profile part_of(const Comparison& comparison, std::size_t index, const Metrics& 
     return plan;
   };
   run_passes(part, {{"", to_matched_names}});
-  part.metadata = {.passes = runs[index].profile->metadata.passes};
+  part.metadata.passes = own.metadata.passes;
+  part.metadata.recorded_as.clear();
+  if (Graph* graph = part.graph()) graph->counts_known = false;  // the two sides' would be added up
   return part;
 }
 
@@ -64,21 +75,26 @@ Profile signed_profile(const Comparison& comparison) {
     std::transform(all.begin(), all.end(), columns.begin(),
                    [&](const std::vector<Run>& runs) { return runs[index].metric; });
     const bool is_new = comparison.runs()[index].is_new;
-    Profile part = part_of(comparison, index, metrics, columns, is_new ? 1 : -1);
+    Profile part = part_of(comparison, index, metrics, columns, is_new ? 1 : -1, true);
     if (!is_new) label_as_base(part);
     sum.add(part);
   }
   return std::move(sum).finish();
 }
 
-Profile side_by_side_profile(const Comparison& comparison) {
+Profile side_by_side_profile(const Comparison& comparison, bool needs_stacks) {
   Metrics metrics;
-  for (const char* name : {"base", "new"}) metrics.intern(name, comparison.runs().front().metric.unit);
+  const Metric& metric = comparison.runs().front().metric;
+  for (const char* name : {"base", "new"}) {
+    metrics.intern(name, metric.unit);
+    metrics.stored.back().description = metric.name;
+  }
+  metrics.default_name = "new";
   ProfileSum sum;
   for (std::size_t index = 0; index < comparison.runs().size(); ++index) {
     std::vector<Metric> columns(2);
     columns[comparison.runs()[index].is_new ? 1 : 0] = comparison.runs()[index].metric;
-    sum.add(part_of(comparison, index, metrics, columns, 1));
+    sum.add(part_of(comparison, index, metrics, columns, 1, needs_stacks));
   }
   return std::move(sum).finish();
 }

@@ -3,39 +3,12 @@
 #include <fmt/core.h>
 
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
 
-enum class Dimension { time, size, count };
-
-struct Unit {
-  std::string_view names;
-  Dimension dimension;
-  Cost size;
-};
-
-constexpr Unit kUnits[] = {
-    {"nanoseconds nanosecond ns", Dimension::time, 1},
-    {"10ns", Dimension::time, 10},
-    {"microseconds microsecond us", Dimension::time, 1'000},
-    {"milliseconds millisecond ms", Dimension::time, 1'000'000},
-    {"seconds second s", Dimension::time, 1'000'000'000},
-    {"bytes byte B", Dimension::size, 1},
-    {"kilobytes kB KB", Dimension::size, 1 << 10},
-    {"megabytes MB", Dimension::size, 1 << 20},
-    {"samples count", Dimension::count, 1},
-
-};
-
-const Unit* unit_of(const Metric& metric) {
-  for (const Unit& unit : kUnits) {
-    for (std::string_view names = unit.names; !names.empty();) {
-      if (take_word(names) == metric.unit) return &unit;
-    }
-  }
-  return nullptr;
-}
+const Unit* unit_of(const Metric& metric) { return find_unit(metric.unit); }
 
 bool has_dimension(const Metric& metric, Dimension dimension) {
   return unit_of(metric) != nullptr && unit_of(metric)->dimension == dimension;

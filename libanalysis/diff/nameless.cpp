@@ -34,8 +34,8 @@ class NamelessMatcher {
     pair_addresses(true);
     // Each match gives its neighbours one more to go by. The surest evidence is tried first, every time.
     for (int round = 0; round < kMostRounds; ++round) {
-      const bool found =
-          pair_by({.callers = true, .callees = true, .calls = true}) | pair_by({.callers = true, .callees = true});
+      bool found = pair_by({.callers = true, .callees = true, .calls = true});
+      found |= pair_by({.callers = true, .callees = true});
       if (!found && !pair_by({.callees = true}) && !pair_by({.callers = true, .calls = true}) &&
           !pair_by({.callers = true}))
         break;

@@ -77,19 +77,26 @@ void divide(Stacks& stacks, Cost divisor) {
   walk_stacks(stacks.table, enter, [](StackId) {});
 }
 
-}  // namespace
-
-void scale_costs(Stacks& stacks, double factor) {
-  std::vector<long double> carried(stacks.samples.width());
-  for (const std::size_t row : stacks.samples.ids()) {
+template <typename Row>
+void scale_rows(CostTable<Row>& rows, double factor) {
+  std::vector<long double> carried(rows.width());
+  for (const std::size_t row : rows.ids()) {
     for (std::size_t metric = 0; metric < carried.size(); ++metric) {
-      Cost& cost = stacks.samples.costs(row)[metric];
+      Cost& cost = rows.costs(row)[metric];
       carried[metric] += static_cast<long double>(cost) * factor;
       if (std::abs(carried[metric]) > 9e18L) throw_overflow();
       cost = std::llround(carried[metric]);
       carried[metric] -= static_cast<long double>(cost);
     }
   }
+}
+
+}  // namespace
+
+void scale_costs(Profile& profile, double factor) {
+  if (profile.stacks() != nullptr) return scale_rows(profile.stacks()->samples, factor);
+  scale_rows(profile.graph()->self, factor);
+  scale_rows(profile.graph()->arcs, factor);
 }
 
 void divide_costs(Profile& profile, Cost divisor) {

@@ -4,8 +4,8 @@
 
 namespace profkit {
 
-/// Multiplies every cost. Rounding errors carry over from sample to sample, so that the totals are right.
-void scale_costs(Stacks& stacks, double factor);
+/// Multiplies every cost. Rounding errors carry over from row to row, so that the totals are right.
+void scale_costs(Profile& profile, double factor);
 
 /// Divides every cost and count, as for the mean of so many runs. Totals are rounded to the nearest, and in a graph
 /// each function still spends what it receives.

@@ -64,6 +64,15 @@ std::vector<Cost> Profile::totals() const {
   return stacks() != nullptr ? sum_rows(stacks()->samples) : sum_rows(std::get<Graph>(body).self);
 }
 
+std::int64_t Profile::first_time() const {
+  std::int64_t first = Sample::kNoTime;
+  if (stacks() == nullptr) return first;
+  for (const Sample& sample : stacks()->samples) {
+    if (sample.time != Sample::kNoTime && (first == Sample::kNoTime || sample.time < first)) first = sample.time;
+  }
+  return first;
+}
+
 FunctionSet Profile::used_functions() const {
   FunctionSet used(symbols.functions().size());
   if (const Graph* call_graph = graph()) {
@@ -83,6 +92,9 @@ FunctionSet Profile::used_functions() const {
 
 std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
   const Graph* graph = profile.graph();
+  if (profile.metadata.has_comment(kEstimatedSelfComment))
+    return "the call paths, and the self costs that passes moved";
+  if (profile.metadata.has_comment(kEstimatedPathsComment)) return "the call paths";
   if (graph == nullptr) return {};
   const auto is_estimated = [](const auto& row) { return row.estimated; };
   const auto arcs = std::count_if(graph->arcs.begin(), graph->arcs.end(), is_estimated);

@@ -25,7 +25,18 @@ struct Metadata {
   std::string period_unit;
   std::string drop_frames;  ///< pprof's patterns of frames that its viewer drops and keeps. They only pass through.
   std::string keep_frames;
+
+  bool has_comment(std::string_view text) const {
+    return std::find(comments.begin(), comments.end(), text) != comments.end();
+  }
+  void add_comment(std::string_view text) {
+    if (!has_comment(text)) comments.emplace_back(text);
+  }
 };
+
+// Comments that say how far a profile's stacks can be trusted. As comments they last in every format that has those.
+inline constexpr std::string_view kEstimatedPathsComment = "Call paths: estimated from a call graph";
+inline constexpr std::string_view kEstimatedSelfComment = "Self costs: moved along estimated call paths";
 
 /// Which of a file's detail a job needs. Leaving some out changes no function's figures, and saves time and memory.
 struct Detail {
@@ -57,6 +68,9 @@ struct Profile {
   /// The sum of all self costs, for each stored metric.
   std::vector<Cost> totals() const;
   Cost total(const Metric& metric) const { return metric.of(totals()); }
+
+  /// Of the samples, or Sample::kNoTime.
+  std::int64_t first_time() const;
 
   /// Whether each function still occurs in the body.
   FunctionSet used_functions() const;

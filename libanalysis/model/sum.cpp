@@ -89,6 +89,9 @@ void add_metadata(Metadata& sum, const Metadata& part) {
     sum.start_time = part.start_time;
   }
   add_cost(sum.duration, part.duration);
+  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
+    if (part.has_comment(mark)) sum.add_comment(mark);
+  }
   for (const std::string& pass : part.passes) {
     if (std::find(sum.passes.begin(), sum.passes.end(), pass) == sum.passes.end()) sum.passes.push_back(pass);
   }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "libanalysis/support/printable.h"
 #include "libanalysis/support/regex.h"
 #include "libanalysis/support/text.h"
 
@@ -108,6 +109,30 @@ std::string without_template_arguments(std::string_view name) {
     at = end;
   }
   return result;
+}
+
+std::string readable_name(const FunctionView& function) {
+  const bool needs_object =
+      !function.object.empty() && (function.name.starts_with("0x") || function.name == "[unknown]");
+  std::string name(function.name);
+  if (name.starts_with("0x0")) name.erase(2, std::min(name.find_first_not_of('0', 2), name.size() - 1) - 2);
+  return needs_object ? name.append(" in ").append(base_name(function.object)) : name;
+}
+
+std::string fitted_name(std::string_view name, std::size_t width) {
+  std::string text = printable(name);
+  if (display_width(text) > width) text = without_template_arguments(text);
+  if (display_width(text) <= width) return text;
+  static const Regex parameters(R"(([\w>\]=+*/-]|operator\(\))\(([^()]|\([^()]*\))+\)( const)?)");
+  parameters.replace_all(text, R"(\1(...))");
+  // The end of a qualified name says the most.
+  for (std::size_t start = 0; display_width(text) > width;) {
+    const std::size_t scope = text.find_first_of(":/", start + 1);
+    if (scope == std::string::npos || scope + 2 >= text.size()) break;
+    text = "..." + text.substr(scope);
+    start = std::min(text.find_first_not_of(".:/"), text.size());
+  }
+  return cut_to_width(text, width);
 }
 
 std::string demangled(std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include "libanalysis/model/symbols.h"
 
 // Rewrites of a single function name.
 namespace profkit {
@@ -16,6 +17,12 @@ inline std::string normalized_name(std::string_view name) { return without_lambd
 
 /// "std::vector<int>::at" as "std::vector<>::at".
 std::string without_template_arguments(std::string_view name);
+
+/// The name, with its object if the name alone says nothing: "0x1a2b in libz.so".
+std::string readable_name(const FunctionView& function);
+
+/// A printable name of at most `width` columns. It loses template arguments first, then parameters, then its beginning.
+std::string fitted_name(std::string_view name, std::size_t width);
 
 /// The name itself unless it is mangled by the C++ ABI, which Rust's legacy scheme uses too.
 std::string demangled(std::string_view name);

@@ -7,15 +7,6 @@
 namespace profkit {
 namespace {
 
-std::int64_t first_time_of(const Profile& profile) {
-  std::int64_t first = Sample::kNoTime;
-  if (profile.stacks() == nullptr) return first;
-  for (const Sample& sample : profile.stacks()->samples) {
-    if (sample.time != Sample::kNoTime && (first == Sample::kNoTime || sample.time < first)) first = sample.time;
-  }
-  return first;
-}
-
 bool drops_cost(const Plan& plan) {
   return std::holds_alternative<Select>(plan) || std::holds_alternative<SelectLabels>(plan) ||
          std::holds_alternative<SelectTime>(plan);
@@ -26,7 +17,7 @@ bool drops_cost(const Plan& plan) {
 void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
   if (passes.empty() && !options.observer) return;
   const Metric metric = profile.metrics.find(options.metric);
-  const std::int64_t first_time = first_time_of(profile);
+  const std::int64_t first_time = profile.first_time();
   const std::unique_ptr<Engine> engine =
       profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile, options.observer);
   for (const Pass& pass : passes) {
@@ -35,6 +26,8 @@ void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOpt
       const Plan plan = pass.plan(input);
       const Cost before = drops_cost(plan) ? profile.total(metric) : 0;
       engine->apply(plan);
+      if (profile.metadata.has_comment(kEstimatedPathsComment) && !std::holds_alternative<Relabel>(plan))
+        profile.metadata.add_comment(kEstimatedSelfComment);
       if (drops_cost(plan)) {
         const Cost dropped = before - profile.total(metric);
         options.log->note(fmt::format("{} drops {} of {} {} ({})", pass.description, with_commas(dropped),

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include "libanalysis/reports/graph_inclusive.h"
+#include "libanalysis/reports/once_per_stack.h"
 
 namespace profkit {
 namespace {
@@ -10,40 +11,12 @@ GroupCosts costs_in(const Stacks& stacks, const Symbols& symbols, const Metric& 
   GroupCosts costs(groups.count);
   Column<Groups::Id, FrameId> group_of;
   for (const Frame& frame : symbols.frames) group_of.push_back(groups.of[frame.function]);
-  // Memory per stack is what this costs, so a stack has only the number of its sum, and only if it has samples.
-  Column<std::uint32_t, StackId> sum_of(stacks.table.size());
-  Column<Cost> sums(1);
-  for (const std::size_t row : stacks.samples.ids()) {
-    std::uint32_t& sum = sum_of[stacks.samples[row].stack];
-    if (sum == 0) sum = static_cast<std::uint32_t>(sums.push_back(0));
-    add_cost(sums[sum], metric.of(stacks.samples.costs(row)));
+  const Column<StackShare> shares =
+      once_per_stack(stacks, metric, [&](StackId stack) { return row_of(group_of[stacks.table[stack].frame]); });
+  for (const std::size_t group : shares.ids()) {
+    costs[static_cast<Groups::Id>(group)] = {
+        .self = shares[group].self, .inclusive = shares[group].inclusive, .is_present = shares[group].is_present};
   }
-  // A group's inclusive cost is how far the running total moves while the group is on the stack.
-  struct Progress {
-    Cost total = 0;
-    std::uint32_t stacks = 0;
-  };
-  struct Visit {
-    Progress start;
-    std::uint32_t depth = 0;
-  };
-  Progress now;
-  Column<Visit, Groups::Id> visits(groups.count);
-  const auto enter = [&](StackId stack) {
-    const Groups::Id group = group_of[stacks.table[stack].frame];
-    if (visits[group].depth++ == 0) visits[group].start = now;
-    if (sum_of[stack] == 0) return;
-    add_cost(costs[group].self, sums[sum_of[stack]]);
-    add_cost(now.total, sums[sum_of[stack]]);
-    ++now.stacks;
-  };
-  const auto leave = [&](StackId stack) {
-    const Groups::Id group = group_of[stacks.table[stack].frame];
-    if (--visits[group].depth > 0) return;
-    add_cost(costs[group].inclusive, now.total - visits[group].start.total);
-    costs[group].is_present |= now.stacks != visits[group].start.stacks;
-  };
-  walk_stacks(stacks.table, enter, leave);
   return costs;
 }
 
@@ -80,7 +53,15 @@ Groups make_groups(const Symbols& symbols, GroupBy by) {
 }
 
 GroupCosts group_costs(const Profile& profile, const Metric& metric, const Groups& groups) {
-  return std::visit([&](const auto& body) { return costs_in(body, profile.symbols, metric, groups); }, profile.body);
+  GroupCosts costs =
+      std::visit([&](const auto& body) { return costs_in(body, profile.symbols, metric, groups); }, profile.body);
+  if (!profile.metadata.has_comment(kEstimatedPathsComment)) return costs;
+  const bool has_estimated_self = profile.metadata.has_comment(kEstimatedSelfComment);
+  for (GroupCost& cost : costs) {
+    cost.is_inclusive_estimated = true;
+    cost.is_self_estimated |= has_estimated_self;
+  }
+  return costs;
 }
 
 std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups) {

@@ -54,6 +54,44 @@ DataFields explanation_fields(const Profile& profile, const Explanation& explana
   return {{"doubts", doubts}, {"valgrind_options", explanation.options}};
 }
 
+DataTable tree_table(const Profile& profile, const CallTree& tree) {
+  DataTable table{{"depth", "name", "object", "file", "self", "inclusive", "estimated"}};
+  for (const TreeNode& node : tree.nodes) {
+    const FunctionView function = profile.symbols.view(node.function);
+    table.add({std::int64_t{node.depth}, function.name, function.object, function.file, node.self.now, node.total.now,
+               tree.is_estimated});
+  }
+  return table;
+}
+
+DataTable neighbours_table(const Profile& profile, const std::vector<Neighbourhood>& functions) {
+  DataTable table{{"function", "relation", "name", "object", "cost", "calls", "estimated"}};
+  for (const Neighbourhood& around : functions) {
+    const auto add = [&](std::string_view relation, FunctionId other, Cost cost, std::int64_t calls,
+                         bool is_estimated) {
+      table.add({profile.symbols.name(around.function), relation, profile.symbols.name(other),
+                 profile.symbols.object(other), cost, profile.has_call_counts() ? Datum(calls) : Datum(),
+                 is_estimated});
+    };
+    for (const GroupArc& arc : around.callers)
+      add("caller", static_cast<FunctionId>(arc.caller), arc.cost, arc.calls, arc.is_estimated);
+    add("inclusive", around.function, around.cost.inclusive, around.cost.calls, around.cost.is_inclusive_estimated);
+    add("self", around.function, around.cost.self, around.cost.calls, around.cost.is_self_estimated);
+    for (const GroupArc& arc : around.callees)
+      add("callee", static_cast<FunctionId>(arc.callee), arc.cost, arc.calls, arc.is_estimated);
+  }
+  return table;
+}
+
+DataTable lines_table(const Profile& profile, const std::vector<LineCost>& lines) {
+  DataTable table{{"function", "file", "line", "self", "inclusive", "estimated"}};
+  for (const LineCost& line : lines) {
+    table.add({profile.symbols.name(line.function), profile.symbols.files[line.file], std::int64_t{line.line},
+               line.self, line.inclusive, line.is_estimated});
+  }
+  return table;
+}
+
 DataTable calls_table(const Profile& profile, const std::string& metric) {
   const Symbols& symbols = profile.symbols;
   std::vector<GroupArc> arcs = group_arcs(profile, profile.metrics.find(metric), make_groups(symbols));

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "libanalysis/diff/diff_view.h"
+#include "libanalysis/reports/call_tree.h"
+#include "libanalysis/reports/callers.h"
 #include "libanalysis/reports/data_table.h"
 #include "libanalysis/reports/explain.h"
+#include "libanalysis/reports/lines.h"
 #include "libanalysis/reports/overview.h"
 #include "libanalysis/reports/top.h"
 
@@ -16,6 +19,10 @@ DataTable diff_table(const DiffView& view);
 DataFields diff_fields(const DiffView& view);
 
 DataFields explanation_fields(const Profile& profile, const Explanation& explanation);
+
+DataTable tree_table(const Profile& profile, const CallTree& tree);
+DataTable neighbours_table(const Profile& profile, const std::vector<Neighbourhood>& functions);
+DataTable lines_table(const Profile& profile, const std::vector<LineCost>& lines);
 
 /// Every pair of a caller and a callee, the dearest first.
 DataTable calls_table(const Profile& profile, const std::string& metric = "");

@@ -67,6 +67,8 @@ job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' g
 
 job "diff goheap.pb.gz" goheap.pb.gz 15 0.5 "diff goheap.pb.gz goheap.pb.gz" \
   "$pprof -symbolize=none -top -diff_base goheap.pb.gz goheap.pb.gz"
+job "svg gobuild.perf" gobuild.perf 1 1 "convert gobuild.perf -o out.svg" "inferno-collapse-perf gobuild.perf"
+job "html gobuild.perf" gobuild.perf 0.5 4 "convert gobuild.perf -o out.html" "$profkit top gobuild.perf"
 job "store gobuild.perf" gobuild.perf 1 1 "convert gobuild.perf -o gobuild.profdb" "inferno-collapse-perf gobuild.perf"
 if [[ -e gobuild.profdb ]]; then
   job "top gobuild.profdb" gobuild.profdb 1 2 "top gobuild.profdb" "$profkit top gobuild.perf"

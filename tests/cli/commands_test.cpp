@@ -120,7 +120,8 @@ TEST_F(Commands, BadUsageExitsWithTwoAndSaysWhy) {
       {"top --limit x in.folded", "takes a whole number"},
       {"top --by colour in.folded", "takes one of function, object, file"},
       {"top --metric Ir in.folded", "the profile has: samples"},
-      {"convert --to pprof testdata/callgrind/callgrind.out.plain", "needs whole stacks"},
+      {"top --from svg in.folded", "can only be written"},
+      {"callers qsrt in.folded", "nearest: 'libc.so!qsort'"},
   };
   for (const auto& [arguments, message] : cases) {
     const Result result = run("profkit " + arguments);

@@ -11,7 +11,8 @@ namespace {
 void expect_lossless(const Profile& profile) {
   const Profile copy = round_trip(profile, "db");
   for (const Format& format : formats()) {
-    if (profile.stacks() == nullptr && format.needs_stacks) continue;
+    if (format.read == nullptr || format.write == nullptr || (profile.stacks() == nullptr && format.needs_stacks))
+      continue;
     // This numbers things in the order of the stack table, which is not kept.
     if (format.name == "db" || (profile.stacks() != nullptr && format.name == "callgrind")) continue;
     EXPECT_TRUE(written(copy, format.name) == written(profile, format.name)) << format.name;

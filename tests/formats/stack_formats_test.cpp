@@ -67,8 +67,6 @@ TEST(Pprof, KeepsTheDefaultMetricAndAnEmptyProfile) {
   EXPECT_EQ(round_trip(profile, "pprof").metrics.find("").name, "m1");
 }
 
-TEST(Formats, AGraphCannotBecomeStacks) { EXPECT_THROW(written(RandomRun(1).graph, "pprof"), Error); }
-
 TEST(FormatsProperty, StacksSurviveEveryPairOfFormats) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     const Profile profile = RandomRun(seed, 10, 2).stacks;

@@ -13,11 +13,12 @@ int run(const Arguments& arguments) {
 Command convert_command() {
   return {"convert",
           "INPUT...",
-          "Write a profile in another format",
+          "Write a profile in another format, or as a report or picture",
+          "  profkit convert --preset system callgrind.out.1234 -o report.html\n"
           "  profkit convert run.perf -o run.pb.gz\n"
           "  profkit convert heap.pb.gz --metric inuse_space --to folded\n"
           "  profkit convert callgrind.out.* -o all.cg.zst\n",
-          {kOutputOption, kToOption},
+          {kOutputOption, kToOption, kInvertedOption},
           run};
 }
 

@@ -6,32 +6,19 @@
 
 #include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/data.h"
-#include "apps/profkit/print/terminal.h"
+#include "apps/profkit/screen.h"
 #include "formats/db/query.h"
 
 // The commands on databases: import, list, remove and sql.
 namespace profkit {
 namespace {
 
-enum class Style { text, json, csv };
-
-constexpr Option kStyleOption{"format", "STYLE", "text (default), json or csv"};
-
-Style style_of(const Arguments& arguments) { return arguments.choice<Style>("format", {"text", "json", "csv"}); }
-
 int print_table(const DataTable& table, Style style, const Arguments& arguments) {
-  const std::string path = arguments.value("output").value_or("-");
-  Output out = Output::open(path);
-  if (style == Style::text) print_columns(table, out, path == "-" ? terminal_width() : 0);
-  if (style == Style::json) print_json_array(table, out);
-  if (style == Style::csv) print_csv(table, out);
-  out.commit();
-  return 0;
-}
-
-Arguments with_inputs(Arguments arguments, std::span<const std::string> inputs) {
-  arguments.inputs.assign(inputs.begin(), inputs.end());
-  return arguments;
+  Screen screen(arguments);
+  if (style == Style::text) print_columns(table, screen.out, screen.width);
+  if (style == Style::json) print_json_array(table, screen.out);
+  if (style == Style::csv) print_csv(table, screen.out);
+  return screen.finish();
 }
 
 int run_import(const Arguments& arguments) {
@@ -41,7 +28,7 @@ int run_import(const Arguments& arguments) {
   std::deque<Profile> profiles;
   std::vector<NamedProfile> named;
   for (std::size_t first = 0; first < files.size(); first += name ? files.size() : 1) {
-    const Arguments own = with_inputs(arguments, name ? files : files.subspan(first, 1));
+    const Arguments own = arguments.with_inputs(name ? files : files.subspan(first, 1));
     named.push_back(
         {&profiles.emplace_back(load_inputs(own, {})), name.value_or(default_profile_name(own.inputs)), own.inputs});
   }
@@ -66,7 +53,7 @@ int run_sql(const Arguments& arguments) {
   if (arguments.inputs.size() < 2) throw Error("sql takes a query, and the profiles to run it on");
   const Style style = style_of(arguments);
   const Query query(arguments.inputs.front());
-  const Arguments own = with_inputs(arguments, std::span(arguments.inputs).subspan(1));
+  const Arguments own = arguments.with_inputs(std::span(arguments.inputs).subspan(1));
   const std::string& first = own.inputs.front();
   if (own.inputs.size() > 1 || !is_database(first)) {
     const Profile profile = load_inputs(own, query.needed_detail());
@@ -80,7 +67,7 @@ int run_sql(const Arguments& arguments) {
     const std::string name(std::get<std::string_view>(stored[row].front()));
     const std::vector<std::string> origin{fmt::format("{}:{}", first, name)};
     named.push_back(
-        {&profiles.emplace_back(load_inputs(with_inputs(own, origin), query.needed_detail())), name, origin});
+        {&profiles.emplace_back(load_inputs(own.with_inputs(origin), query.needed_detail())), name, origin});
   }
   return print_table(query.run(named), style, arguments);
 }

@@ -3,6 +3,7 @@
 #include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/data.h"
 #include "apps/profkit/print/diff_text.h"
+#include "apps/profkit/screen.h"
 #include "libanalysis/diff/diff_profile.h"
 #include "libanalysis/reports/tables.h"
 
@@ -12,14 +13,14 @@ namespace {
 constexpr int kGateTripped = 1;
 constexpr std::size_t kDefaultRows = 20;
 
-enum class Style { text, json, csv, markdown };
+enum class DiffStyle { text, json, csv, markdown };
 
-Style style_of(const Arguments& arguments) {
+DiffStyle diff_style_of(const Arguments& arguments) {
   const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
-  if (path.ends_with(".json")) return Style::json;
-  if (path.ends_with(".csv")) return Style::csv;
-  if (path.ends_with(".md")) return Style::markdown;
-  return arguments.choice<Style>("format", {"text", "json", "csv", "markdown"});
+  if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return DiffStyle::json;
+  if (path.ends_with(".csv")) return DiffStyle::csv;
+  if (path.ends_with(".md")) return DiffStyle::markdown;
+  return arguments.choice<DiffStyle>("format", {"text", "json", "csv", "markdown"});
 }
 
 std::vector<Gate> gates_of(const Arguments& arguments) {
@@ -60,13 +61,18 @@ std::pair<std::vector<Profile>, std::size_t> load_runs(const Arguments& argument
 
 void write_as_profile(const Comparison& comparison, const Format& format, const Arguments& arguments) {
   if (format.name == "pprof") return write_profile(signed_profile(comparison), arguments, {});
-  if (format.name != "folded")
-    throw Error(fmt::format("a difference can be written as pprof or folded, not as {}", format.name));
-  write_profile(side_by_side_profile(comparison), arguments, {.metric = "new", .base_metric = "base"});
+  if (format.name == "perf-script") throw Error("a difference cannot be written as perf-script");
+  const Profile both = side_by_side_profile(comparison, format.needs_stacks);
+  const bool needs_both = format.name == "html" && both.graph() != nullptr;
+  const std::optional<Profile> stacks =
+      needs_both ? std::optional(side_by_side_profile(comparison, true)) : std::nullopt;
+  if (both.stacks() != nullptr && both.metadata.has_comment(kEstimatedPathsComment))
+    arguments.log.note(kEstimatedPathsComment);
+  write_profile(both, arguments, {.metric = "new", .base_metric = "base", .with_stacks = stacks ? &*stacks : nullptr});
 }
 
 int run(const Arguments& arguments) {
-  const Style style = style_of(arguments);
+  const DiffStyle style = diff_style_of(arguments);
   const std::vector<Gate> gates = gates_of(arguments);
   const DiffOptions options{.metric = arguments.metric(),
                             .new_metric = arguments.value("new-metric").value_or(""),
@@ -74,7 +80,7 @@ int run(const Arguments& arguments) {
                             .exact_names = arguments.has("exact-names"),
                             .normalize = arguments.has("normalize")};
   DiffView view{.by = options.by, .limit = arguments.number("limit", kDefaultRows)};
-  const Format* format = output_format(arguments);
+  const Format* format = style == DiffStyle::text || arguments.has("to") ? output_format(arguments) : nullptr;
   const auto [runs, base_count] = load_runs(arguments);
   const std::span<const Profile> all = runs;
   const Comparison comparison(all.first(base_count), all.subspan(base_count), options);
@@ -86,15 +92,14 @@ int run(const Arguments& arguments) {
     write_as_profile(comparison, *format, arguments);
   } else {
     view.report = comparison.report();
-    Output out = Output::open(path);
-    if (style == Style::json) print_json(diff_fields(view), out);
-    if (style == Style::csv) print_csv(diff_table(view), out);
-    if (style == Style::markdown) print_diff_markdown(view, out);
-    if (style == Style::text)
-      print_diff_text(view, out, path == "-" ? terminal_width() : 0, path == "-" && terminal_has_colours());
-    out.commit();
+    Screen screen(arguments);
+    if (style == DiffStyle::json) print_json(diff_fields(view), screen.out);
+    if (style == DiffStyle::csv) print_csv(diff_table(view), screen.out);
+    if (style == DiffStyle::markdown) print_diff_markdown(view, screen.out);
+    if (style == DiffStyle::text) print_diff_text(view, screen.out, screen.width, screen.has_colours);
+    screen.finish();
   }
-  const bool is_said = format == nullptr && style == Style::text && path == "-";
+  const bool is_said = format == nullptr && style == DiffStyle::text && path == "-";
   int status = 0;
   for (const Gate::Verdict& verdict : view.verdicts) {
     if (!verdict.trips()) continue;
@@ -113,7 +118,7 @@ Command diff_command() {
           "  profkit diff before.cg after.cg\n"
           "  profkit diff --base a1.perf a2.perf a3.perf --new b1.perf b2.perf b3.perf\n"
           "  profkit diff --preset system --fail-above 2% --format markdown main.cg branch.cg\n"
-          "  profkit diff before.pb.gz after.pb.gz -o change.pb.gz\n",
+          "  profkit diff before.pb.gz after.pb.gz -o change.html\n",
           {{"base", "FILE...", "repeated runs of the base, in place of BASE", 0, true},
            {"new", "FILE...", "repeated runs of the new build, in place of NEW", 0, true},
            {kGateOption, "LIMIT", "exit with 1 on growth above [METRIC=]AMOUNT[@REGEX], such as 2%"},
@@ -124,7 +129,8 @@ Command diff_command() {
            {"limit", "N", "the number of rows, 0 for all (default: 20)", 'n'},
            {"format", "STYLE", "text (default), json, csv or markdown"},
            kOutputOption,
-           {"to", "FORMAT", "write a signed pprof profile or two-column folded stacks instead"}},
+           {"to", "FORMAT", "write the difference as a profile, report or picture instead"},
+           kInvertedOption},
           run};
 }
 

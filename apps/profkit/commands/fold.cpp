@@ -21,7 +21,7 @@ void print_explanation(const Profile& profile, const Metric& metric, const Expla
   out << "The graph does not tell which caller led to which callee in "
       << count_of(explanation.doubts.size(), "hidden function") << ":\n\n";
   using enum Align;
-  TextTable table({right, right, right, right, left, left});
+  TextTable table({right, right, right, right, left, name});
   table.add({metric.name, "%", "callers", "callees", "object", "function"});
   const Cost total = profile.total(metric);
   for (const Doubt& doubt : std::span(explanation.doubts).first(std::min(explanation.doubts.size(), kRowsOnScreen))) {
@@ -82,6 +82,7 @@ Command fold_command() {
           "  perf script | profkit fold --hide-kind kernel - --to folded\n",
           {kOutputOption,
            kToOption,
+           kInvertedOption,
            {"explain", "", "list the hidden functions that force estimates, and how to avoid them"}},
           run};
 }

@@ -1,15 +1,14 @@
 #include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/data.h"
 #include "apps/profkit/print/top_table.h"
+#include "apps/profkit/screen.h"
 #include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
 
-enum class Style { text, json, csv };
-
 int run(const Arguments& arguments) {
-  const auto style = arguments.choice<Style>("format", {"text", "json", "csv"});
+  const Style style = style_of(arguments);
   const TopOptions options{.metric = arguments.metric(),
                            .by = arguments.choice<GroupBy>("by", kGroupNames),
                            .sort = arguments.choice<SortBy>("sort", kSortNames),
@@ -18,17 +17,11 @@ int run(const Arguments& arguments) {
   Profile profile = has_bounds ? read_inputs(arguments, kFunctionsOnly) : load_inputs(arguments, kFunctionsOnly);
   const TopReport report =
       has_bounds ? top_with_bounds(profile, arguments.passes, options, arguments.log) : top(profile, options);
-  const std::string path = arguments.value("output").value_or("-");
-  Output out = Output::open(path);
-  if (style == Style::text) {
-    print_top_table(report, options, out, path == "-" ? terminal_width() : 0);
-  } else if (style == Style::csv) {
-    print_csv(top_table(report), out);
-  } else {
-    print_json(top_fields(report), out);
-  }
-  out.commit();
-  return 0;
+  Screen screen(arguments);
+  if (style == Style::text) print_top_table(report, options, screen.out, screen.width);
+  if (style == Style::json) print_json(top_fields(report), screen.out);
+  if (style == Style::csv) print_csv(top_table(report), screen.out);
+  return screen.finish();
 }
 
 }  // namespace
@@ -44,7 +37,7 @@ Command top_command() {
            {"sort", "COLUMN", "self (default), inclusive, calls or name"},
            {"limit", "N", "the number of rows, 0 for all (default: 20)", 'n'},
            {"bounds", "", "add the lowest and highest self cost that the recording allows"},
-           {"format", "STYLE", "text (default), json or csv"},
+           kStyleOption,
            kOutputOption},
           run};
 }

@@ -2,23 +2,24 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "apps/profkit/print/text_table.h"
+#include "formats/io/json.h"
 #include "libanalysis/support/overloaded.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-std::string json_text(const nlohmann::json& value) {
-  // As ASCII, so that no control character from a name reaches a terminal.
-  return value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-}
-
 void print_json(const Datum& datum, Output& out) {
-  std::visit(Overloaded{[&](std::monostate) { out << "null"; }, [&](std::int64_t number) { out << number; },
-                        [&](const auto& value) { out << json_text(value); }},
+  const auto texts = [&](const std::vector<std::string>& all) {
+    write_json_array(out, all, [](const std::string& one) { return json_text(one); });
+  };
+  const auto real = [&](double number) { out << (std::isfinite(number) ? fmt::format("{}", number) : "null"); };
+  std::visit(Overloaded{[&](std::monostate) { out << "null"; }, [&](std::string_view text) { out << json_text(text); },
+                        texts, real, [&](bool flag) { out << (flag ? "true" : "false"); },
+                        [&](std::int64_t number) { out << number; }},
              datum);
 }
 

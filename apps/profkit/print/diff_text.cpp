@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/page.h"
+#include "libanalysis/passes/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -54,8 +56,7 @@ std::vector<std::string> names_on(const Cause& cause, const DiffReport& report) 
   if (left_out > 0) names.push_back(fmt::format("({} callers)", left_out));
   for (const std::size_t index : std::span(cause.path).subspan(left_out)) {
     const DiffRow& row = report.rows[index];
-    const bool needs_object = !row.object.empty() && (row.name.starts_with("0x") || row.name == "[unknown]");
-    names.push_back(needs_object ? fmt::format("{} in {}", row.name, base_name(row.object)) : row.name);
+    names.push_back(readable_name({row.name, row.object}));
   }
   return names;
 }
@@ -98,7 +99,7 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
               {"calls"},
               {"why", Align::left},
               {"object", Align::left, true},
-              {std::string(kGroupNames[row_of(view.by)]), Align::left, true}},
+              {std::string(kGroupNames[row_of(view.by)]), Align::name, true}},
              lines);
 }
 
@@ -123,7 +124,7 @@ void print_changes(const DiffView& view, Page& page) {
   section("Within the noise", noisy, view.limit == SIZE_MAX ? view.limit : std::min(view.limit, kNoisyRowsShown));
   if (std::any_of(real.begin(), real.end(),
                   [](const DiffRow* row) { return row->is_self_estimated || row->is_inclusive_estimated; })) {
-    page.sentence("~ estimated: the call graph does not decide this figure", Colour::none);
+    page.sentence(kEstimateLegend, Colour::none);
   }
 }
 

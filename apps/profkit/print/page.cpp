@@ -1,5 +1,6 @@
 #include "apps/profkit/print/page.h"
 
+#include "libanalysis/passes/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -37,8 +38,8 @@ class TextPage : public Page {
     constexpr std::size_t kIndent = 6;
     out_ << coloured(printable(text), shown(colour)) << '\n';
     for (const std::string& name : names) {
-      const std::string line = (&name == names.data() ? "      " : "    > ") + printable(name);
-      out_ << (width_ > kIndent ? cut_to_width(line, width_) : line) << '\n';
+      out_ << (&name == names.data() ? "      " : "    > ")
+           << (width_ > kIndent ? fitted_name(name, width_ - kIndent) : printable(name)) << '\n';
     }
   }
 
@@ -97,7 +98,7 @@ class MarkdownPage : public Page {
   /// Within code, forges make no links or mentions of what they find.
   static std::string code(std::string_view name) {
     constexpr std::size_t kLongest = 120;
-    return name.empty() ? "" : "<code>" + escaped(cut_to_width(printable(name), kLongest)) + "</code>";
+    return name.empty() ? "" : "<code>" + escaped(fitted_name(name, kLongest)) + "</code>";
   }
 
   Output& out_;

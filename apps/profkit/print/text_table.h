@@ -8,7 +8,7 @@
 
 namespace profkit {
 
-enum class Align { left, right };
+enum class Align { left, right, name };  // a name is left-aligned, and is shortened as one
 
 /// Columns of text for people to read. A column that is empty in every row takes no room.
 class TextTable {

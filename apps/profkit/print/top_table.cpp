@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/text_table.h"
 #include "libanalysis/support/text.h"
 
@@ -27,7 +28,7 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
       options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
   using enum Align;
   const bool has_bounds = report.has_bounds;
-  TextTable table({right, right, right, right, right, right, right, left, left});
+  TextTable table({right, right, right, right, right, right, right, left, name});
   table.add({"self", "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", "%",
              report.rows.front().calls ? "calls" : "", has_objects ? "object" : "", std::string(noun)});
   for (const TopRow& row : report.rows) {
@@ -41,8 +42,7 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   }
   table.print(out << '\n', width);
   if (any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
-    out << "\n~ estimated: the call graph does not decide this figure"
-        << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
+    out << '\n' << kEstimateLegend << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
   }
 }
 

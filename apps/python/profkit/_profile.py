@@ -177,6 +177,18 @@ class Profile:
         """Every pair of a caller and a callee, with its inclusive cost and number of calls, the dearest first."""
         return Table(self._core.calls(metric))
 
+    def tree(self, *, metric: str = "", inverted: bool = False, least_share: float = 0.01, depth: int = 0) -> Table:
+        """The rows of `profkit tree --format json`. A depth of 0 is any."""
+        return Table(self._core.tree(metric, inverted, least_share, depth))
+
+    def callers(self, function: str, metric: str = "") -> Table:
+        """The rows of `profkit callers --format json`, for a name or a regex."""
+        return Table(self._core.callers(function, metric))
+
+    def lines(self, function: str, metric: str = "") -> Table:
+        """The rows of `profkit annotate --format json`, for a name or a regex."""
+        return Table(self._core.lines(function, metric))
+
     def samples(self) -> Table:
         """Every sample: `time`, innermost `function`, a column for each metric and label, and its `stack` of names."""
         return Table(self._core.samples())

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace profkit {
+
+enum class Dimension { time, size, count };
+
+struct Unit {
+  std::string_view names;  ///< Separated by blanks.
+  Dimension dimension;
+  std::int64_t size;  ///< In nanoseconds or bytes.
+};
+
+/// Null if it is not known.
+const Unit* find_unit(std::string_view name);
+
+/// About three digits: "1.25 s", "48.0 MB", "3.09 G".
+std::string in_human_units(double amount, std::string_view unit);
+
+}  // namespace profkit
