@@ -134,9 +134,10 @@ class FlameGraph {
     add_element(frame, "title").text() =
         fmt::format("{}\n{}{}{}", name, tree_.is_estimated && row > 0 ? "~" : "", figures(node.total), object).c_str();
     add_element(frame, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", colour(node, function)}});
-    if (width >= kLabelledWidth)
-      add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() =
-          fitted_name(name, 20 + static_cast<std::size_t>(1.6 * width)).c_str();
+    if (width < kLabelledWidth) return;
+    std::string label = fitted_name(name, 20 + static_cast<std::size_t>(1.6 * width));
+    if (label.starts_with("...")) label.erase(0, label.find_first_not_of(".:/"));  // they would fill a narrow frame
+    add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
   }
 
   const Profile& profile_;
