@@ -29,6 +29,7 @@ find_package(SQLite3 3.38 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET re2 libisal liblzma libzstd)
 
 # Compiled once, for the program, the shared library, the Python module and the tests.
@@ -37,7 +38,7 @@ add_library(profkit_core OBJECT ${library_sources})
 set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
-target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt
                                            nlohmann_json::nlohmann_json PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)

@@ -3,14 +3,19 @@
 #include <fmt/core.h>
 
 #include "formats/callgrind/callgrind.h"
+#include "formats/cpuprofile/cpuprofile.h"
 #include "formats/db/db.h"
+#include "formats/emacs/emacs.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
+#include "formats/gprof/gprof.h"
+#include "formats/guile/guile.h"
 #include "formats/io/codec.h"
 #include "formats/io/lines.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/pprof/pprof.h"
 #include "formats/views.h"
+#include "formats/xctrace/xctrace.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -26,25 +31,51 @@ constexpr Format kFormats[] = {
      .written_detail = {.times = false},
      .needs_stacks = true,
      .is_binary = true},
+    {.name = "speedscope",
+     .endings = ".speedscope.json",
+     .write = write_speedscope,
+     .written_detail = kFunctionsOnly,
+     .needs_stacks = true},
+    {.name = "firefox",
+     .endings = ".json",
+     .sniff = firefox::sniff,
+     .read = firefox::read,
+     .write = firefox::write,
+     .written_detail = {.positions = false},
+     .needs_stacks = true},
+    {.name = "cpuprofile", .sniff = cpuprofile::sniff, .read = cpuprofile::read},
+    {.name = "xctrace", .sniff = xctrace::sniff, .read = xctrace::read},
+    {.name = "emacs",
+     .endings = ".profile",
+     .sniff = emacs::sniff,
+     .read = emacs::read,
+     .write = emacs::write,
+     .written_detail = kFunctionsOnly,
+     .needs_stacks = true},
+    {.name = "gprof", .sniff = gprof::sniff, .read = gprof::read},
+    {.name = "guile", .sniff = guile::sniff, .read = guile::read},
     {.name = "callgrind",
      .endings = ".cg .callgrind",
      .sniff = callgrind::sniff,
      .read = callgrind::read,
      .write = callgrind::write,
-     .written_detail = {.times = false, .labels = false}},
+     .written_detail = {.times = false, .labels = false},
+     .sniffs_lines = true},
     {.name = "perf-script",
      .endings = ".perf",
      .sniff = perf_script::sniff,
      .read = perf_script::read,
      .write = perf_script::write,
-     .needs_stacks = true},
+     .needs_stacks = true,
+     .sniffs_lines = true},
     {.name = "folded",
      .endings = ".folded .collapsed",
      .sniff = folded::sniff,
      .read = folded::read,
      .write = folded::write,
      .written_detail = kFunctionsOnly,
-     .needs_stacks = true},
+     .needs_stacks = true,
+     .sniffs_lines = true},
     {.name = "html", .endings = ".html .htm", .write = write_html, .written_detail = kFunctionsOnly},
     {.name = "svg",
      .endings = ".svg",
@@ -53,16 +84,6 @@ constexpr Format kFormats[] = {
      .needs_stacks = true},
     {.name = "dot", .endings = ".dot .gv", .write = write_dot, .written_detail = kFunctionsOnly},
     {.name = "graphml", .endings = ".graphml", .write = write_graphml, .written_detail = kFunctionsOnly},
-    {.name = "speedscope",
-     .endings = ".speedscope.json",
-     .write = write_speedscope,
-     .written_detail = kFunctionsOnly,
-     .needs_stacks = true},
-    {.name = "firefox",
-     .endings = ".json",
-     .write = firefox::write,
-     .written_detail = {.positions = false},
-     .needs_stacks = true},
 };
 
 struct Unreadable {
@@ -75,6 +96,7 @@ constexpr Unreadable kUnreadable[] = {
     {"BZh9", "it is compressed with bzip2; unpack it, or use gzip, zstd or xz"},
     {"\x04\x22\x4d\x18", "it is compressed with lz4; unpack it, or use gzip, zstd or xz"},
     {"PK\x03\x04", "it is a zip archive; unpack it first"},
+    {"gmon\x01", "it is gprof's raw data; turn it into text with `gprof PROGRAM gmon.out`"},
     {"\177ELF", "it is a program, not a profile"},
 };
 
@@ -124,7 +146,7 @@ const Format& detect_format(Input& input) {
     const bool is_all = head.size() < size;
     const std::string_view lines = is_all ? head : head.substr(0, head.rfind('\n') + 1);
     for (const Format& format : kFormats) {
-      if (format.sniff != nullptr && format.sniff(format.is_binary ? head : lines)) return format;
+      if (format.sniff != nullptr && format.sniff(format.sniffs_lines ? lines : head)) return format;
     }
     if (is_all) break;
   }

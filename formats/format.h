@@ -28,7 +28,7 @@ struct WriteOptions {
 /// What profkit can do with one file format.
 struct Format {
   std::string_view name;
-  std::string_view endings;  ///< Separated by blanks, the usual one first.
+  std::string_view endings{};  ///< Separated by blanks, the usual one first.
   /// Whether a file that begins with `head` is of this format.
   bool (*sniff)(std::string_view head) = nullptr;
   Profile (*read)(Input& input, const ReadOptions& options) = nullptr;
@@ -36,6 +36,7 @@ struct Format {
   Detail written_detail{};
   bool needs_stacks = false;  ///< A graph is expanded for it.
   bool is_binary = false;
+  bool sniffs_lines = false;  ///< `sniff` gets only whole lines.
 };
 
 /// All formats, those that are surest to recognise first.

@@ -29,8 +29,10 @@ auto reported(const LazyProfile& lazy, Detail detail, Report report) {
   });
 }
 
-py::dict top_of(const LazyProfile& lazy, Text metric, Text by, Text sort, std::size_t limit, bool has_bounds) {
-  const TopOptions options{metric, group_by(by), static_cast<SortBy>(index_of_name(sort, kSortNames, "sort")), limit};
+py::dict top_of(const LazyProfile& lazy, Text metric, Text by, Text sort, std::size_t limit, bool has_bounds,
+                bool has_error) {
+  const TopOptions options{metric, group_by(by), static_cast<SortBy>(index_of_name(sort, kSortNames, "sort")), limit,
+                           has_error};
   if (!has_bounds) {
     const auto [profile, report] = reported(lazy, kFunctionsOnly, [&](const Profile& p) { return top(p, options); });
     return to_dict(top_fields(report));

@@ -4,6 +4,9 @@
 
 namespace profkit::firefox {
 
+/// Ends the title of a profile with estimates, since the format has no other place that the viewer shows.
+inline constexpr std::string_view kEstimatedTitle = " (estimated call paths)";
+
 bool sniff(std::string_view head);
 Profile read(Input& input, const ReadOptions& options);
 void write(const Profile& profile, Output& output, const WriteOptions& options);

@@ -198,7 +198,7 @@ std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>
 
 void write(const Profile& profile, Output& out, const WriteOptions& options) {
   const std::string title = title_of(profile, options) +
-                            (profile.metadata.has_comment(kEstimatedPathsComment) ? " (estimated call paths)" : "");
+                            std::string(profile.metadata.has_comment(kEstimatedPathsComment) ? kEstimatedTitle : "");
   out << R"({"meta":{"version":24,"preprocessedProfileVersion":49,"interval":1,"startTime":0,"processType":0,"product":)"
       << json_text(title) << R"(,"importedFrom":"profkit","symbolicated":true,"markerSchema":[],"categories":[)"
       << R"({"name":"Native","color":"blue","subcategories":["Other"]},{"name":"Kernel","color":"orange","subcategories":["Other"]},)"

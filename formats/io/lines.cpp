@@ -12,8 +12,9 @@ void require_line_feeds(Input& input) {
     input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
 }
 
-ChunkReader::ChunkReader(Input& input, RecordEnd record_end) : input_(input), record_end_(std::move(record_end)) {
-  require_line_feeds(input);
+ChunkReader::ChunkReader(Input& input, RecordEnd record_end, bool has_lines)
+    : input_(input), record_end_(std::move(record_end)), has_lines_(has_lines) {
+  if (has_lines) require_line_feeds(input);
 }
 
 bool ChunkReader::next(TextChunk& chunk) {
@@ -29,7 +30,7 @@ bool ChunkReader::next(TextChunk& chunk) {
       if (chunk.lacks_last_newline) chunk.bytes.push_back('\n');
       return !chunk.bytes.empty();
     }
-    std::size_t end = chunk.text().rfind('\n') + 1;
+    std::size_t end = has_lines_ ? chunk.text().rfind('\n') + 1 : chunk.bytes.size();
     if (record_end_) end = record_end_(chunk.text().substr(0, end));
     if (end > 0) {
       carried_.append(chunk.bytes.begin() + end, chunk.bytes.size() - end);
@@ -38,6 +39,17 @@ bool ChunkReader::next(TextChunk& chunk) {
     }
   }
   input_.fail(0, fmt::format("a line or sample is longer than the limit of {} MB", kLongestRecord >> 20));
+}
+
+void for_each_line(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take) {
+  ChunkReader chunks(input);
+  std::uint64_t number = 0;
+  for (TextChunk chunk; chunks.next(chunk);) {
+    for (std::string_view text = chunk.text(); !text.empty();) {
+      ++number;
+      if (const std::string_view line = trim_back(take_until(text, '\n')); !line.empty()) take(number, line);
+    }
+  }
 }
 
 void SkippedLines::add(std::uint64_t line, std::string_view text) {

@@ -25,7 +25,8 @@ class ChunkReader {
   /// Given whole lines, returns how many of their bytes form whole records.
   using RecordEnd = std::function<std::size_t(std::string_view lines)>;
 
-  explicit ChunkReader(Input& input, RecordEnd record_end = {});
+  /// Unless `has_lines`, `record_end` gets all bytes, and a chunk can end anywhere.
+  explicit ChunkReader(Input& input, RecordEnd record_end = {}, bool has_lines = true);
 
   /// Returns false at the end of the input.
   bool next(TextChunk& chunk);
@@ -33,8 +34,12 @@ class ChunkReader {
  private:
   Input& input_;
   RecordEnd record_end_;
+  bool has_lines_;
   Column<char> carried_;
 };
+
+/// Calls `take` with the number and text of each line that is not blank, without the blanks at its end.
+void for_each_line(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take);
 
 /// Counts lines of one kind that a reader passes over, for a single warning.
 class SkippedLines {

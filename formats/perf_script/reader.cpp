@@ -2,6 +2,7 @@
 
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
+#include "libanalysis/model/cut_off.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
@@ -47,11 +48,14 @@ class Collector {
     if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
     samples_.widen(profile_.metrics.stored.size());
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    if (!has_higher_limit_) mark_cut_off(profile_, full_stacks_);
     resolver_.finish(*profile_.stacks(), input_);
     return std::move(profile_);
   }
 
  private:
+  static constexpr std::size_t kDefaultLimit = 127;
+
   struct Event {
     std::optional<std::size_t> period_column;
     std::size_t count_column = 0;
@@ -106,9 +110,23 @@ class Collector {
   void store(Record record, Column<FrameId>& frames) {
     if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
     record.sample.stack = stacks_.push_path(frames);
+    if (frames.size() >= kDefaultLimit) note_depth(record.sample.stack, frames);
     const std::span<Cost> costs = samples_.costs_of(record.sample);
     if (record.event.period_column) add_cost(costs[*record.event.period_column], record.period);
     ++costs[record.event.count_column];
+  }
+
+  /// perf's limit counts no inlined frames. It is on a whole chain of frame pointers, but on DWARF's user frames alone.
+  void note_depth(StackId stack, std::span<const FrameId> frames) {
+    const Symbols& symbols = profile_.symbols;
+    std::size_t all = 0, user = 0;
+    for (const FrameId id : frames) {
+      if (symbols.frames[id].inlined) continue;
+      ++all;
+      if (symbols.details(symbols.frames[id].function).kind != FunctionKind::kernel) ++user;
+    }
+    if (all == kDefaultLimit || user == kDefaultLimit) full_stacks_.push_back(stack);
+    has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kCutOffName;
   }
 
   Event event_of(const HeaderLine& header) {
@@ -159,6 +177,8 @@ class Collector {
   std::uint64_t lines_ = 0;
   std::uint64_t cut_off_line_ = 0;
   bool ends_in_stack_ = false;
+  std::vector<StackId> full_stacks_;
+  bool has_higher_limit_ = false;
 };
 
 class Worker : public OrderedWorker {

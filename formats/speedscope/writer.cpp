@@ -11,7 +11,8 @@ namespace {
 /// As events that open and close frames, which takes one pair for each node of the tree instead of a list for each
 /// stack.
 void write_profile(const Profile& profile, const Metric& metric, Output& out) {
-  const auto& [table, samples] = *profile.stacks();
+  const StackTable& table = profile.stacks()->table;
+  const CostTable<Sample>& samples = profile.stacks()->samples;
   const Unit* unit = find_unit(metric.unit);
   const Dimension dimension = unit != nullptr ? unit->dimension : Dimension::count;
   Column<Cost, StackId> self(table.size());

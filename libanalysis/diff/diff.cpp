@@ -31,29 +31,6 @@ std::vector<Run> with_metrics(std::vector<Run> runs, const MetricPair& pair) {
   return runs;
 }
 
-/// One run's costs, and the samples behind them.
-struct Measurement {
-  Measurement() = default;
-  explicit Measurement(const Run& run) : scale(run.scale), counts(sample_counts(*run.profile, run.metric)) {
-    const std::vector<Cost> totals = run.profile->totals();
-    total = run.metric.of(totals);
-    if (counts) total_count = counts->metric.of(totals);
-  }
-
-  Observation observe(Cost cost, Cost count) const {
-    if (!counts) return {scale * static_cast<double>(cost)};
-    const double weight =
-        total_count == 0 ? 1 : static_cast<double>(total) * counts->per_sample / static_cast<double>(total_count);
-    return sampled_observation(scale * static_cast<double>(cost), static_cast<double>(count) / counts->per_sample,
-                               scale * weight);
-  }
-
-  double scale = 1;
-  std::optional<SampleCounts> counts;
-  Cost total = 0, total_count = 0;
-  GroupCosts costs, sampled;
-};
-
 template <typename Observe>
 Change change_in(std::span<const Run> runs, Observe observe) {
   std::vector<Observation> observations;
@@ -76,17 +53,14 @@ DiffRow::Reason reason_for(const Change& cost, const Change& calls) {
 
 Change total_change(std::span<const Run> runs) {
   return change_in(runs, [&](std::size_t run) {
-    const Measurement own(runs[run]);
-    return own.observe(own.total, own.total_count);
+    return Measurement(*runs[run].profile, runs[run].metric, nullptr, runs[run].scale).total();
   });
 }
 
 std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups) {
   std::vector<Measurement> measured(runs.size());
   for_each_index(runs.size(), [&](std::size_t run) {
-    Measurement& own = measured[run] = Measurement(runs[run]);
-    own.costs = group_costs(*runs[run].profile, runs[run].metric, groups[run]);
-    if (own.counts) own.sampled = group_costs(*runs[run].profile, own.counts->metric, groups[run]);
+    measured[run] = Measurement(*runs[run].profile, runs[run].metric, &groups[run], runs[run].scale);
   });
   const bool has_calls =
       std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.profile->has_call_counts(); });
@@ -96,23 +70,20 @@ std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std
     bool is_in_base = false;
     bool is_in_next = false;
     for (std::size_t run = 0; run < runs.size(); ++run) {
-      const GroupCost& cost = measured[run].costs[id];
+      const GroupCost& cost = measured[run].costs()[id];
       (runs[run].is_new ? is_in_next : is_in_base) |= cost.is_present;
       row.is_self_estimated |= cost.is_self_estimated;
       row.is_inclusive_estimated |= cost.is_inclusive_estimated;
     }
     if (!is_in_base && !is_in_next) continue;
     const auto change_of = [&](Cost GroupCost::*figure) {
-      return change_in(runs, [&](std::size_t run) {
-        const Measurement& own = measured[run];
-        return own.observe(own.costs[id].*figure, own.counts ? own.sampled[id].*figure : 0);
-      });
+      return change_in(runs, [&](std::size_t run) { return measured[run].of(id, figure); });
     };
     row.self = change_of(&GroupCost::self);
     row.inclusive = change_of(&GroupCost::inclusive);
     if (has_calls) {
       row.calls = change_in(runs, [&](std::size_t run) {
-        return Observation{runs[run].scale * static_cast<double>(measured[run].costs[id].calls)};
+        return Observation{runs[run].scale * static_cast<double>(measured[run].costs()[id].calls)};
       });
     }
     if (is_in_base != is_in_next) row.presence = is_in_next ? DiffRow::Presence::added : DiffRow::Presence::vanished;

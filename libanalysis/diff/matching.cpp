@@ -3,6 +3,7 @@
 #include <array>
 
 #include "libanalysis/diff/build.h"
+#include "libanalysis/diff/closures.h"
 #include "libanalysis/diff/path_classes.h"
 #include "libanalysis/passes/names.h"
 #include "libanalysis/support/parallel.h"
@@ -120,11 +121,14 @@ class FunctionMatcher {
       if (runs_[run].is_new != is_new) continue;
       build.runs.push_back(&runs_[run]);
       Groups& groups = build.groups.emplace_back(Groups{Column<Groups::Id, FunctionId>(used_[run].size())});
+      std::map<FunctionId, std::string> closures;
+      if (!is_exact) closures = closure_names(*runs_[run].profile, runs_[run].metric);
       for (const FunctionId id : used_[run].ids()) {
         if (!used_[run][id]) continue;
         const std::string_view name = runs_[run].profile->symbols.name(id);
         Build::Unit own{objects.key_of(run, id), files.key_of(run, id),
                         is_exact ? std::string(name) : without_clone_marks(name), name};
+        if (closures.contains(id)) own = {own.object, own.file, closures[id]};
         const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, build.units.size());
         if (is_first) build.units.push_back(std::move(own));
         if (build.units[entry->second].spelling != name) build.units[entry->second].spelling = {};

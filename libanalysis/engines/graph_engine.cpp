@@ -3,6 +3,7 @@
 #include "libanalysis/engines/cut.h"
 #include "libanalysis/engines/eliminate.h"
 #include "libanalysis/engines/engine.h"
+#include "libanalysis/engines/overhead.h"
 #include "libanalysis/engines/self_calls.h"
 
 namespace profkit {
@@ -77,6 +78,12 @@ class GraphEngine : public Engine {
     joined_ = functions();
   }
 
+  void run(const SubtractOverhead& plan) {
+    if (was_cut_) throw Error("it needs the recorded call counts; give it before the passes that drop or prune");
+    subtract_overhead(graph_, plan);
+  }
+
+  static void run(const Stitch& /*plan*/) { throw Error("a call graph has no stacks"); }
   static void run(const SpliceInlined& /*plan*/) {
     throw Error("a call graph has no inlined frames: inlined code already counts for the function around it");
   }

@@ -53,7 +53,21 @@ struct FoldRecursion {
   bool through_others = false;  ///< Also if it does so through other functions, which then go.
 };
 
+/// Attaches cut-off stacks to complete ones.
+struct Stitch {};
+
+/// Takes a cost from the self costs around every call.
+struct SubtractOverhead {
+  std::size_t column = 0;
+  double in_callee = 0;
+  double in_caller = 0;
+  double above_caller = 0;    ///< In the caller's own callers.
+  double slowdown_share = 0;  ///< Of what is then left in the `slowed` functions.
+  FunctionSet slowed{};
+};
+
 /// What a pass wants done, in terms of symbols alone. An engine carries it out.
-using Plan = std::variant<Splice, SpliceInlined, Relabel, FoldBelow, Select, SelectLabels, SelectTime, FoldRecursion>;
+using Plan = std::variant<Splice, SpliceInlined, Relabel, FoldBelow, Select, SelectLabels, SelectTime, FoldRecursion,
+                          Stitch, SubtractOverhead>;
 
 }  // namespace profkit

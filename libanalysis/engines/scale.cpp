@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "libanalysis/engines/balance.h"
 #include "libanalysis/engines/network.h"
-#include "libanalysis/support/max_flow.h"
 
 namespace profkit {
 namespace {
@@ -12,8 +12,6 @@ Cost floor_of(Cost cost, Cost divisor) { return cost / divisor - (cost % divisor
 
 /// Rounds each edge down, and then some up so that the flow is conserved. Such a choice always exists.
 Column<Cost> divide_flow(const Network& network, const Column<Cost>& costs, Cost divisor) {
-  const auto surplus = static_cast<MaxFlow::Vertex>(network.vertex_count());
-  const MaxFlow::Vertex shortage = surplus + 1;
   Column<Cost> result;
   Column<Cost> excess(network.vertex_count());
   std::vector<MaxFlow::Edge> edges;
@@ -28,13 +26,8 @@ Column<Cost> divide_flow(const Network& network, const Column<Cost>& costs, Cost
   }
   excess[network.source()] += floor_of(total + divisor / 2, divisor);
   excess[network.sink()] -= floor_of(total + divisor / 2, divisor);
-  for (MaxFlow::Vertex vertex = 0; vertex < surplus; ++vertex) {
-    edges.push_back(excess[vertex] > 0 ? MaxFlow::Edge{surplus, vertex, excess[vertex]}
-                                       : MaxFlow::Edge{vertex, shortage, -excess[vertex]});
-  }
-  MaxFlow flow(shortage + 1, edges);
-  flow.push(surplus, shortage);
-  for (const std::size_t edge : costs.ids()) result[edge] += flow.flow(edge);
+  const Column<Cost> rounded_up = balance(edges, excess);
+  for (const std::size_t edge : costs.ids()) result[edge] += rounded_up[edge];
   return result;
 }
 

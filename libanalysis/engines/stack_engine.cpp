@@ -1,4 +1,5 @@
 #include "libanalysis/engines/engine.h"
+#include "libanalysis/engines/stitch.h"
 
 namespace profkit {
 namespace {
@@ -94,6 +95,9 @@ class StackEngine : public Engine {
       return push_unless_repeated(table, parent, frame);
     });
   }
+
+  void run(const Stitch& /*plan*/) { stitch_stacks(profile_); }
+  static void run(const SubtractOverhead& /*plan*/) { throw Error("stacks have no call counts"); }
 
   bool is_same_function(FrameId a, FrameId b) const {
     return symbols_.frames[a].function == symbols_.frames[b].function;

@@ -92,8 +92,7 @@ FunctionSet Profile::used_functions() const {
 
 std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
   const Graph* graph = profile.graph();
-  if (profile.metadata.has_comment(kEstimatedSelfComment))
-    return "the call paths, and the self costs that passes moved";
+  if (profile.metadata.has_comment(kEstimatedSelfComment)) return "the call paths and the self costs";
   if (profile.metadata.has_comment(kEstimatedPathsComment)) return "the call paths";
   if (graph == nullptr) return {};
   const auto is_estimated = [](const auto& row) { return row.estimated; };

@@ -35,7 +35,7 @@ struct Metadata {
 };
 
 // Comments that say how far a profile's stacks can be trusted. As comments they last in every format that has those.
-inline constexpr std::string_view kEstimatedPathsComment = "Call paths: estimated from a call graph";
+inline constexpr std::string_view kEstimatedPathsComment = "Call paths: estimated";
 inline constexpr std::string_view kEstimatedSelfComment = "Self costs: moved along estimated call paths";
 
 /// Which of a file's detail a job needs. Leaving some out changes no function's figures, and saves time and memory.

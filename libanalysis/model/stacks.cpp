@@ -71,6 +71,15 @@ std::span<Cost> SampleTableBuilder::costs_of(const Sample& sample) {
   return samples_.add(sample);
 }
 
+void SampleTableBuilder::add(const CostTable<Sample>& batch) {
+  for (const Sample& sample : batch) {
+    if (row_of(sample.stack) >= index_->first_row.size() || index_->first_row[sample.stack] == Index::kNoRow) continue;
+    __builtin_prefetch(&samples_[index_->first_row[sample.stack]]);
+    __builtin_prefetch(samples_.costs(index_->first_row[sample.stack]).data());
+  }
+  for (const std::size_t row : batch.ids()) add_costs(costs_of(batch[row]), batch.costs(row));
+}
+
 void SampleTableBuilder::scale(Cost factor) {
   for (const std::size_t row : samples_.ids()) {
     for (Cost& cost : samples_.costs(row)) cost = multiply_cost(cost, factor);

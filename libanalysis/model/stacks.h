@@ -77,6 +77,9 @@ class SampleTableBuilder {
   /// The costs to add this sample's to. Valid until the next call.
   std::span<Cost> costs_of(const Sample& sample);
 
+  /// Adds a few hundred samples. In a large table that is faster than one by one.
+  void add(const CostTable<Sample>& batch);
+
   std::size_t width() const { return samples_.width(); }
   void widen(std::size_t width) { samples_.widen(width); }
   void scale(Cost factor);

@@ -1,3 +1,4 @@
+#include "libanalysis/model/cut_off.h"
 #include "libanalysis/passes/passes.h"
 #include "libanalysis/reports/group_costs.h"
 #include "libanalysis/support/amount.h"
@@ -12,7 +13,8 @@ Pass hide(const Selector& selector) {
 Pass show_only(const Selector& selector) {
   const auto plan = [=](const PassInput& input) {
     FunctionSet others = selector.match(input);
-    for (bool& is_hidden : others) is_hidden = !is_hidden;
+    // The frames that a cut-off stack lost may have been wanted ones.
+    for (const FunctionId id : others.ids()) others[id] = !others[id] && input.symbols.name(id) != kCutOffName;
     return Splice{std::move(others)};
   };
   return {selector.describe("show-only", Selector::Field::object), plan};

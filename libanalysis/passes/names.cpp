@@ -37,6 +37,9 @@ constexpr Rewrite kLambdaNumbers[] = {
     {"ambda$", R"((\$\$Lambda|lambda\$\w+)\$\d+)", R"(\1)"},       // Java
     {".", R"(\.(func|gowrap|deferwrap)\d+(\.\d+)*\b)", R"(.\1)"},  // Go
     {"{closure:", R"((\{closure:.*):\d+(-\d+)?\})", R"(\1})"},     // PHP
+    {"#<", R"(^#<(compiled|lambda|byte-code-function|interpreted-function|unknown) -?(0x)?[0-9a-fA-F]+>$)",
+     R"(#<\1>)"},           // Emacs
+    {" ", R"(:\d+:\d+$)"},  // a script's "(anonymous) app.js:12:7"
 };
 
 template <const auto& kRewrites>

@@ -7,6 +7,11 @@
 // Rewrites of a single function name.
 namespace profkit {
 
+/// A regular expression for the frames that only carry out Emacs Lisp: its ways of calling, and its special forms.
+inline constexpr std::string_view kEmacsPlumbing =
+    R"(^(byte-code|apply|funcall(-interactively)?|eval|and|catch|cond|condition-case|defconst|defvar|function|if|inline|)"
+    R"(interactive|let\*?|or|prog[12n]|quote|save-(current-buffer|excursion|restriction)|setq|unwind-protect|while)$)";
+
 /// Without the suffixes, hashes and versions by which compilers and linkers tell the copies of one function apart.
 std::string without_clone_marks(std::string_view name);
 

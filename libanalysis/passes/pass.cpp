@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "libanalysis/engines/stitch.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -9,7 +10,7 @@ namespace {
 
 bool drops_cost(const Plan& plan) {
   return std::holds_alternative<Select>(plan) || std::holds_alternative<SelectLabels>(plan) ||
-         std::holds_alternative<SelectTime>(plan);
+         std::holds_alternative<SelectTime>(plan) || std::holds_alternative<SubtractOverhead>(plan);
 }
 
 }  // namespace
@@ -25,8 +26,14 @@ void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOpt
       PassInput input{profile.symbols, engine->functions(), profile, metric, first_time, *options.log};
       const Plan plan = pass.plan(input);
       const Cost before = drops_cost(plan) ? profile.total(metric) : 0;
+      const bool stitches = std::holds_alternative<Stitch>(plan) && profile.stacks() != nullptr;
+      const Cost cut_off = stitches ? cut_off_cost(profile, metric) : 0;
       engine->apply(plan);
-      if (profile.metadata.has_comment(kEstimatedPathsComment) && !std::holds_alternative<Relabel>(plan))
+      if (stitches) {
+        options.log->note(fmt::format("--stitch attaches {} of {} cut-off {}",
+                                      with_commas(cut_off - cut_off_cost(profile, metric)), with_commas(cut_off),
+                                      metric.name));
+      } else if (profile.metadata.has_comment(kEstimatedPathsComment) && !std::holds_alternative<Relabel>(plan))
         profile.metadata.add_comment(kEstimatedSelfComment);
       if (drops_cost(plan)) {
         const Cost dropped = before - profile.total(metric);
@@ -40,7 +47,7 @@ void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOpt
   }
   engine->finish();
   if (const std::string share = describe_estimated_share(profile, metric); !share.empty()) {
-    options.log->note("estimated, as the graph does not tell: " + share);
+    options.log->note("estimated, as the recording does not tell: " + share);
   }
 }
 

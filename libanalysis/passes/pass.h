@@ -24,6 +24,7 @@ struct Pass {
   std::string description;  ///< As command-line options.
   std::function<Plan(PassInput&)> plan;
   Detail needs = kFunctionsOnly;
+  bool is_guess = false;  ///< No bounds hold after it.
 };
 
 struct PassOptions {

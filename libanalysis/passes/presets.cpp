@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "libanalysis/passes/names.h"
 #include "libanalysis/passes/rules.h"
 #include "libanalysis/support/error.h"
 #include "libanalysis/support/text.h"
@@ -7,7 +8,7 @@
 namespace profkit {
 namespace {
 
-constexpr Preset kPresets[] = {
+const Preset kPresets[] = {
     {"system", "the C and C++ runtime libraries, and the loader", R"(
 hide libc.so,libc-[0-9]*,libm.so,libm-[0-9]*,libmvec.so,libpthread*,libdl.so,libdl-[0-9]*,librt.so,librt-[0-9]*
 hide libresolv*,libnss_*,libutil.so,libgcc_s.so,libatomic.so,libgomp.so,libunwind*,libc.musl-*
@@ -43,6 +44,19 @@ hide-function ^(aeshashbody|memeqbody|cmpbody|indexbytebody|indexbody|countbody|
     {"cpython", "the CPython interpreter, but not extension modules", R"(
 hide python,python[0-9],python[0-9].[0-9],python[0-9].[0-9][0-9],python[0-9].[0-9][0-9][dt],libpython[0-9]*
 hide-function ^_?Py([A-Z][A-Za-z]*)?_
+)"},
+    {"emacs", "Emacs Lisp's ways of calling, special forms and anonymous functions",
+     fmt::format(R"(
+hide-function {}
+hide-function ^#<(compiled|lambda|byte-code-function|interpreted-function|unknown)|^F[0-9a-f]+_anonymous_lambda_
+)",
+                 kEmacsPlumbing)},
+    {"guile", "all but Guile's named procedures", R"(
+hide-function ^(\(anonymous\)|0x[0-9a-f]+$)
+)"},
+    {"node", "Node's own modules, and native code", R"(
+hide-file node:*
+hide-kind native
 )"},
 };
 

@@ -23,7 +23,7 @@ std::vector<Setting> parse_rules(std::string_view text, std::string_view file_na
 struct Preset {
   std::string_view name;
   std::string_view summary;
-  std::string_view rules;
+  std::string rules;
 };
 
 std::span<const Preset> presets();

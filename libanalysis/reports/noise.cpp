@@ -35,11 +35,29 @@ Cost fixed_period(const CostTable<Sample>& samples, const Metric& metric) {
   return samples.size() >= kEnoughStacks && divisor >= kShortestPeriod ? divisor : 1;
 }
 
-}  // namespace
+/// Emacs counts the ticks of a timer that can fire only at the kernel's slower pace, so a sample adds several.
+Cost ticks_per_sample(const CostTable<Sample>& samples, const Metric& metric) {
+  Cost least = 10;
+  for (const std::size_t row : samples.ids()) {
+    if (const Cost ticks = std::abs(metric.of(samples.costs(row))); ticks > 0) least = std::min(least, ticks);
+  }
+  return least;
+}
+
+/// How to tell the number of samples behind a cost.
+struct SampleCounts {
+  Metric metric;
+  double per_sample = 1;
+};
 
 std::optional<SampleCounts> sample_counts(const Profile& profile, const Metric& metric) {
   const Metrics& metrics = profile.metrics;
+  const Metadata& metadata = profile.metadata;
   const Metric& own = metrics.find(metric.name);
+  if (metadata.recorded_as == "gprof" && metadata.period > 0)
+    return SampleCounts{own, static_cast<double>(metadata.period)};
+  if (metadata.recorded_as == "emacs" && own.unit == kSamplesUnit && profile.stacks() != nullptr)
+    return SampleCounts{own, static_cast<double>(ticks_per_sample(profile.stacks()->samples, own))};
   if (own.unit == kSamplesUnit || (own.name == kSamplesUnit && own.unit == "count")) {
     const bool is_folded = profile.stacks() != nullptr && profile.metadata.recorded_as == "folded";
     return SampleCounts{own, is_folded ? static_cast<double>(fixed_period(profile.stacks()->samples, own)) : 1};
@@ -49,10 +67,32 @@ std::optional<SampleCounts> sample_counts(const Profile& profile, const Metric& 
   return column ? std::optional(SampleCounts{metrics.stored[*column]}) : std::nullopt;
 }
 
-Observation sampled_observation(double cost, double samples, double usual_weight) {
+}  // namespace
+
+double Observation::margin() const { return kNormalQuantile * std::sqrt(variance); }
+
+Measurement::Measurement(const Profile& profile, const Metric& metric, const Groups* groups, double scale)
+    : scale_(scale) {
+  const std::vector<Cost> totals = profile.totals();
+  total_ = metric.of(totals);
+  if (groups != nullptr) costs_ = group_costs(profile, metric, *groups);
+  const std::optional<SampleCounts> counts = sample_counts(profile, metric);
+  if (!counts) return;
+  per_sample_ = counts->per_sample;
+  total_count_ = counts->metric.of(totals);
+  if (groups != nullptr)
+    counts_ = counts->metric.name == metric.name ? costs_ : group_costs(profile, counts->metric, *groups);
+}
+
+Observation Measurement::observe(Cost cost, Cost count) const {
+  const double scaled = scale_ * static_cast<double>(cost);
+  if (!is_sampled()) return {scaled};
   // Counts follow Poisson's law. The half sample keeps a count of zero from seeming certain.
-  const double weight = samples != 0 ? cost / samples : usual_weight;
-  return {cost, (std::abs(samples) + 0.5) * weight * weight};
+  const double samples = static_cast<double>(count) / per_sample_;
+  const double usual =
+      total_count_ == 0 ? 1 : static_cast<double>(total_) * per_sample_ / static_cast<double>(total_count_);
+  const double weight = count != 0 ? scaled / samples : scale_ * usual;
+  return {scaled, (std::abs(samples) + 0.5) * weight * weight};
 }
 
 Change compare(std::span<const Observation> base_runs, std::span<const Observation> next_runs) {
@@ -62,7 +102,7 @@ Change compare(std::span<const Observation> base_runs, std::span<const Observati
   const double distance = std::abs(change.delta());
   change.p_value = distance == 0 ? 1 : 0;
   if (const double error = std::sqrt(base.sampling + next.sampling); error > 0) {
-    change.margin = kNormalQuantile * error;
+    change.margin = Observation{.variance = error * error}.margin();
     change.p_value = std::erfc(distance / error / std::numbers::sqrt2);
   }
   if (base.count + next.count > 2) {

@@ -5,26 +5,43 @@
 #include <vector>
 
 #include "libanalysis/model/profile.h"
+#include "libanalysis/reports/group_costs.h"
 
 namespace profkit {
-
-/// How to tell the number of samples behind a cost.
-struct SampleCounts {
-  Metric metric;
-  double per_sample = 1;  ///< What one sample adds to `metric`.
-};
-
-/// Nothing if the profile is not sampled, or does not say how many samples it has.
-std::optional<SampleCounts> sample_counts(const Profile& profile, const Metric& metric);
 
 /// One run's figure.
 struct Observation {
   double cost = 0;
   double variance = 0;  ///< From sampling alone; 0 if it was counted exactly.
+
+  /// Half the 95% interval.
+  double margin() const;
 };
 
-/// A sampled cost. `usual_weight` is the cost of a sample, for a figure that has none.
-Observation sampled_observation(double cost, double samples, double usual_weight);
+/// One run's costs, with the error that sampling leaves in them.
+class Measurement {
+ public:
+  Measurement() = default;
+  /// All costs are multiplied by `scale`.
+  Measurement(const Profile& profile, const Metric& metric, const Groups* groups, double scale = 1);
+
+  /// False if the profile is not sampled, or does not say how many samples it has.
+  bool is_sampled() const { return per_sample_ > 0; }
+  const GroupCosts& costs() const { return costs_; }
+
+  Observation total() const { return observe(total_, total_count_); }
+  Observation of(Groups::Id group, Cost GroupCost::*figure) const {
+    return observe(costs_[group].*figure, is_sampled() ? counts_[group].*figure : 0);
+  }
+
+ private:
+  Observation observe(Cost cost, Cost count) const;
+
+  double scale_ = 1;
+  double per_sample_ = 0;  // what one sample adds to the counts
+  Cost total_ = 0, total_count_ = 0;
+  GroupCosts costs_, counts_;
+};
 
 /// How a figure changed, from the mean of some runs to the mean of others.
 struct Change {

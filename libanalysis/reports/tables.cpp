@@ -13,10 +13,12 @@ Datum margin_of(const Change& change) { return change.margin ? whole(*change.mar
 DataTable top_table(const TopReport& report) {
   DataTable table{{"name", "object", "file", "self", "inclusive", "calls", "self_estimated", "inclusive_estimated"}};
   if (report.has_bounds) table.columns.insert(table.columns.end(), {"self_low", "self_high"});
+  if (report.has_margins) table.columns.insert(table.columns.end(), {"self_margin", "inclusive_margin"});
   for (const TopRow& row : report.rows) {
     table.add({row.name, row.object, row.file, row.self, row.inclusive, row.calls ? Datum(*row.calls) : Datum(),
                row.is_self_estimated, row.is_inclusive_estimated});
     if (row.self_bounds) table.add({row.self_bounds->low, row.self_bounds->high});
+    if (report.has_margins) table.add({row.self_margin, row.inclusive_margin});
   }
   return table;
 }

@@ -1,9 +1,11 @@
 #include "libanalysis/reports/top.h"
 
 #include <array>
+#include <cmath>
 #include <tuple>
 
 #include "libanalysis/reports/bounds.h"
+#include "libanalysis/reports/noise.h"
 
 namespace profkit {
 namespace {
@@ -25,11 +27,16 @@ using Bounds = Column<Range, Groups::Id>;
 
 /// A group without an entry in `bounds` is exact.
 TopReport make_report(const Profile& profile, const TopOptions& options, const Bounds* bounds) {
-  TopReport report{.metric = profile.metrics.find(options.metric), .has_bounds = bounds != nullptr};
+  TopReport report{
+      .metric = profile.metrics.find(options.metric), .has_bounds = bounds != nullptr, .has_margins = options.error};
   report.total = profile.total(report.metric);
   const bool has_calls = profile.has_call_counts();
   if (options.sort == SortBy::calls && !has_calls) throw Error("this profile has no call counts to sort by");
-  const GroupCosts costs = group_costs(profile, report.metric, make_groups(profile.symbols, options.by));
+  const Groups groups = make_groups(profile.symbols, options.by);
+  const Measurement measured = options.error ? Measurement(profile, report.metric, &groups) : Measurement();
+  if (options.error && !measured.is_sampled())
+    throw Error("--error needs a profile that counts its samples; this one is exact, or does not say");
+  const GroupCosts costs = options.error ? measured.costs() : group_costs(profile, report.metric, groups);
   const auto calls = [&](Groups::Id id) {
     return costs[id].calls - (options.by == GroupBy::function ? 0 : costs[id].inner_calls);
   };
@@ -64,6 +71,10 @@ TopReport make_report(const Profile& profile, const TopOptions& options, const B
     if (has_calls) row.calls = calls(id);
     row.is_self_estimated = costs[id].is_self_estimated;
     row.is_inclusive_estimated = costs[id].is_inclusive_estimated;
+    if (options.error) {
+      row.self_margin = std::llround(measured.of(id, &GroupCost::self).margin());
+      row.inclusive_margin = std::llround(measured.of(id, &GroupCost::inclusive).margin());
+    }
     if (bounds == nullptr) continue;
     row.self_bounds = row_of(id) < bounds->size() ? (*bounds)[id] : Range{row.self, row.self};
     row.is_self_estimated = !row.self_bounds->is_exact();
@@ -79,6 +90,9 @@ TopReport top_with_bounds(Profile& profile, const std::vector<Pass>& passes, con
   const Metric metric = profile.metrics.find(options.metric);
   if (!describe_estimated_share(profile, metric).empty()) {
     throw Error("this profile holds estimates already; bounds need the original recording, with the passes given here");
+  }
+  for (const Pass& pass : passes) {
+    if (pass.is_guess) throw Error(pass.description + " is a guess, after which no bounds hold");
   }
   const FunctionId outside = no_visible_caller_function(profile.symbols);
   Bounds bounds;

@@ -17,6 +17,7 @@ struct TopOptions {
   GroupBy by = GroupBy::function;
   SortBy sort = SortBy::self;
   std::size_t limit = 0;  ///< 0 for all rows.
+  bool error = false;     ///< Add the margins. Throws unless the profile is sampled.
 };
 
 /// A function, or all of an object or file, whose path is then also the name. The texts belong to the profile.
@@ -28,6 +29,8 @@ struct TopRow {
   bool is_self_estimated = false;
   bool is_inclusive_estimated = false;
   std::optional<Range> self_bounds{};
+  Cost self_margin = 0;  ///< Half the 95% interval that sampling leaves, if asked for.
+  Cost inclusive_margin = 0;
 };
 
 struct TopReport {
@@ -36,6 +39,7 @@ struct TopReport {
   std::size_t row_count = 0;  ///< Before the limit.
   std::vector<TopRow> rows{};
   bool has_bounds = false;
+  bool has_margins = false;
 };
 
 TopReport top(const Profile& profile, const TopOptions& options = {});

@@ -28,6 +28,13 @@ constexpr std::string_view trim_back(std::string_view text) {
 
 constexpr std::string_view trim(std::string_view text) { return trim_back(trim_front(text)); }
 
+/// Also without line breaks and form feeds.
+constexpr std::string_view trim_space(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n\f";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -63,6 +70,14 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+/// Removes and returns the number after the last `separator`, as in "file.js:12", if there is one.
+inline std::optional<std::uint32_t> take_last_number(std::string_view& text, char separator) {
+  const std::size_t at = text.rfind(separator);
+  const auto number = at == std::string_view::npos ? std::nullopt : parse_integer<std::uint32_t>(text.substr(at + 1));
+  if (number) text = text.substr(0, at);
+  return number;
 }
 
 /// The number, if `text` is exactly one and it is finite.

@@ -5,6 +5,7 @@ set -euo pipefail
 if (($# < 2)) && [[ -z ${PROFKIT_CORPUS:-} ]]; then
   set -- "$1" "$(dirname "$0")/../../testdata"
 fi
+here=$(realpath "$(dirname "$0")")
 profkit=$(realpath "$1")
 corpus=$(realpath "${2:-$PROFKIT_CORPUS}")
 only=${3:-.}
@@ -79,6 +80,16 @@ if have gocpu-parts.tar; then
   job "merge gocpu-parts" gocpu-parts 3 1 "merge gocpu-parts -o out.pb.gz" \
     "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
 fi
+
+for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrace; do
+  [[ "read $format" =~ $only ]] || continue
+  python3 "$here/make_large.py" $format 100 >large
+  measure "$profkit top large" | awk -v name="read $format" -v size="$(stat -c %s large)" '{
+    verdict = size / $1 >= 1e8 && $2 * 1024 < 4 * size ? "met" : "MISSED"
+    printf "%-30s %7.0f ms %5.0f MB   %.0f MB/s in %.1f times its %.0f MB; 100 MB/s in 4 times: %s\n", name, $1 * 1000,
+           $2 / 1024, size / $1 / 1e6, $2 * 1024 / size, size / 1e6, verdict
+  }'
+done
 
 if ! python3 -c 'import profkit' 2>/dev/null; then
   missing[profkit-for-python3]=1

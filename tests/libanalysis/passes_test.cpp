@@ -152,7 +152,7 @@ TEST(Presets, HideLibraryTemplatesButNotFunctionsThatReturnLibraryTypes) {
 TEST(Presets, WarnOnlyIfNothingInThemMatches) {
   for (const Preset& preset : presets()) {
     Messages log;
-    after(parse("main 1"), "--preset " + std::string(preset.name), log);
+    after(parse("main_[j] 1"), "--preset " + std::string(preset.name), log);
     EXPECT_EQ(log.warnings, "the preset '" + std::string(preset.name) + "' matches nothing\n");
   }
   Messages log;

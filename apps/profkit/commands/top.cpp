@@ -12,7 +12,8 @@ int run(const Arguments& arguments) {
   const TopOptions options{.metric = arguments.metric(),
                            .by = arguments.choice<GroupBy>("by", kGroupNames),
                            .sort = arguments.choice<SortBy>("sort", kSortNames),
-                           .limit = arguments.number("limit", kRowsOnScreen)};
+                           .limit = arguments.number("limit", kRowsOnScreen),
+                           .error = arguments.has("error")};
   const bool has_bounds = arguments.has("bounds");
   Profile profile = has_bounds ? read_inputs(arguments, kFunctionsOnly) : load_inputs(arguments, kFunctionsOnly);
   const TopReport report =
@@ -37,6 +38,7 @@ Command top_command() {
            {"sort", "COLUMN", "self (default), inclusive, calls or name"},
            {"limit", "N", "the number of rows, 0 for all (default: 20)", 'n'},
            {"bounds", "", "add the lowest and highest self cost that the recording allows"},
+           {"error", "", "add each figure's 95% interval, in a sampled profile"},
            kStyleOption,
            kOutputOption},
           run};

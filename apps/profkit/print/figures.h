@@ -18,6 +18,6 @@ struct Figures {
   Cost total;
 };
 
-inline constexpr std::string_view kEstimateLegend = "~ estimated: the call graph does not decide this figure";
+inline constexpr std::string_view kEstimateLegend = "~ estimated: the recording does not decide this figure";
 
 }  // namespace profkit

@@ -28,19 +28,22 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
       options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
   using enum Align;
   const bool has_bounds = report.has_bounds;
-  TextTable table({right, right, right, right, right, right, right, left, name});
-  table.add({"self", "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", "%",
+  const auto margin = [&](Cost cost) { return report.has_margins ? "±" + with_commas(cost) : ""; };
+  const std::string error = report.has_margins ? "error" : "";
+  TextTable table({right, right, right, right, right, right, right, right, right, left, name});
+  table.add({"self", error, "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", error, "%",
              report.rows.front().calls ? "calls" : "", has_objects ? "object" : "", std::string(noun)});
   for (const TopRow& row : report.rows) {
     std::string object = has_objects ? printable(base_name(row.object)) : "";
     if (width > 0) object = cut_to_width(object, kWidestObject);
-    table.add({figure(row.self, row.is_self_estimated), percent(row.self, report.total),
+    table.add({figure(row.self, row.is_self_estimated), margin(row.self_margin), percent(row.self, report.total),
                has_bounds ? with_commas(row.self_bounds->low) : "",
                has_bounds ? with_commas(row.self_bounds->high) : "", figure(row.inclusive, row.is_inclusive_estimated),
-               percent(row.inclusive, report.total), row.calls ? with_commas(*row.calls) : "", object,
-               std::string(row.name)});
+               margin(row.inclusive_margin), percent(row.inclusive, report.total),
+               row.calls ? with_commas(*row.calls) : "", object, std::string(row.name)});
   }
   table.print(out << '\n', width);
+  if (report.has_margins) out << "\n± is the 95% interval from sampling alone; runs may differ by more\n";
   if (any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
     out << '\n' << kEstimateLegend << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
   }

@@ -147,6 +147,14 @@ class Profile:
         new_name = pattern
         return self._then(_core.rename_with(lambda *fields: new_name(Function(*fields)), _name_of(pattern)))
 
+    def stitch(self) -> Profile:
+        """Attaches cut-off stacks to the complete ones that they overlap."""
+        return self.apply("stitch")
+
+    def subtract_overhead(self, cost: str | float) -> Profile:
+        """Takes the profiler's cost from every call: "120ns", or "total=1.5s" to fit it to the unprofiled total."""
+        return self.apply("subtract-overhead", str(cost))
+
     def normalize_names(self) -> Profile:
         """Drops lambda numbers, clone suffixes, hashes and symbol versions."""
         return self.apply("normalize-names")
@@ -168,10 +176,17 @@ class Profile:
         return with_tables(self._core.info())
 
     def top(
-        self, limit: int = 20, *, metric: str = "", by: str = "function", sort: str = "self", bounds: bool = False
+        self,
+        limit: int = 20,
+        *,
+        metric: str = "",
+        by: str = "function",
+        sort: str = "self",
+        bounds: bool = False,
+        error: bool = False,
     ) -> Table:
-        """The rows of `profkit top --format json`. A limit of 0 gives all."""
-        return Table(self._core.top(metric, by, sort, limit, bounds)["functions"])
+        """The rows of `profkit top --format json`. A limit of 0 gives all. `error` adds the 95% intervals."""
+        return Table(self._core.top(metric, by, sort, limit, bounds, error)["functions"])
 
     def calls(self, metric: str = "") -> Table:
         """Every pair of a caller and a callee, with its inclusive cost and number of calls, the dearest first."""

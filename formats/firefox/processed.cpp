@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "formats/firefox/tables.h"
+#include "formats/io/codec.h"
+#include "libanalysis/support/text.h"
+
+// Profiles as the Firefox Profiler saves them and samply writes them.
+namespace profkit::firefox {
+namespace {
+
+Json entry(Json list, Json index, std::string_view what) {
+  return list[index.row_in(list.size(), what).value_or(list.size())];
+}
+
+/// The symbols that samply saves beside a profile.
+class Sidecar {
+ public:
+  explicit Sidecar(const Input& profile) {
+    using std::filesystem::path;
+    for (path name : {path(profile.name()), path(without_compression_ending(profile.name()))}) {
+      if (std::error_code ignored; document_ || !is_regular_file(name.replace_extension("syms.json"), ignored))
+        continue;
+      Input input = Input::open(name);
+      const Json root = document_.emplace(input, std::initializer_list<std::string_view>{"frames"}).root();
+      for (const std::size_t index : root["data"].rows()) {
+        const Json library = root["data"][index];
+        std::vector<Symbol>& symbols = libraries_[key_of(library["debug_name"], library["debug_id"])];
+        for (const std::size_t row : library["symbol_table"].rows()) {
+          const Json symbol = library["symbol_table"][row];
+          symbols.push_back({symbol["rva"].integer(), symbol["size"].integer_or(0),
+                             entry(root["string_table"], symbol["symbol"], "string").text()});
+        }
+        // These need not lie within their symbol's size, which may be unknown.
+        for (const std::size_t row : library["known_addresses"].rows()) {
+          const Json known = library["known_addresses"][row];
+          const Json symbol = entry(library["symbol_table"], known[1], "symbol");
+          symbols.push_back({known[0].integer(), 1, entry(root["string_table"], symbol["symbol"], "string").text()});
+        }
+        std::stable_sort(symbols.begin(), symbols.end(),
+                         [](const Symbol& a, const Symbol& b) { return a.start < b.start; });
+      }
+    }
+  }
+
+  bool exists() const { return document_.has_value(); }
+
+  std::string_view name_at(Json library, std::int64_t address) const {
+    const auto found = libraries_.find(key_of(library["debugName"], library["breakpadId"]));
+    if (found == libraries_.end()) return {};
+    const std::vector<Symbol>& symbols = found->second;
+    const auto after =
+        std::partition_point(symbols.begin(), symbols.end(), [&](const Symbol& s) { return s.start <= address; });
+    return after != symbols.begin() && address - after[-1].size < after[-1].start ? after[-1].name : "";
+  }
+
+ private:
+  struct Symbol {
+    std::int64_t start, size;
+    std::string_view name;
+  };
+
+  /// The two files spell an id differently: as a UUID, and in capitals with an age after it.
+  static std::string key_of(Json name, Json id) {
+    constexpr std::size_t kDigits = 32;
+    std::string key;
+    for (const char c : id.text()) {
+      if (is_hex_digit(c) && key.size() < kDigits) key += static_cast<char>(c | 0x20);
+    }
+    return key.append(name.text());
+  }
+
+  std::optional<JsonDocument> document_;
+  std::map<std::string, std::vector<Symbol>> libraries_;
+};
+
+/// Later versions move one table after another from the threads to `shared`.
+class FrameReader {
+ public:
+  FrameReader(Json profile, Json thread, const Sidecar& sidecar)
+      : sidecar_(sidecar),
+        shared_(profile["shared"]),
+        thread_(thread),
+        categories_(profile["meta"]["categories"]),
+        libraries_(thread["libs"].is_null() ? profile["libs"] : thread["libs"]) {}
+
+  Json table(std::string_view name) const { return shared_[name].is_null() ? thread_[name] : shared_[name]; }
+
+  Column<FrameId> read(StackCollector& collector) const {
+    Column<FrameId> frames;
+    for (const std::size_t row : frames_["func"].rows()) frames.push_back(collector.frame(text_of(row)));
+    return frames;
+  }
+
+ private:
+  std::string_view string(Json index) const { return entry(strings_, index, "string").text(); }
+
+  FrameText text_of(std::size_t row) const {
+    const auto of_function = [&, function = frames_["func"][row].row_in(functions_["name"].size(), "function")](
+                                 std::string_view field) { return function ? functions_[field][*function] : Json(); };
+    const auto line = [](Json number) {
+      return static_cast<std::uint32_t>(std::max<std::int64_t>(number.integer_or(0), 0));
+    };
+    const std::int64_t address = frames_["address"][row].integer_or(-1);
+    const Json resource = of_function("resource");
+    const Json library = entry(
+        libraries_, frames_["lib"].is_null() ? entry(resources_["lib"], resource, "resource") : frames_["lib"][row],
+        "library");
+    FrameText frame{
+        .function = {string(of_function("name")), library[library["path"].text().empty() ? "name" : "path"].text(),
+                     string(sources_.is_null() ? of_function("fileName")
+                                               : entry(sources_["filename"], of_function("source"), "source"))},
+        .first_line = line(of_function("lineNumber")),
+        .first_column = line(of_function("columnNumber")),
+        .line = line(frames_["line"][row]),
+        .address = address < 0 ? 0 : static_cast<std::uint64_t>(address),
+        .inlined = frames_["inlineDepth"][row].integer_or(0) > 0};
+    FunctionView& function = frame.function;
+    constexpr int kLibraryResource = 1;
+    if (library.is_null() && entry(resources_["type"], resource, "resource").integer_or(0) == kLibraryResource)
+      function.object = string(entry(resources_["name"], resource, "resource"));
+    const std::string_view category =
+        categories_[static_cast<std::size_t>(frames_["category"][row].integer_or(-1))]["name"].text();
+    if (of_function("isJS").is_true()) {
+      function.kind = FunctionKind::interpreted;
+    } else if (category == "Kernel") {
+      function.kind = FunctionKind::kernel;
+    } else if (function.object.empty() && address < 0 && !function.name.starts_with("0x") && category != "Native") {
+      function.kind = FunctionKind::label;
+    }
+    if (sidecar_.exists() && address >= 0 && function.name.starts_with("0x")) {
+      if (const std::string_view name = sidecar_.name_at(library, address); !name.empty()) function.name = name;
+    }
+    return frame;
+  }
+
+  const Sidecar& sidecar_;
+  Json shared_, thread_, categories_, libraries_;
+  Json strings_ = table("stringArray"), frames_ = table("frameTable"), functions_ = table("funcTable");
+  Json resources_ = table("resourceTable"), sources_ = shared_["sources"];
+};
+
+}  // namespace
+
+void read_processed(Json profile, const Input& input, StackCollector& collector) {
+  const Json meta = profile["meta"];
+  require_version("processed", meta["preprocessedProfileVersion"], 8, 70);
+  const Sidecar sidecar(input);
+  if (meta["importedFrom"].is_null() && !meta["usesOnlyOneStackType"].is_null() && !meta["symbolicated"].is_true() &&
+      !sidecar.exists())
+    input.warn(0, "it has no symbols; `samply record --unstable-presymbolicate` saves them beside it");
+  Column<StackId> stacks;
+  for (const std::size_t index : profile["threads"].rows()) {
+    const Json thread = profile["threads"][index];
+    if (index == 0 || profile["shared"]["stackTable"].is_null()) {
+      const FrameReader frames(profile, thread, sidecar);
+      stacks = read_stacks(frames.table("stackTable"), frames.read(collector), collector);
+    }
+    read_samples(thread, meta, 0, stacks, collector);
+  }
+}
+
+}  // namespace profkit::firefox

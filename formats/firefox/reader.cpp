@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include "formats/firefox/firefox.h"
+#include "formats/firefox/tables.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit::firefox {
+namespace {
+
+/// Ids are numbers or texts, and samply adds ".1" to one that it has seen before.
+std::optional<std::int64_t> id_of(Json id) {
+  if (id.is_number()) return id.integer();
+  std::string_view text = id.text();
+  return parse_integer<std::int64_t>(take_until(text, '.'));
+}
+
+struct Weight {
+  std::size_t column = 0;
+  std::int64_t factor = 1;
+};
+
+Weight weight_of(std::string_view type, StackCollector& collector) {
+  if (type.empty() || type == kSamplesUnit) return {collector.metric(kSamplesUnit, kSamplesUnit)};
+  if (type == "tracing-ms") return {collector.metric("time", "nanoseconds"), 1'000'000};
+  if (type == "bytes") return {collector.metric("memory", "bytes")};
+  throw Error(fmt::format("its samples are weighed in {}, which is not known", excerpt(type)));
+}
+
+std::optional<Weight> cpu_weight_of(std::string_view unit, StackCollector& collector) {
+  if (unit.empty()) return std::nullopt;
+  if (unit == "ns" || unit == "µs") return Weight{collector.metric("cpu", "nanoseconds"), unit == "ns" ? 1 : 1000};
+  return Weight{collector.metric("cycles", kEventsUnit)};
+}
+
+}  // namespace
+
+Table::Field Table::operator[](std::string_view name) const {
+  Field field;
+  if (table_["schema"].is_null()) {
+    field.values_ = table_[name];
+  } else if (const Json place = table_["schema"][name]; !place.is_null()) {
+    field.values_ = table_["data"];
+    field.place_ = place.integer();
+  }
+  return field;
+}
+
+void require_version(std::string_view layout, Json version, std::int64_t oldest, std::int64_t newest) {
+  const std::int64_t number = version.integer_or(0);
+  if (number >= oldest && number <= newest) return;
+  throw Error(fmt::format("it is a {} Firefox profile of version {}; versions {} to {} are read", layout, number,
+                          oldest, newest));
+}
+
+Column<StackId> read_stacks(Json json, const Column<FrameId>& frames, StackCollector& collector) {
+  const Table table(json);
+  const Table::Field frame = table["frame"], prefix = table["prefix"], offset = table["prefixOffset"];
+  Column<StackId> stacks;
+  for (const std::size_t row : IdRange<std::size_t>(table.size("frame"))) {
+    std::optional<std::size_t> caller = prefix[row].row_in(row, "stack");
+    if (const std::size_t back = offset[row].row_in(row + 1, "a stack at the distance").value_or(0); back > 0)
+      caller = row - back;
+    const std::optional<std::size_t> own = frame[row].row_in(frames.size(), "frame");
+    if (!own) throw Error(fmt::format("stack {} has no frame", row));
+    stacks.push_back(collector.stacks.push(caller ? stacks[*caller] : StackId::none, frames[*own]));
+  }
+  return stacks;
+}
+
+void read_samples(Json thread, Json meta, std::int64_t delay, const Column<StackId>& stacks,
+                  StackCollector& collector) {
+  const Table table(thread["samples"]);
+  if (table.size("stack") == 0) return;
+  const Table::Field stack = table["stack"], time = table["time"], delta = table["timeDeltas"];
+  const Table::Field weight = table["weight"], cpu = table["threadCPUDelta"];
+  const Weight own = weight_of(thread["samples"]["weightType"].text(), collector);
+  const std::optional<Weight> cpu_weight =
+      cpu_weight_of(cpu.exists() ? meta["sampleUnits"]["threadCPUDelta"].text() : "", collector);
+  const LabelSetId labels = collector.thread({thread["name"].text(), id_of(thread["pid"]), id_of(thread["tid"])});
+  // A loop of its own lets these cache misses overlap.
+  Column<StackId> sampled;
+  for (const std::size_t row : IdRange<std::size_t>(table.size("stack"))) {
+    const std::optional<std::size_t> index = stack[row].row_in(stacks.size(), "stack");
+    sampled.push_back(index ? stacks[*index] : StackId::none);
+  }
+  std::int64_t now = 0;
+  for (const std::size_t row : sampled.ids()) {
+    if (!time[row].is_null()) now = time[row].integer(1'000'000);
+    if (!delta[row].is_null()) add_cost(now, delta[row].integer(1'000'000));
+    std::int64_t since_start = now;
+    add_cost(since_start, delay);
+    const std::span<Cost> costs = collector.costs_of(sampled[row], labels, since_start);
+    add_cost(costs[own.column], weight[row].is_null() ? own.factor : weight[row].integer(own.factor));
+    if (cpu_weight && !cpu[row].is_null()) add_cost(costs[cpu_weight->column], cpu[row].integer(cpu_weight->factor));
+  }
+}
+
+bool sniff(std::string_view head) {
+  return is_json_with(
+      head, {"preprocessedProfileVersion", "stackTable", "frameTable", "breakpadId", "stackwalk", "profileJSON"});
+}
+
+Profile read(Input& input, const ReadOptions& options) {
+  StackCollector collector(options.detail);
+  {
+    const JsonDocument document(
+        input, {"markers", "counters", "profilerOverhead", "profilingLog", "subcategory", "innerWindowID",
+                "nativeSymbol", "eventDelay", "originalLocation", "content", "responsiveness"});
+    const Json root = document.root()["profile"].is_null() ? document.root() : document.root()["profile"];
+    const Json meta = root["meta"];
+    if (!root["profileJSON"].is_null()) {
+      read_sps(root, collector);
+    } else if (!meta["preprocessedProfileVersion"].is_null() || !root["threads"][0]["stringArray"].is_null()) {
+      read_processed(root, input, collector);
+    } else {
+      read_raw(root, collector);
+    }
+    Metadata& metadata = collector.profile.metadata;
+    metadata.command = meta["product"].text();
+    if (meta["startTime"].is_number()) metadata.start_time = meta["startTime"].integer(1'000'000);
+    if (metadata.command.ends_with(kEstimatedTitle)) {
+      metadata.command.resize(metadata.command.size() - kEstimatedTitle.size());
+      metadata.add_comment(kEstimatedPathsComment);
+      metadata.add_comment(kEstimatedSelfComment);
+    }
+  }
+  return std::move(collector).finish();
+}
+
+}  // namespace profkit::firefox

@@ -1,0 +1,192 @@
+#include "formats/io/json_document.h"
+
+#include <fmt/core.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include <cmath>
+
+#include "libanalysis/model/costs.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+namespace {
+
+// NOLINTBEGIN(readability-identifier-naming): RapidJSON chooses these names
+class Stream {
+ public:
+  using Ch = char;
+
+  explicit Stream(Input& input) : input_(input) { refill(); }
+
+  char Peek() const { return *next_; }
+  char Take() {
+    const char c = *next_;
+    if (++next_ == end_) refill();
+    return c;
+  }
+  std::size_t Tell() const { return before_ + static_cast<std::size_t>(next_ - block_.begin()); }
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*c*/) {}
+  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+
+  bool has_ended() const { return has_ended_; }
+
+ private:
+  [[gnu::noinline]] void refill() {
+    if (!has_ended_) before_ += block_.size();
+    block_.clear();
+    has_ended_ = input_.read(block_, 1 << 16) == 0;
+    if (has_ended_) block_.push_back('\0');
+    next_ = block_.begin();
+    end_ = block_.end();
+  }
+
+  Input& input_;
+  Column<char> block_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  std::size_t before_ = 0;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
+ public:
+  using Kind = Json::Kind;
+
+  Builder(JsonDocument& document, std::initializer_list<std::string_view> unwanted) : document_(document) {
+    for (const std::string_view key : unwanted) document.texts_.intern(key);
+    unwanted_count_ = document.texts_.size();
+  }
+
+  bool Null() { return is_skipped() || add(Kind::null, 0); }
+  bool Bool(bool truth) { return is_skipped() || add(Kind::truth, truth ? 1 : 0); }
+  bool Int(int number) { return Int64(number); }
+  bool Uint(unsigned number) { return Int64(number); }
+  bool Uint64(std::uint64_t number) { return Int64(static_cast<std::int64_t>(number)); }  // such as kernel addresses
+  bool Int64(std::int64_t number) {
+    if (is_skipped()) return true;
+    const std::uint64_t from_minus_one = static_cast<std::uint64_t>(number) + 1;
+    return from_minus_one < kMostValues ? add(Kind::small, from_minus_one)
+                                        : add(Kind::large, document_.integers_.push_back(number));
+  }
+  bool Double(double number) { return is_skipped() || add(Kind::real, document_.reals_.push_back(number)); }
+  bool String(const char* text, std::size_t size, bool /*copy*/) {
+    return is_skipped() || add(Kind::text, row_of(document_.texts_.intern({text, size})));
+  }
+  bool Key(const char* text, std::size_t size, bool /*copy*/) {
+    if (skipped_depth_ != kNotSkipping) return true;
+    const std::size_t key = row_of(document_.texts_.intern({text, size}));
+    if (key < unwanted_count_) skipped_depth_ = open_.size();
+    return key < unwanted_count_ || add(Kind::text, key);
+  }
+  bool StartArray() {
+    constexpr std::size_t kDeepest = 500;
+    if (open_.size() == kDeepest) throw Error(fmt::format("its JSON nests deeper than the limit of {}", kDeepest));
+    open_.push_back(pending_.size());
+    return true;
+  }
+  bool StartObject() { return StartArray(); }
+  bool EndArray(std::size_t /*count*/) { return close(Kind::array); }
+  bool EndObject(std::size_t /*count*/) { return close(Kind::object); }
+  // NOLINTEND(readability-identifier-naming)
+
+  std::uint32_t root() const { return pending_[0]; }
+
+ private:
+  static constexpr std::size_t kMostValues = std::size_t{1} << (32 - Json::kKindBits);
+  static constexpr std::size_t kNotSkipping = ~std::size_t{0};
+
+  /// To be asked once at the end of each value.
+  bool is_skipped() {
+    if (skipped_depth_ == kNotSkipping) return false;
+    if (skipped_depth_ == open_.size()) skipped_depth_ = kNotSkipping;
+    return true;
+  }
+
+  bool add(Kind kind, std::size_t payload) {
+    if (payload >= kMostValues || pending_.size() + document_.cells_.size() >= kMostValues)
+      throw Error("its JSON has more than the limit of 500 million values");
+    pending_.push_back(static_cast<std::uint32_t>(payload << Json::kKindBits) | static_cast<std::uint32_t>(kind));
+    return true;
+  }
+
+  bool close(Kind kind) {
+    const std::size_t first = open_.back();
+    open_.pop_back();
+    if (is_skipped()) return true;
+    document_.cells_.append(pending_.begin() + first, pending_.size() - first);
+    pending_.resize(first);
+    return add(kind, document_.starts_.push_back(static_cast<std::uint32_t>(document_.cells_.size())));
+  }
+
+  JsonDocument& document_;
+  std::size_t unwanted_count_;
+  std::size_t skipped_depth_ = kNotSkipping;
+  Column<std::uint32_t> pending_;
+  std::vector<std::size_t> open_;
+};
+
+JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted) {
+  Stream stream(input);
+  Builder builder(*this, unwanted);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, builder);
+  if (result.IsError() && stream.has_ended()) input.fail(0, "the file is cut off: its JSON does not end");
+  if (result.IsError() || !stream.has_ended())
+    input.fail(0, fmt::format("bad JSON at offset {}: {}", stream.Tell(),
+                              result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "a zero byte"));
+  root_ = builder.root();
+}
+
+void Json::fail_as(Kind wanted) const {
+  constexpr std::string_view kNames[] = {"nothing",  "a truth value", "a number", "a number",
+                                         "a number", "a text",        "an array", "an object"};
+  throw Error(fmt::format("its JSON has {} where {} belongs", kNames[row_of(kind())], kNames[row_of(wanted)]));
+}
+
+std::string_view Json::text() const {
+  if (!is_text() && !is_null()) fail_as(Kind::text);
+  return is_null() ? "" : document_->texts_[static_cast<StringId>(payload())];
+}
+
+double Json::number() const {
+  return kind() == Kind::real ? document_->reals_[payload()] : static_cast<double>(integer());
+}
+
+std::int64_t Json::large_integer(std::int64_t factor) const {
+  if (kind() == Kind::large) return multiply_cost(document_->integers_[payload()], factor);
+  if (kind() != Kind::real) fail_as(Kind::small);
+  const double scaled = document_->reals_[payload()] * static_cast<double>(factor);
+  if (!(std::abs(scaled) < 9e18)) throw Error("a number does not fit 64 bits");
+  return std::llround(scaled);
+}
+
+void Json::fail_in(std::string_view table) const {
+  throw Error(fmt::format("it refers to {} {}, which is not there", table, integer()));
+}
+
+Json Json::operator[](std::string_view key) const {
+  const std::span<const std::uint32_t> cells = children(Kind::object);
+  for (std::size_t i = 0; i < cells.size(); i += 2) {
+    if (Json(document_, cells[i]).text() == key) return {document_, cells[i + 1]};
+  }
+  return {};
+}
+
+std::vector<std::pair<std::string_view, Json>> Json::members() const {
+  const std::span<const std::uint32_t> cells = children(Kind::object);
+  std::vector<std::pair<std::string_view, Json>> result;
+  for (std::size_t i = 0; i < cells.size(); i += 2)
+    result.emplace_back(Json(document_, cells[i]).text(), Json(document_, cells[i + 1]));
+  return result;
+}
+
+bool is_json_with(std::string_view head, std::initializer_list<std::string_view> keys) {
+  return trim_space(head).starts_with('{') && std::any_of(keys.begin(), keys.end(), [&](std::string_view key) {
+           return contains(head, fmt::format("\"{}\"", key));
+         });
+}
+
+}  // namespace profkit

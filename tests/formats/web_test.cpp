@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include "tests/support/shell.h"
+
+namespace profkit {
+namespace {
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(CpuProfile, MatchesTheFilesOwnCounts) {
+  const Profile profile = load_testdata("cpuprofile/work.cpuprofile");
+  EXPECT_THAT(profile.totals(), ElementsAre(354343, 312));
+  for (const char* row :
+       {"spin 193 193\n", "(idle) 30 30\n", "(garbage collector) 28 28\n", " 236\n", "(anonymous) work.js:1:1 0 236\n"})
+    EXPECT_THAT(costs(profile, {.metric = "samples"}), HasSubstr(row));
+  const Profile other = load_testdata("cpuprofile/work-noinline.cpuprofile");
+  EXPECT_THAT(other.totals(), ElementsAre(356586, 309));
+  EXPECT_EQ(row_of_function(other, "spin", "samples").self, 190);
+  EXPECT_EQ(row_of_function(other, "main", "samples").inclusive, 233);
+  EXPECT_THAT(costs(profile), HasSubstr("Module._load"));
+  EXPECT_THAT(costs(after(profile, "--preset node")), Not(HasSubstr("Module._load")));
+}
+
+TEST(CpuProfile, SamplesOutOfOrderCostNoNegativeTime) {
+  const std::string file = R"json({"nodes": [{"id": 7, "callFrame": {"functionName": "(root)"}, "children": [3]},
+                                  {"id": 3, "callFrame": {"functionName": "f"}}],
+                        "startTime": 0, "samples": [3, 7, 7], "timeDeltas": [10, -2, 7]})json";
+  EXPECT_EQ(stacks(parse(file)), "[no stack] 5\nf 10\n");
+  EXPECT_THAT(error_of(replaced(file, "[3, 7, 7]", "[3, 7, 8]")), HasSubstr("node 8"));
+  EXPECT_THAT(error_of(replaced(file, "\"f\"}", "\"f\"}, \"children\": [7]")), HasSubstr("cycle"));
+  EXPECT_THAT(error_of(file.substr(0, 90)), HasSubstr("cut off"));
+  EXPECT_THAT(error_of(replaced(file, "0,", "0;")), HasSubstr("bad JSON at offset"));
+}
+
+constexpr std::string_view kRaw = R"json({"meta": {"version": 27, "startTime": 1000},
+  "libs": [{"start": 18446744073709500000, "end": 18446744073709510000, "offset": 16, "path": "/lib/libxul.so"}],
+  "threads": [{"name": "GeckoMain", "pid": 1, "tid": 2,
+    "stringTable": ["(root)", "XRE_main (in libxul.so) + 12", "Paint (https://a.org/)", "draw (a.js -> https://a.org/b.js:3:9)[0]", "0xffffffffffff3670"],
+    "frameTable": {"schema": {"line": 1, "location": 0}, "data": [[0], [1], [2], [3, 5], [4]]},
+    "stackTable": {"schema": {"frame": 0, "prefix": 1}, "data": [[0, null], [1, 0], [2, 1], [3, 2], [4, 3]]},
+    "samples": {"schema": {"time": 0, "stack": 1}, "data": [[0, 4], [1, 4], [2, null]]}}],
+  "processes": [{"meta": {"version": 27, "startTime": 3000}, "threads": [{"name": "Web", "pid": 3, "stringTable": ["idle"],
+    "frameTable": {"schema": {"location": 0}, "data": [[0]]},
+    "stackTable": {"schema": {"prefix": 0, "frame": 1}, "data": [[null, 0]]},
+    "samples": {"schema": {"stack": 0, "time": 1}, "data": [[0, 0.5]]}}]}]})json";
+
+TEST(Firefox, RawFramesAreToldApartByTheirText) {
+  const Profile profile = parse(kRaw);
+  EXPECT_EQ(stacks(profile), text(R"(
+      GeckoMain;(root);XRE_main;Paint (https://a.org/);draw;0x20 2
+      GeckoMain;[no stack] 1
+      Web;idle 1)"));
+  EXPECT_EQ(row_of_function(profile, "draw").file, "https://a.org/b.js");
+  EXPECT_THAT(stacks(after(profile, "--hide-kind native")),
+              HasSubstr("GeckoMain;(root);Paint (https://a.org/);draw 2"));
+  EXPECT_THAT(stacks(after(profile, "--hide-kind label,interpreted")), HasSubstr("GeckoMain;XRE_main;0x20 2"));
+  EXPECT_EQ(stacks(after(profile, "--time 2..3")), "Web;idle 1\n");
+  EXPECT_THAT(error_of(replaced(std::string(kRaw), "27", "99")), HasSubstr("raw Firefox profile of version 99"));
+  EXPECT_THAT(error_of(replaced(std::string(kRaw), "[4, 3]", "[4, 4]")), HasSubstr("stack 4"));
+}
+
+constexpr std::string_view kProcessed =
+    R"json({"meta": {"preprocessedProfileVersion": 70, "sampleUnits": {"threadCPUDelta": "µs"}},
+  "libs": [{"name": "app", "path": "/bin/app", "debugName": "app", "breakpadId": "F635824E318B3F0C842CC369737F2B680"}],
+  "shared": {"stringArray": ["0x1234", "run", "a.js", "Layout"], "sources": {"filename": [2]},
+    "funcTable": {"name": [0, 1, 3], "isJS": [false, true, false], "resource": [-1, -1, -1], "source": [null, 0, null]},
+    "frameTable": {"func": [0, 1, 2], "lib": [0, -1, -1], "address": [4660, -1, -1]},
+    "stackTable": {"frame": [0, 1, 2], "prefixOffset": [0, 1, 2]}},
+  "threads": [{"name": "main", "pid": "5.1", "samples": {"stack": [1, 2], "timeDeltas": [1, 1], "weight": [3, 4], "threadCPUDelta": [null, 9]}}]})json";
+
+TEST(Firefox, ProcessedProfilesHaveWeightsAndSharedTables) {
+  const Profile profile = parse(kProcessed);
+  EXPECT_EQ(stacks(after(profile, "--process 5")), "main;0x1234;Layout 4\nmain;0x1234;run 3\n");
+  EXPECT_THAT(profile.totals(), ElementsAre(7, 9000));
+  EXPECT_EQ(costs(after(profile, "--hide-kind native,label")), "[no visible caller] 4 4\nrun 3 3\n");
+  EXPECT_THAT(error_of(replaced(std::string(kProcessed), "70", "71")),
+              HasSubstr("processed Firefox profile of version 71"));
+}
+
+TEST(Firefox, ReadsWhatWeWrite) {
+  const Profile profile = load_testdata("writer.perf.zst");
+  EXPECT_EQ(costs(round_trip(profile, "firefox")), costs(profile));
+}
+
+TEST(Firefox, TheOriginalFormatHasATableOfSymbols) {
+  EXPECT_EQ(
+      stacks(parse(
+          R"json({"format": "profileJSONWithSymbolicationTable,1", "profileJSON": [{"frames": [7, 0]}, {"frames": []}],
+      "symbolicationTable": {"0": "resource://a.js:12", "7": "main (in app.exe)"}})json")),
+      "[no stack] 1\nmain;(anonymous) a.js:12:0 1\n");
+}
+
+using Samply = Shell;
+
+TEST_F(Samply, SymbolsComeFromTheFileBesideIt) {
+  write("profile.json", kProcessed);
+  write("profile.json.syms.json", R"({"string_table": ["UNKNOWN", "work"], "data": [{"debug_name": "app",
+      "debug_id": "f635824e-318b-3f0c-842c-c369737f2b68", "symbol_table": [{"rva": 4608, "symbol": 1}], "known_addresses": [[4660, 0]]}]})");
+  EXPECT_THAT(output_of("gzip profile.json && profkit convert --to folded profile.json.gz"),
+              HasSubstr("main;work;run 3"));
+}
+
+std::string instruments(std::string_view rows, std::string_view schema = "time-profile") {
+  return fmt::format(
+      R"(<?xml version="1.0"?><trace-query-result><node><schema name="{}"><col/></schema>{}</node></trace-query-result>)",
+      schema, rows);
+}
+
+TEST(Xctrace, FollowsReferencesInEveryKindOfBacktrace) {
+  const std::string file = instruments(R"xml(
+      <row><thread id="1" fmt="Main Thread 0x1f (app, pid: 4)"><tid id="2">31</tid><process id="3"><pid id="4">4</pid></process></thread>
+        <process ref="3"/><weight id="5">1000</weight>
+        <backtrace id="6"><frame id="7" name="f&lt;T&gt;" addr="0x10"><binary id="8" path="/bin/app"/></frame>
+                          <frame id="9" name="main"><binary ref="8"/><source line="3"><path id="10">a.c</path></source></frame></backtrace></row>
+      <row><thread ref="1"/><weight ref="5"/><tagged-backtrace id="11"><backtrace ref="6"/></tagged-backtrace></row>
+      <row><thread ref="1"/><weight ref="5"/><tagged-backtrace ref="11"/></row>
+      <row><thread ref="1"/><weight id="12">7</weight><tagged-backtrace id="13"><frame ref="9"/></tagged-backtrace></row>
+      <row><thread ref="1"/><weight ref="12"/><sentinel/></row>)xml");
+  EXPECT_EQ(stacks(after(parse(file), "--process 4 --thread 31")), text(R"(
+      Main Thread;[no stack] 7
+      Main Thread;main 7
+      Main Thread;main;f<T> 3000)"));
+  EXPECT_THAT(error_of(replaced(file, "ref=\"9\"", "ref=\"5\"")), HasSubstr(":8: a <frame> refers to id '5'"));
+  EXPECT_THAT(error_of(file.substr(0, file.size() - 40)), HasSubstr("cut off"));
+  EXPECT_THAT(error_of(instruments("", "syscall")), HasSubstr("the table 'syscall'"));
+}
+
+}  // namespace
+}  // namespace profkit
