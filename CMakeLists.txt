@@ -3,6 +3,7 @@ project(profkit VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Profile post-processor 
 
 option(PROFKIT_TESTS "Build the tests" OFF)
 option(PROFKIT_PYTHON "Build the Python module" OFF)
+option(PROFKIT_ELFUTILS "Read perf.data, with elfutils" ON)
 option(PROFKIT_WERROR "Treat warnings as errors" "$ENV{PROFKIT_WERROR}")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -34,6 +35,9 @@ pkg_check_modules(libraries REQUIRED IMPORTED_TARGET re2 libisal liblzma libzstd
 
 # Compiled once, for the program, the shared library, the Python module and the tests.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS libanalysis/*.cpp formats/*.cpp)
+if(NOT PROFKIT_ELFUTILS)
+  list(FILTER library_sources EXCLUDE REGEX "/formats/(native|perf_data)/")
+endif()
 add_library(profkit_core OBJECT ${library_sources})
 set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
@@ -42,6 +46,12 @@ target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} 
 target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt
                                            nlohmann_json::nlohmann_json PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)
+
+if(PROFKIT_ELFUTILS)
+  pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
+  target_link_libraries(profkit_core PRIVATE PkgConfig::elfutils)
+  target_compile_definitions(profkit_core PRIVATE PROFKIT_ELFUTILS)
+endif()
 
 # A page's scripts and styles become string literals.
 file(GLOB assets CONFIGURE_DEPENDS formats/*/*.js formats/*/*.css formats/*/*.html)

@@ -12,6 +12,7 @@
 #include "formats/guile/guile.h"
 #include "formats/io/codec.h"
 #include "formats/io/lines.h"
+#include "formats/perf_data/perf_data.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/pprof/pprof.h"
 #include "formats/views.h"
@@ -23,6 +24,9 @@ namespace {
 
 constexpr Format kFormats[] = {
     {.name = "db", .endings = ".profdb", .sniff = db::sniff, .read = db::read, .write = db::write, .is_binary = true},
+#ifdef PROFKIT_ELFUTILS
+    {.name = "perf-data", .sniff = perf_data::sniff, .read = perf_data::read, .is_binary = true},
+#endif
     {.name = "pprof",
      .endings = ".pb.gz .pb .pprof",
      .sniff = pprof::sniff,
@@ -92,7 +96,9 @@ struct Unreadable {
 };
 
 constexpr Unreadable kUnreadable[] = {
-    {"PERFILE", "it is a perf.data file; turn it into text with `perf script`"},
+#ifndef PROFKIT_ELFUTILS
+    {"PERFILE", "it is a perf.data file, and this profkit was built without elfutils; use `perf script` first"},
+#endif
     {"BZh9", "it is compressed with bzip2; unpack it, or use gzip, zstd or xz"},
     {"\x04\x22\x4d\x18", "it is compressed with lz4; unpack it, or use gzip, zstd or xz"},
     {"PK\x03\x04", "it is a zip archive; unpack it first"},

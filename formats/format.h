@@ -13,6 +13,8 @@ struct ReadOptions {
   Detail detail{};
   unsigned threads = 0;  ///< 0 for as many as pay off.
   std::string name{};    ///< Of the profile, in a file that holds several.
+  bool inlines = true;   ///< For perf.data: read inlined frames and source lines from debug information.
+  std::string symfs{};   ///< For perf.data: the folder that stands for the recorded machine's root.
 };
 
 struct WriteOptions {

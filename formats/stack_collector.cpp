@@ -59,13 +59,12 @@ FrameId StackCollector::frame(const FrameText& text) {
   return profile.symbols.frames.intern(frame);
 }
 
-LabelSetId StackCollector::thread(const ThreadText& text) {
-  Symbols& symbols = profile.symbols;
+LabelSetId intern_thread(Symbols& symbols, const ThreadText& text, Detail detail) {
   std::vector<Label> labels;
   if (!text.name.empty()) labels.push_back(symbols.text_label(kCommandLabel, text.name));
-  if (detail_.labels && text.process) labels.push_back(symbols.number_label(kProcessLabel, *text.process));
-  if (detail_.labels && text.id) labels.push_back(symbols.number_label(kThreadLabel, *text.id));
-  if (detail_.times && text.cpu) labels.push_back(symbols.number_label(kCpuLabel, *text.cpu));
+  if (detail.labels && text.process) labels.push_back(symbols.number_label(kProcessLabel, *text.process));
+  if (detail.labels && text.id) labels.push_back(symbols.number_label(kThreadLabel, *text.id));
+  if (detail.times && text.cpu) labels.push_back(symbols.number_label(kCpuLabel, *text.cpu));
   return symbols.label_sets.intern(labels);
 }
 

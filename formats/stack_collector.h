@@ -21,6 +21,9 @@ struct ThreadText {
   std::optional<std::int64_t> process{}, id{}, cpu{};
 };
 
+/// With only the labels that `detail` asks for.
+LabelSetId intern_thread(Symbols& symbols, const ThreadText& text, Detail detail);
+
 /// Names the functions of scripts, in which many have no name or the same one. Those get their place added.
 class ScriptNames {
  public:
@@ -46,7 +49,7 @@ class StackCollector {
 
   std::size_t metric(std::string_view name, std::string_view unit);
   FrameId frame(const FrameText& text);
-  LabelSetId thread(const ThreadText& text);
+  LabelSetId thread(const ThreadText& text) { return intern_thread(profile.symbols, text, detail_); }
   /// The costs to add a sample's to. It may have the empty stack.
   std::span<Cost> costs_of(StackId stack, LabelSetId labels = {}, std::int64_t time = Sample::kNoTime);
 

@@ -5,6 +5,8 @@
 #include "formats/db/query.h"               // import_profiles, list_profiles, remove_profiles, Query
 #include "formats/files.h"                  // load, merge, save
 #include "formats/lazy_profile.h"           // LazyProfile
+#include "formats/native/symbolizer.h"      // symbolize
+#include "formats/native/unwinder.h"        // unwind
 #include "formats/rules_file.h"             // expand_rules
 #include "libanalysis/diff/diff_profile.h"  // signed_profile, side_by_side_profile
 #include "libanalysis/diff/gate.h"          // Comparison, Gate

@@ -12,6 +12,8 @@ constexpr Option kCommonOptions[] = {
     {"metric", "NAME", "the metric to use (default: the file's own, else the first)"},
     {"from", "FORMAT", "the inputs' format (default: by content)"},
     {"allow-partial", "", "use a file that is cut off, with a warning"},
+    {"no-inline", "", "for perf.data: skip inlined frames and source lines"},
+    {"symfs", "FOLDER", "for perf.data: look for binaries below this folder"},
     {"jobs", "N", "the number of threads (default: by the number of cores)", 'j'},
     {"help", "", "show this text", 'h'},
 };
@@ -25,7 +27,8 @@ LoadOptions load_options(const Arguments& arguments, Detail detail) {
   const auto threads = static_cast<unsigned>(std::min(arguments.number("jobs", 0), kMostThreads));
   return {.format = arguments.value("from").value_or(""),
           .input = {arguments.has("allow-partial"), &arguments.log},
-          .read = {detail | needed_detail(arguments.passes), threads}};
+          .read = {detail | needed_detail(arguments.passes), threads, "", !arguments.has("no-inline"),
+                   arguments.value("symfs").value_or("")}};
 }
 
 Profile read_inputs(const Arguments& arguments, Detail detail) {

@@ -154,9 +154,12 @@ void bind_profile(py::module_& module) {
 }
 
 void bind_sources(py::module_& module) {
-  module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager) {
-    return unlocked(
-        [&](Log& log) { return LazyProfile::load(paths, load_options(format, allow_partial, log), is_eager); });
+  module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager, bool inlines, Text symfs) {
+    return unlocked([&](Log& log) {
+      LoadOptions options = load_options(format, allow_partial, log);
+      options.read = {.inlines = inlines, .symfs = symfs};
+      return LazyProfile::load(paths, options, is_eager);
+    });
   });
   module.def("loads", [](Text bytes, Text format, bool allow_partial, bool is_pickle) {
     return unlocked([&](Log& log) {

@@ -20,9 +20,10 @@ class Sidecar {
  public:
   explicit Sidecar(const Input& profile) {
     using std::filesystem::path;
-    for (path name : {path(profile.name()), path(without_compression_ending(profile.name()))}) {
-      if (std::error_code ignored; document_ || !is_regular_file(name.replace_extension("syms.json"), ignored))
-        continue;
+    std::error_code ignored;
+    const std::string real = canonical(path(profile.name()), ignored);  // it may be open by its descriptor
+    for (path name : {path(profile.name()), path(real), path(without_compression_ending(real))}) {
+      if (document_ || !is_regular_file(name.replace_extension("syms.json"), ignored)) continue;
       Input input = Input::open(name);
       const Json root = document_.emplace(input, std::initializer_list<std::string_view>{"frames"}).root();
       for (const std::size_t index : root["data"].rows()) {

@@ -12,19 +12,18 @@ void require_line_feeds(Input& input) {
     input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
 }
 
-ChunkReader::ChunkReader(Input& input, RecordEnd record_end, bool has_lines)
-    : input_(input), record_end_(std::move(record_end)), has_lines_(has_lines) {
+ChunkReader::ChunkReader(Input& input, RecordEnd record_end, bool has_lines, std::size_t chunk_size)
+    : input_(input), record_end_(std::move(record_end)), has_lines_(has_lines), chunk_size_(chunk_size) {
   if (has_lines) require_line_feeds(input);
 }
 
 bool ChunkReader::next(TextChunk& chunk) {
-  constexpr std::size_t kChunkSize = 1 << 20;
   chunk.bytes.clear();
   chunk.bytes.append(carried_.begin(), carried_.size());
   carried_.clear();
   chunk.lacks_last_newline = false;
   while (chunk.bytes.size() < kLongestRecord) {
-    const std::size_t wanted = std::max(kChunkSize, chunk.bytes.size());
+    const std::size_t wanted = std::max(chunk_size_, chunk.bytes.size());
     if (input_.read(chunk.bytes, wanted) < wanted) {
       chunk.lacks_last_newline = !chunk.bytes.empty() && chunk.bytes.back() != '\n';
       if (chunk.lacks_last_newline) chunk.bytes.push_back('\n');

@@ -26,7 +26,8 @@ class ChunkReader {
   using RecordEnd = std::function<std::size_t(std::string_view lines)>;
 
   /// Unless `has_lines`, `record_end` gets all bytes, and a chunk can end anywhere.
-  explicit ChunkReader(Input& input, RecordEnd record_end = {}, bool has_lines = true);
+  explicit ChunkReader(Input& input, RecordEnd record_end = {}, bool has_lines = true,
+                       std::size_t chunk_size = 1 << 20);
 
   /// Returns false at the end of the input.
   bool next(TextChunk& chunk);
@@ -35,6 +36,7 @@ class ChunkReader {
   Input& input_;
   RecordEnd record_end_;
   bool has_lines_;
+  std::size_t chunk_size_;
   Column<char> carried_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
+#include "formats/stack_collector.h"
 #include "libanalysis/model/cut_off.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
@@ -56,13 +57,9 @@ class Collector {
  private:
   static constexpr std::size_t kDefaultLimit = 127;
 
-  struct Event {
-    std::optional<std::size_t> period_column;
-    std::size_t count_column = 0;
-  };
   struct Record {
     Sample sample;
-    Event event;
+    EventColumns event;
     Cost period = 0;
   };
 
@@ -111,9 +108,7 @@ class Collector {
     if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
     record.sample.stack = stacks_.push_path(frames);
     if (frames.size() >= kDefaultLimit) note_depth(record.sample.stack, frames);
-    const std::span<Cost> costs = samples_.costs_of(record.sample);
-    if (record.event.period_column) add_cost(costs[*record.event.period_column], record.period);
-    ++costs[record.event.count_column];
+    record.event.add(samples_.costs_of(record.sample), record.period);
   }
 
   /// perf's limit counts no inlined frames. It is on a whole chain of frame pointers, but on DWARF's user frames alone.
@@ -129,18 +124,10 @@ class Collector {
     has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kCutOffName;
   }
 
-  Event event_of(const HeaderLine& header) {
+  EventColumns event_of(const HeaderLine& header) {
     if (const auto known = events_.find(header.event); known != events_.end()) return known->second;
-    Metrics& metrics = profile_.metrics;
-    Event event;
-    if (header.period) {
-      const bool is_time = header.event.starts_with("cpu-clock") || header.event.starts_with("task-clock");
-      event.period_column =
-          metrics.intern(header.event.empty() ? "period" : header.event, is_time ? "nanoseconds" : kEventsUnit);
-    }
-    const std::string count_name = header.period ? sample_count_name(header.event) : std::string(header.event);
-    event.count_column = metrics.intern(header.event.empty() ? kSamplesUnit : count_name, kSamplesUnit);
-    samples_.widen(metrics.stored.size());
+    const EventColumns event = add_event(profile_.metrics, header.event, header.period.has_value());
+    samples_.widen(profile_.metrics.stored.size());
     return events_[std::string(header.event)] = event;
   }
 
@@ -152,14 +139,10 @@ class Collector {
     const std::int64_t cpu = detail_.times ? header.cpu.value_or(-1) : -1;
     const auto [entry, is_new] = label_sets_.try_emplace({command_, process, thread, cpu});
     if (!is_new) return entry->second;
-    std::vector<Label> labels;
-    if (!header.command.empty() && header.command != kNoCommand) {
-      labels.push_back(symbols.text_label(kCommandLabel, header.command));
-    }
-    if (process >= 0) labels.push_back(symbols.number_label(kProcessLabel, process));
-    if (thread >= 0) labels.push_back(symbols.number_label(kThreadLabel, thread));
-    if (cpu >= 0) labels.push_back(symbols.number_label(kCpuLabel, cpu));
-    return entry->second = symbols.label_sets.intern(labels);
+    const auto known = [](std::int64_t id) { return id >= 0 ? std::optional(id) : std::nullopt; };
+    return entry->second = intern_thread(
+               symbols, {header.command == kNoCommand ? "" : header.command, known(process), known(thread), known(cpu)},
+               detail_);
   }
 
   Input& input_;
@@ -169,7 +152,7 @@ class Collector {
   StackTableBuilder stacks_;
   SampleTableBuilder samples_;
   Column<FrameId> frames_;
-  std::map<std::string, Event, std::less<>> events_;
+  std::map<std::string, EventColumns, std::less<>> events_;
   absl::flat_hash_map<std::tuple<StringId, std::int64_t, std::int64_t, std::int64_t>, LabelSetId> label_sets_;
   StringId command_{};
   std::map<std::uint64_t, std::vector<std::pair<Record, Column<FrameId>>>> deferred_;
@@ -224,6 +207,15 @@ std::optional<Dialect> dialect_of(std::string_view head) {
 }
 
 }  // namespace
+
+EventColumns add_event(Metrics& metrics, std::string_view name, bool has_periods) {
+  EventColumns event;
+  const bool is_time = name.starts_with("cpu-clock") || name.starts_with("task-clock");
+  if (has_periods) event.period = metrics.intern(name.empty() ? "period" : name, is_time ? "nanoseconds" : kEventsUnit);
+  const std::string count_name = has_periods ? sample_count_name(name) : std::string(name);
+  event.count = metrics.intern(name.empty() ? kSamplesUnit : count_name, kSamplesUnit);
+  return event;
+}
 
 bool sniff(std::string_view head) {
   return dialect_of(head) || (head.starts_with("# ========") && contains(head, "\n# perf version"));

@@ -16,13 +16,7 @@ class StackEngine : public Engine {
     std::visit([&](const auto& step) { run(step); }, plan);
   }
 
-  void finish() override {
-    SampleTableBuilder merged(stacks_.samples.width());
-    for (const std::size_t row : stacks_.samples.ids()) {
-      add_costs(merged.costs_of(stacks_.samples[row]), stacks_.samples.costs(row));
-    }
-    stacks_.samples = std::move(merged).finish();
-  }
+  void finish() override { merge_equal_samples(stacks_); }
 
  private:
   //   main            main

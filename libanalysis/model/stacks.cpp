@@ -86,6 +86,13 @@ void SampleTableBuilder::scale(Cost factor) {
   }
 }
 
+void merge_equal_samples(Stacks& stacks) {
+  SampleTableBuilder merged(stacks.samples.width());
+  for (const std::size_t row : stacks.samples.ids())
+    add_costs(merged.costs_of(stacks.samples[row]), stacks.samples.costs(row));
+  stacks.samples = std::move(merged).finish();
+}
+
 Column<StackLinks, StackId> link_stacks(const StackTable& table, SiblingOrder order) {
   Column<StackLinks, StackId> links(table.size());
   const auto prepend = [&](StackId stack) {

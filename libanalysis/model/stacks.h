@@ -93,9 +93,10 @@ class SampleTableBuilder {
 };
 
 /// Rebuilds the stacks, outermost frame first. `step(table, new_parent, frame)` returns the new stack, which may be
-/// the parent itself. Samples follow their stacks; one that ends up empty is the caller's to mend.
+/// the parent itself. Samples follow their stacks; one that ends up empty is the caller's to mend. Returns each stack's
+/// new id.
 template <typename Step>
-void rewrite_stacks(Stacks& stacks, Step step) {
+Column<StackId, StackId> rewrite_stacks(Stacks& stacks, Step step) {
   StackTableBuilder table;
   Column<StackId, StackId> new_id(stacks.table.size());
   for (const StackId id : stacks.table.ids()) {
@@ -103,7 +104,11 @@ void rewrite_stacks(Stacks& stacks, Step step) {
   }
   stacks.table = std::move(table).finish();
   for (Sample& sample : stacks.samples) sample.stack = new_id[sample.stack];
+  return new_id;
 }
+
+/// Adds up the samples without a time that have come to have the same stack and labels.
+void merge_equal_samples(Stacks& stacks);
 
 struct StackLinks {
   StackId first_child;

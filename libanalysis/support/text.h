@@ -85,6 +85,9 @@ std::optional<double> parse_decimal(std::string_view text);
 
 std::string_view base_name(std::string_view path);
 
+/// Two small digits for each byte.
+std::string in_hex(std::string_view bytes);
+
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);
 

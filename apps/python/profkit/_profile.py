@@ -225,13 +225,22 @@ class Profile:
         return self._core.to_bytes(format, metric)
 
 
-def load(*paths: Path, format: str = "", allow_partial: bool = False, eager: bool = False) -> Profile:
+def load(
+    *paths: Path,
+    format: str = "",
+    allow_partial: bool = False,
+    eager: bool = False,
+    inline: bool = True,
+    symfs: Path = "",
+) -> Profile:
     """Reads profiles of any format, or "FILE:NAME" from a database, and adds them up.
 
     Unless `eager`, the lines, times and labels of a large file are read only when they are needed. The file may be
-    renamed or deleted meanwhile, but if it is overwritten, that raises `Error`.
+    renamed or deleted meanwhile, but if it is overwritten, that raises `Error`. `inline` and `symfs` are for perf.data.
     """
-    return Profile(_core.load([os.fsencode(path) for path in paths], format, allow_partial, eager))
+    return Profile(
+        _core.load([os.fsencode(path) for path in paths], format, allow_partial, eager, inline, os.fsencode(symfs))
+    )
 
 
 def loads(data: bytes | str, *, format: str = "", allow_partial: bool = False) -> Profile:

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gelf.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libanalysis/support/column.h"
+
+namespace profkit {
+
+class ElfFile {
+ public:
+  struct Section {
+    std::string_view name;
+    GElf_Shdr header;
+    Elf_Scn* handle;
+
+    bool holds(std::uint64_t address) const { return address - header.sh_addr < header.sh_size; }
+    std::string_view bytes() const;
+  };
+
+  /// Null unless it is a regular file, and ELF.
+  static std::unique_ptr<ElfFile> open(const std::string& path);
+  static std::unique_ptr<ElfFile> from_bytes(Column<char> bytes);
+  ~ElfFile() { elf_end(elf_); }
+
+  Elf* handle() const { return elf_; }
+  bool is_x86_64() const;
+  std::string_view bytes() const;
+  /// In hex. Empty if it has none.
+  std::string build_id() const;
+  const std::vector<Section>& sections() const { return sections_; }
+  /// Null unless the file has its bytes.
+  const Section* section(std::string_view name) const;
+  /// Where the code at this offset in the file was linked.
+  std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
+
+  /// A file of just the wanted DWARF sections, unpacked, or null if none is packed. libdw would unpack all of them, at
+  /// a third of the speed.
+  std::unique_ptr<ElfFile> unpacked(std::initializer_list<std::string_view> wanted) const;
+
+ private:
+  ElfFile(Elf* elf, Column<char> bytes);
+
+  Elf* elf_;
+  Column<char> bytes_;
+  std::vector<Section> sections_;
+  std::vector<GElf_Phdr> segments_;
+};
+
+}  // namespace profkit

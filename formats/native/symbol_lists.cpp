@@ -1,0 +1,129 @@
+#include <cstring>
+#include <filesystem>
+
+#include "formats/io/lines.h"
+#include "formats/native/symbol_finder.h"
+#include "formats/native/symbolizer.h"
+#include "libanalysis/support/text.h"
+
+// Symbols from text: the kernel's, and those of code that was compiled at run time.
+namespace profkit {
+namespace {
+
+/// Calls `take` with each line until it returns false. A list that cannot be read is empty.
+template <typename Take>
+void read_list(const std::string& path, Take take) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
+  try {
+    Input input = Input::open(path);
+    ChunkReader chunks(input, {}, true, 1 << 16);
+    for (TextChunk chunk; chunks.next(chunk);) {
+      for (std::string_view text = chunk.text(); !text.empty();) {
+        if (!take(take_until(text, '\n'))) return;
+      }
+    }
+  } catch (const Error&) {
+    return;
+  }
+}
+
+std::optional<std::uint64_t> hex(std::string_view word) {
+  take_prefix(word, "0x");
+  return parse_integer<std::uint64_t>(word, 16);
+}
+
+/// Keeps the names that a finder may return.
+struct ListedSymbols {
+  Locations finish(std::string problem) && {
+    for (const SymbolFinder::Symbol& symbol : std::move(finder).finish()) {
+      locations.frames.push_back({locations.strings.intern(symbol.name)});
+      locations.end_address();
+    }
+    locations.problem = std::move(problem);
+    return std::move(locations);
+  }
+  std::string_view kept(std::string_view name) { return locations.strings[locations.strings.intern(name)]; }
+
+  SymbolFinder finder;
+  Locations locations{};
+};
+
+std::string running_kernel_id() {
+  Column<char> notes;
+  try {
+    Input::open("/sys/kernel/notes").read(notes, 1 << 16);
+  } catch (const Error&) {
+    return {};
+  }
+  using namespace std::string_view_literals;
+  constexpr std::string_view kNote = "\4\0\0\0\x14\0\0\0\3\0\0\0GNU\0"sv;  // a build id of 20 bytes
+  const std::string_view bytes(notes.begin(), notes.size());
+  const std::size_t at = bytes.find(kNote);
+  return at == std::string_view::npos ? "" : in_hex(bytes.substr(at + kNote.size(), 20));
+}
+
+/// How far the list's kernel lies above the recorded one. Nothing if its addresses are hidden.
+std::optional<std::uint64_t> shift_of(const std::string& path, const Kernel& kernel) {
+  std::optional<std::uint64_t> shift;
+  read_list(path, [&](std::string_view line) {
+    const std::uint64_t address = hex(take_word(line)).value_or(0);
+    take_word(line);
+    const bool is_anchor = take_word(line) == kernel.anchor;
+    if (address != 0 && (is_anchor || kernel.anchor_address == 0))
+      shift = kernel.anchor_address == 0 ? 0 : address - kernel.anchor_address;
+    return !is_anchor && !shift;
+  });
+  return shift;
+}
+
+}  // namespace
+
+Locations symbolize_run_time_code(const std::string& map_path, std::span<const std::uint64_t> addresses) {
+  ListedSymbols symbols{SymbolFinder(addresses)};
+  bool exists = false;
+  read_list(map_path, [&](std::string_view line) {
+    const std::optional<std::uint64_t> start = hex(take_word(line)), size = hex(take_word(line));
+    if (start && size > 0U)
+      symbols.finder.add(*start, *size, [&](SymbolFinder::Symbol& symbol) { symbol.name = symbols.kept(trim(line)); });
+    return exists = true;
+  });
+  return std::move(symbols).finish(exists ? "" : "it is missing");
+}
+
+Locations symbolize_kernel(const Kernel& kernel, std::span<const std::uint64_t> addresses, bool is_module) {
+  ListedSymbols symbols{SymbolFinder(addresses)};
+  const bool is_running = kernel.root.empty() && (kernel.build_id.empty() || kernel.build_id == running_kernel_id());
+  for (const std::string& path : {build_id_cache_path(kernel.build_id, "kallsyms"),
+                                  is_running || !kernel.root.empty() ? kernel.root + "/proc/kallsyms" : ""}) {
+    const std::optional<std::uint64_t> shift = shift_of(path, kernel);
+    if (!shift || (is_module && *shift != 0)) continue;
+    // "ffffffff81000000 T _text". The list is nearly sorted, so a line matters only if the next is past an address.
+    std::string name;
+    std::uint64_t start = 0;
+    std::size_t next = 0;
+    const auto add_held = [&] {
+      if (!name.empty())
+        symbols.finder.add(start, 0, [&](SymbolFinder::Symbol& symbol) { symbol.name = symbols.kept(name); });
+      next = addresses.size();
+    };
+    read_list(path, [&](std::string_view line) {
+      const std::uint64_t address = hex(take_until(line, ' ')).value_or(0) - *shift;
+      if (line.size() < 3 || !contains("tTwW", line.substr(0, 1))) return true;
+      if (address < start || next == addresses.size() || address > addresses[next]) {
+        add_held();
+        next =
+            static_cast<std::size_t>(std::lower_bound(addresses.begin(), addresses.end(), address) - addresses.begin());
+      }
+      start = address;
+      line.remove_prefix(2);
+      name = next == addresses.size() ? "" : take_until(line, '\t');
+      return true;
+    });
+    add_held();
+    return std::move(symbols).finish("");
+  }
+  return std::move(symbols).finish(is_running ? "/proc/kallsyms hides its addresses, or is of another boot"
+                                              : "it is not the running kernel");
+}
+
+}  // namespace profkit

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace profkit::perf_data {
+
+bool sniff(std::string_view head);
+Profile read(Input& input, const ReadOptions& options);
+
+}  // namespace profkit::perf_data

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include "formats/perf_data/addresses.h"
+#include "formats/perf_data/perf_data.h"
+#include "formats/perf_data/records.h"
+#include "formats/perf_data/sample.h"
+#include "formats/perf_script/perf_script.h"
+#include "formats/stack_collector.h"
+#include "libanalysis/model/cut_off.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit::perf_data {
+namespace {
+
+constexpr std::uint32_t kDeferredChain = 22;
+
+class Reader {
+ public:
+  Reader(Input& input, const ReadOptions& options)
+      : input_(input), options_(options), machine_(header_, options.symfs) {}
+
+  Profile read() && {
+    read_records(input_, header_, [&](const perf_event_header& head, std::string_view body) { take(head, body); });
+    add_metrics();
+    if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
+    samples_.widen(profile_.metrics.stored.size());
+    profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    const Column<StackId, StackId> resolved = addresses_.resolve(profile_, machine_.kernel(), options_, input_);
+    for (StackId& stack : cut_off_) stack = resolved[stack];
+    mark_cut_off(profile_, cut_off_);
+    merge_equal_samples(*profile_.stacks());
+
+    const std::vector<Cost> totals = profile_.totals();
+    const auto first_used = std::find_if(totals.begin(), totals.end(), [](Cost total) { return total != 0; });
+    if (first_used != totals.begin() && first_used != totals.end())
+      profile_.metrics.default_name =
+          profile_.metrics.stored[static_cast<std::size_t>(first_used - totals.begin())].name;
+    profile_.metadata.command = header_.command;
+    if (const std::uint64_t lost = std::max(lost_records_, lost_samples_); lost > 0) {
+      profile_.metadata.add_comment(fmt::format("perf lost {}", count_of(lost, "record")));
+      input_.warn(0, profile_.metadata.comments.back() +
+                         ", so costs are too low; record with a larger --mmap-pages or a lower -F");
+    }
+    return std::move(profile_);
+  }
+
+ private:
+  void take(const perf_event_header& head, std::string_view body) {
+    Fields fields(body);
+    if (head.type == PERF_RECORD_SAMPLE) {
+      add_sample(head, body);
+    } else if (head.type == PERF_RECORD_LOST) {
+      fields.u64();
+      lost_records_ += fields.u64();
+    } else if (head.type == PERF_RECORD_LOST_SAMPLES) {
+      lost_samples_ += fields.u64();  // perf counts the same losses again here
+    } else if (head.type == kDeferredChain) {
+      refuse("deferred call chains");
+    } else {
+      machine_.apply(head, fields);
+    }
+  }
+
+  void add_metrics() {
+    while (columns_.size() < header_.events.size()) {
+      const Event& event = header_.events[columns_.size()];
+      const bool is_dummy =
+          event.attributes.type == PERF_TYPE_SOFTWARE && event.attributes.config == PERF_COUNT_SW_DUMMY;
+      columns_.push_back(is_dummy ? std::nullopt
+                                  : std::optional(perf_script::add_event(profile_.metrics, event.name, true)));
+      samples_.widen(profile_.metrics.stored.size());
+    }
+  }
+
+  void add_sample(const perf_event_header& head, std::string_view body) {
+    add_metrics();
+    const std::size_t index = header_.event_of(head.type, body);
+    const Event& event = header_.events[index];
+    const SampleRecord record(event, body);
+    Thread& thread = machine_.thread(record.process, record.thread);
+    Sample sample{stack_of(head, event, record, *thread.space), labels_of(thread, record)};
+    if (options_.detail.times && record.time > 0) sample.time = static_cast<std::int64_t>(record.time);
+    if (record.readings.empty()) return add_cost_of(index, sample, record.period);
+    for (const auto& [id, value] : record.readings) {
+      const std::uint64_t period =
+          value - std::exchange(readings_[{id, event.attributes.inherit ? record.thread : 0}], value);
+      if (period != 0) add_cost_of(header_.event_with(id), sample, period);
+    }
+  }
+
+  void add_cost_of(std::size_t event, const Sample& sample, std::uint64_t period) {
+    const std::optional<perf_script::EventColumns>& columns = columns_[event];
+    if (!columns) return;
+    if (static_cast<Cost>(period) < 0) throw Error("its period does not fit 63 bits");
+    columns->add(samples_.costs_of(sample), static_cast<Cost>(period));
+  }
+
+  LabelSetId labels_of(Thread& thread, const SampleRecord& record) {
+    const bool has_cpu = options_.detail.times && record.cpu;
+    if (thread.labels && !has_cpu) return *thread.labels;
+    ThreadText text{thread.command};
+    if (record.process >= 0) text.process = record.process;
+    if (record.thread >= 0) text.id = record.thread;
+    text.cpu = record.cpu;
+    const LabelSetId labels = intern_thread(profile_.symbols, text, options_.detail);
+    if (!has_cpu) thread.labels = labels;
+    return labels;
+  }
+
+  StackId stack_of(const perf_event_header& head, const Event& event, const SampleRecord& record,
+                   const AddressSpace& user) {
+    const auto space_of = [&](bool is_kernel, bool is_user) {
+      return is_kernel ? &machine_.kernel_space() : is_user ? &user : &nowhere_;
+    };
+    const int mode = head.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    const AddressSpace* const own_space = space_of(mode == PERF_RECORD_MISC_KERNEL, mode == PERF_RECORD_MISC_USER);
+    const AddressSpace* space = own_space;
+    path_.clear();
+    bool is_return = false;
+    for (Fields chain(record.chain); !chain.rest().empty();) {
+      const std::uint64_t word = chain.u64();
+      if (word >= PERF_CONTEXT_MAX) {
+        space = space_of(word == PERF_CONTEXT_KERNEL, word == PERF_CONTEXT_USER);
+        is_return = false;
+      } else {
+        add_frame(*space, word, std::exchange(is_return, true));
+      }
+    }
+    constexpr std::size_t kDefaultLimit = 127;
+    bool is_whole =
+        path_.size() != (event.attributes.sample_max_stack != 0 ? event.attributes.sample_max_stack : kDefaultLimit);
+    if (record.register_kind != PERF_SAMPLE_REGS_ABI_NONE &&
+        (event.attributes.exclude_callchain_user || record.chain.empty()))
+      is_whole = add_unwound(event, record, user);
+    if (path_.empty()) add_frame(*own_space, record.address, false);
+    std::reverse(path_.begin(), path_.end());
+    const StackId stack = stacks_.push_path(path_);
+    if (!is_whole) cut_off_.push_back(stack);
+    return stack;
+  }
+
+  bool add_unwound(const Event& event, const SampleRecord& record, const AddressSpace& space) {
+    if (header_.architecture != "x86_64") refuse(fmt::format("stack copies from {}", excerpt(header_.architecture)));
+    if (record.register_kind != PERF_SAMPLE_REGS_ABI_64) refuse("stack copies of a 32-bit process");
+    const std::optional<Registers> registers = registers_of(event, record);
+    unwound_.clear();
+    const bool is_whole = registers && unwind(space, *registers, record.stack, unwound_);
+    for (const std::uint64_t address : unwound_) add_frame(space, address, false);
+    return is_whole;
+  }
+
+  void add_frame(const AddressSpace& space, std::uint64_t address, bool is_return) {
+    const AddressSpace::Region* region = space.find(address);
+    path_.push_back(region == nullptr
+                        ? addresses_.intern(nullptr, address, false)
+                        : addresses_.intern(static_cast<Code*>(region->binary), region->offset_of(address), is_return));
+  }
+
+  Input& input_;
+  const ReadOptions& options_;
+  Profile profile_;
+  Header header_;
+  Machine machine_;
+  const AddressSpace nowhere_{};  // of guests and hypervisors
+  Addresses addresses_;
+  StackTableBuilder stacks_;
+  SampleTableBuilder samples_;
+  std::vector<std::optional<perf_script::EventColumns>> columns_;
+  absl::flat_hash_map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> readings_;
+  Column<FrameId> path_;
+  std::vector<std::uint64_t> unwound_;
+  std::vector<StackId> cut_off_;
+  std::uint64_t lost_records_ = 0, lost_samples_ = 0;
+};
+
+}  // namespace
+
+bool sniff(std::string_view head) {
+  return head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE");
+}
+
+Profile read(Input& input, const ReadOptions& options) { return Reader(input, options).read(); }
+
+}  // namespace profkit::perf_data

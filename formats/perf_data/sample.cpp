@@ -1,0 +1,75 @@
+#include "formats/perf_data/sample.h"
+
+#include <bit>
+
+namespace profkit::perf_data {
+namespace {
+
+void read_counters(std::uint64_t format, Fields& fields, std::vector<SampleRecord::Reading>& readings) {
+  constexpr std::uint64_t kLost = 1 << 4;
+  const auto word_if = [&](std::uint64_t field) { return (format & field) != 0 ? fields.u64() : 0; };
+  const bool is_group = (format & PERF_FORMAT_GROUP) != 0;
+  const std::uint64_t first = fields.u64();
+  word_if(PERF_FORMAT_TOTAL_TIME_ENABLED);
+  word_if(PERF_FORMAT_TOTAL_TIME_RUNNING);
+  for (std::uint64_t count = is_group ? first : 1; count > 0; --count) {
+    const std::uint64_t value = is_group ? fields.u64() : first;
+    readings.push_back({word_if(PERF_FORMAT_ID), value});
+    word_if(kLost);
+  }
+}
+
+}  // namespace
+
+SampleRecord::SampleRecord(const Event& event, std::string_view body) {
+  const perf_event_attr& attributes = event.attributes;
+  Fields fields(body);
+  const auto word_if = [&](std::uint64_t field) { return event.has(field) ? fields.u64() : 0; };
+  word_if(PERF_SAMPLE_IDENTIFIER);
+  address = word_if(PERF_SAMPLE_IP);
+  if (event.has(PERF_SAMPLE_TID)) {
+    process = fields.id();
+    thread = fields.id();
+  }
+  time = word_if(PERF_SAMPLE_TIME);
+  word_if(PERF_SAMPLE_ADDR);
+  word_if(PERF_SAMPLE_ID);
+  word_if(PERF_SAMPLE_STREAM_ID);
+  if (event.has(PERF_SAMPLE_CPU)) cpu = static_cast<std::uint32_t>(fields.u64());
+  period = event.has(PERF_SAMPLE_PERIOD) ? fields.u64() : attributes.sample_period;
+  if (event.has(PERF_SAMPLE_READ)) read_counters(attributes.read_format, fields, readings);
+  if (event.has(PERF_SAMPLE_CALLCHAIN)) chain = fields.bytes(fields.u64(), 8);
+  if (!event.has(PERF_SAMPLE_REGS_USER) || !event.has(PERF_SAMPLE_STACK_USER)) return;
+  if (event.has(PERF_SAMPLE_RAW)) fields.bytes(fields.u32());
+  if (event.has(PERF_SAMPLE_BRANCH_STACK)) {
+    constexpr std::uint64_t kIndex = 1 << 17, kCounters = 1 << 19;
+    const std::uint64_t count = fields.u64();
+    if ((attributes.branch_sample_type & kIndex) != 0) fields.u64();
+    fields.bytes(count, (attributes.branch_sample_type & kCounters) != 0 ? 32 : 24);
+  }
+  register_kind = fields.u64();
+  if (register_kind != PERF_SAMPLE_REGS_ABI_NONE)
+    registers = fields.bytes(static_cast<std::uint64_t>(std::popcount(attributes.sample_regs_user)), 8);
+  stack = fields.bytes(fields.u64());
+  if (!stack.empty()) stack = stack.substr(0, fields.u64());
+}
+
+std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample) {
+  using enum Registers::Name;
+  // In perf's order. The seven after rip are the flags and the segments.
+  constexpr Registers::Name kOrder[] = {rax,   rbx,   rcx,   rdx,   rsi, rdi, rbp, rsp, rip, count, count, count,
+                                        count, count, count, count, r8,  r9,  r10, r11, r12, r13,   r14,   r15};
+  constexpr std::uint64_t kNeeded = 1 << 7 | 1 << 8;
+  const std::uint64_t mask = event.attributes.sample_regs_user;
+  if ((mask & kNeeded) != kNeeded) return std::nullopt;
+  Registers result;
+  Fields fields(sample.registers);
+  for (std::size_t bit = 0; bit < std::size(kOrder); ++bit) {
+    if ((mask >> bit & 1) == 0) continue;
+    const std::uint64_t value = fields.u64();
+    if (kOrder[bit] != count) result.values[kOrder[bit]] = value;
+  }
+  return result;
+}
+
+}  // namespace profkit::perf_data

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/native/unwinder.h"
+#include "formats/perf_data/header.h"
+
+namespace profkit::perf_data {
+
+struct SampleRecord {
+  SampleRecord(const Event& event, std::string_view body);
+
+  /// A counter's value so far, read when the sample was taken.
+  struct Reading {
+    std::uint64_t id, value;
+  };
+
+  std::uint64_t address = 0, time = 0, period = 0;
+  std::int32_t process = -1, thread = -1;
+  std::optional<std::uint32_t> cpu;
+  std::vector<Reading> readings;
+  std::string_view chain;  ///< Words, innermost first: addresses, and marks for whose they are.
+  std::uint64_t register_kind = PERF_SAMPLE_REGS_ABI_NONE;
+  std::string_view registers;
+  std::string_view stack;
+};
+
+/// Those of an x86-64 sample. Nothing without the stack and instruction pointers.
+std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample);
+
+}  // namespace profkit::perf_data
