@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+if(NOT PROFKIT_ELFUTILS)
+  list(FILTER test_sources EXCLUDE REGEX "/(perf_data|unwinder)_test")
+endif()
 add_executable(profkit_tests ${test_sources})
 # Optimising the tests takes longer than it saves.
 target_compile_options(profkit_tests PRIVATE -O0)

@@ -39,7 +39,7 @@ bool is_container(int tag) {
 
 DebugInfo::DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses)
     : places(addresses.size()), addresses_(addresses) {
-  const ElfFile* file = binary.debug_file();
+  const ElfFile* file = addresses.empty() ? nullptr : binary.debug_file();
   if (file == nullptr || (file->section(".debug_info") == nullptr && file->section(".zdebug_info") == nullptr)) return;
   dwarf_ = open(*file);
   if (std::unique_ptr<ElfFile> shared = binary.open_shared_debug_file(); shared && dwarf_) {

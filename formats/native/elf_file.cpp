@@ -7,9 +7,11 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include <atomic>
 #include <bit>
 #include <cstring>
 
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -149,14 +151,16 @@ std::unique_ptr<ElfFile> ElfFile::unpacked(std::initializer_list<std::string_vie
   std::memcpy(start, &header, sizeof(header));
   std::memcpy(start + size, headers.data(), headers.size() * sizeof(Elf64_Shdr));
   names.copy(start + headers.back().sh_offset, names.size());
-  for (std::size_t index = 0; index < parts.size(); ++index) {
+  std::atomic<bool> is_damaged = false;
+  for_each_index(parts.size(), [&](std::size_t index) {
     const std::span<char> out(start + headers[index + 1].sh_offset, headers[index + 1].sh_size);
     if (parts[index].method == 0) {
       parts[index].bytes.copy(out.data(), out.size());
     } else if (!unpack(parts[index].method, parts[index].bytes, out)) {
-      return nullptr;
+      is_damaged = true;
     }
-  }
+  });
+  if (is_damaged) return nullptr;
   return from_bytes(std::move(image));
 }
 

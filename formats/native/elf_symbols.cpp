@@ -36,6 +36,8 @@ bool add_table(const ElfFile* file, std::string_view table_name, SymbolFinder& f
     if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) continue;
     if (section >= file->sections().size() || (file->sections()[section].header.sh_flags & SHF_EXECINSTR) == 0)
       continue;
+    // A signal handler returns to this, so it is looked up by the byte before, as in its unwind entry.
+    if (symbol.st_size == 0 && name_in(*file, table->header.sh_link, symbol) == "__restore_rt") --symbol.st_value;
     finder.add(symbol.st_value, symbol.st_size, [&](SymbolFinder::Symbol& found) {
       const std::string_view name = name_in(*file, table->header.sh_link, symbol);
       if (name.starts_with('$')) return;  // Arm's marks for code and data

@@ -1,4 +1,4 @@
-#include <cstring>
+#include <fmt/core.h>
 #include <filesystem>
 
 #include "formats/io/lines.h"
@@ -76,6 +76,33 @@ std::optional<std::uint64_t> shift_of(const std::string& path, const Kernel& ker
   return shift;
 }
 
+/// The list has a hundred thousand lines such as "ffffffff81000000 T _text", and is nearly sorted. Only the last before
+/// each address is parsed: numbers of one width compare as text.
+void add_kernel_symbols(const std::string& path, std::uint64_t shift, std::span<const std::uint64_t> addresses,
+                        ListedSymbols& symbols) {
+  std::string held, limit;  // the last line, and the first address from its own on
+  const auto add_held = [&] {
+    std::string_view line = held;
+    const std::uint64_t start = hex(take_word(line)).value_or(0) - shift;
+    take_word(line);
+    if (!line.empty())
+      symbols.finder.add(start, 0, [&](SymbolFinder::Symbol& symbol) { symbol.name = symbols.kept(take_word(line)); });
+  };
+  read_list(path, [&](std::string_view line) {
+    const std::size_t width = line.size() > 8 && line[8] == ' ' ? 8 : 16;
+    if (line.size() < width + 4 || ((line[width + 1] | 0x20) != 't' && (line[width + 1] | 0x20) != 'w')) return true;
+    const std::string_view start = line.substr(0, width);
+    if (start > limit || start < std::string_view(held).substr(0, width)) {
+      add_held();
+      const auto next = std::lower_bound(addresses.begin(), addresses.end(), hex(start).value_or(0) - shift);
+      limit = next == addresses.end() ? "g" : fmt::format("{:0{}x}", *next + shift, width);
+    }
+    held = line;
+    return true;
+  });
+  add_held();
+}
+
 }  // namespace
 
 Locations symbolize_run_time_code(const std::string& map_path, std::span<const std::uint64_t> addresses) {
@@ -97,29 +124,7 @@ Locations symbolize_kernel(const Kernel& kernel, std::span<const std::uint64_t> 
                                   is_running || !kernel.root.empty() ? kernel.root + "/proc/kallsyms" : ""}) {
     const std::optional<std::uint64_t> shift = shift_of(path, kernel);
     if (!shift || (is_module && *shift != 0)) continue;
-    // "ffffffff81000000 T _text". The list is nearly sorted, so a line matters only if the next is past an address.
-    std::string name;
-    std::uint64_t start = 0;
-    std::size_t next = 0;
-    const auto add_held = [&] {
-      if (!name.empty())
-        symbols.finder.add(start, 0, [&](SymbolFinder::Symbol& symbol) { symbol.name = symbols.kept(name); });
-      next = addresses.size();
-    };
-    read_list(path, [&](std::string_view line) {
-      const std::uint64_t address = hex(take_until(line, ' ')).value_or(0) - *shift;
-      if (line.size() < 3 || !contains("tTwW", line.substr(0, 1))) return true;
-      if (address < start || next == addresses.size() || address > addresses[next]) {
-        add_held();
-        next =
-            static_cast<std::size_t>(std::lower_bound(addresses.begin(), addresses.end(), address) - addresses.begin());
-      }
-      start = address;
-      line.remove_prefix(2);
-      name = next == addresses.size() ? "" : take_until(line, '\t');
-      return true;
-    });
-    add_held();
+    add_kernel_symbols(path, *shift, addresses, symbols);
     return std::move(symbols).finish("");
   }
   return std::move(symbols).finish(is_running ? "/proc/kallsyms hides its addresses, or is of another boot"

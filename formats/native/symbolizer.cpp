@@ -53,10 +53,9 @@ class Symbolizer {
   }
 
   Locations::Frame named(Locations::Frame frame, std::string_view name, Locations& out) {
-    frame.linkage_name = out.strings.intern(name);
-    const auto [known, is_new] = demangled_.try_emplace(frame.linkage_name);
-    if (is_new) known->second = out.strings.intern(demangled(name));
-    frame.name = known->second;
+    const auto [known, is_new] = names_.try_emplace(name.data());
+    if (is_new) known->second = {out.strings.intern(demangled(name)), out.strings.intern(name)};
+    std::tie(frame.name, frame.linkage_name) = known->second;
     if (frame.name == frame.linkage_name) frame.linkage_name = StringId::none;
     return frame;
   }
@@ -75,7 +74,7 @@ class Symbolizer {
   std::span<const std::uint64_t> addresses_;
   ElfSymbols symbols_;
   DebugInfo debug_;
-  absl::flat_hash_map<StringId, StringId> demangled_;
+  absl::flat_hash_map<const void*, std::pair<StringId, StringId>> names_;
   absl::flat_hash_map<const void*, StringId> paths_;
 };
 
@@ -93,14 +92,16 @@ Locations symbolize(Binary& binary, std::span<const std::uint64_t> offsets, bool
   for (const std::uint64_t offset : offsets) {
     if (const std::optional<std::uint64_t> address = address_at(offset)) addresses.push_back(*address);
   }
-  sort_unique(addresses);
+  if (!std::is_sorted(addresses.begin(), addresses.end())) std::sort(addresses.begin(), addresses.end());
+  std::size_t index = 0;
   const std::unique_ptr<Symbolizer> symbolizer =
       addresses.empty() ? nullptr : std::make_unique<Symbolizer>(binary, addresses, reads_debug_info);
   for (const std::uint64_t offset : offsets) {
     if (const std::optional<std::uint64_t> address = address_at(offset)) {
-      symbolizer->add(
-          static_cast<std::size_t>(std::lower_bound(addresses.begin(), addresses.end(), *address) - addresses.begin()),
-          result);
+      if (index == addresses.size() || addresses[index] != *address)
+        index = static_cast<std::size_t>(std::lower_bound(addresses.begin(), addresses.end(), *address) -
+                                         addresses.begin());
+      symbolizer->add(index++, result);
     } else {
       result.frames.emplace_back();
     }

@@ -13,17 +13,24 @@ namespace {
 using Word = std::uint64_t;
 using enum Registers::Name;
 
-struct StackCopy {
+class StackCopy {
+ public:
+  StackCopy(Word start, std::string_view bytes)
+      : start_(start),
+        bytes_(bytes.data()),
+        limit_(bytes.size() < sizeof(Word) ? 0 : bytes.size() - sizeof(Word) + 1) {}
+
   /// Leaves `value` alone if the word is not in the copy.
   bool read(Word address, Word& value) const {
-    const Word offset = address - start;
-    if (offset >= bytes.size() || bytes.size() - offset < sizeof(Word)) return false;
-    std::memcpy(&value, bytes.data() + offset, sizeof(Word));
+    if (address - start_ >= limit_) return false;
+    std::memcpy(&value, bytes_ + (address - start_), sizeof(Word));
     return true;
   }
 
-  Word start;
-  std::string_view bytes;
+ private:
+  Word start_;
+  const char* bytes_;
+  Word limit_;
 };
 
 std::optional<Word> combine(std::uint8_t operation, Word a, Word b) {
@@ -113,7 +120,7 @@ std::optional<Word> evaluate(const GeneralRule::Expression& expression, const Re
   return true;
 }
 
-bool step(const UnwindRule& rule, Registers& registers, const StackCopy& stack) {
+[[gnu::always_inline]] inline bool step(const UnwindRule& rule, Registers& registers, StackCopy stack) {
   const Word cfa = registers.values[rule.base] + static_cast<Word>(std::int64_t{rule.offset});
   // In an epilogue a slot can lie below the copy. Its register is then restored already.
 #pragma GCC unroll 6
@@ -166,7 +173,7 @@ bool unwind(const AddressSpace& space, Registers registers, std::string_view byt
     } else if (rule.kind == UnwindRule::Kind::general) {
       const GeneralRule& general = region->binary->unwind_table().general(rule);
       was_interrupted = general.is_signal_frame;
-      if (was_interrupted) addresses.back() = registers.values[rip];  // nothing called the trampoline
+
       if (!step(general, registers, stack)) return false;
     } else if (rule.kind == UnwindRule::Kind::outermost || registers.values[rbp] == 0) {
       return true;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
@@ -10,8 +12,7 @@ namespace profkit::perf_data {
 /// The addresses whose names come from one place.
 struct Addresses::Group {
   Code* code = nullptr;
-  std::vector<FrameId> members{};
-  std::vector<std::uint64_t> offsets{};
+  std::vector<std::pair<std::uint64_t, FrameId>> members{};  // each with the offset to look up
   Locations locations{};
 };
 
@@ -22,6 +23,13 @@ Locations locate(Code* code, std::span<const std::uint64_t> offsets, const Kerne
   if (code->kind == Code::Kind::file) return symbolize(*code, offsets, reads_debug_info);
   if (code->kind == Code::Kind::run_time) return symbolize_run_time_code(code->root() + code->path(), offsets);
   return symbolize_kernel(kernel, offsets, code->kind == Code::Kind::module);
+}
+
+bool may_have_changed(const Code& code, const Input& recording) {
+  std::error_code error;
+  return code.kind == Code::Kind::file && code.build_id().empty() && code.root().empty() && recording.is_plain_file() &&
+         std::filesystem::last_write_time(code.path(), error) >
+             std::filesystem::last_write_time(recording.name(), error);
 }
 
 /// Turns one group's locations into the profile's frames.
@@ -38,7 +46,8 @@ class FrameMaker {
         frame.mapping = mapping_;
         frame.position = {symbols_.files.intern(locations_.strings[place.line_file]), place.line, address};
       }
-      frames.push_back(symbols_.frames.intern(frame));
+      if (frame != last_frame_) last_id_ = symbols_.frames.intern(*(last_frame_ = frame));
+      frames.push_back(last_id_);
     }
   }
 
@@ -72,15 +81,25 @@ class FrameMaker {
   const Code* code_ = nullptr;
   ObjectId object_{};
   MappingId mapping_{};
+  std::optional<Frame> last_frame_;
+  FrameId last_id_{};
   absl::flat_hash_map<std::tuple<ObjectId, StringId, StringId>, FunctionId> functions_;
 };
 
 }  // namespace
 
-FrameId Addresses::intern(Code* code, std::uint64_t offset, bool is_return) {
-  const auto [known, is_new] =
-      numbers_.try_emplace({reinterpret_cast<std::uintptr_t>(code) + (is_return ? 1 : 0), offset});
-  return is_new ? known->second = addresses_.push_back({code, offset, is_return}) : known->second;
+void Addresses::flush(StackTable& table) {
+  const auto key = [&](std::size_t i) {
+    return std::pair(reinterpret_cast<std::uintptr_t>(pending_[i].code) + (pending_[i].is_return ? 1 : 0),
+                     pending_[i].offset);
+  };
+  StackRow* const rows = table.end() - pending_.size();
+  for (const std::size_t i : pending_.ids()) {
+    numbers_.prefetch(key(std::min(i + 8, pending_.size() - 1)));
+    const auto [known, is_new] = numbers_.try_emplace(key(i));
+    rows[i].frame = is_new ? known->second = addresses_.push_back(pending_[i]) : known->second;
+  }
+  pending_.clear();
 }
 
 std::vector<Addresses::Group> Addresses::groups() const {
@@ -91,8 +110,7 @@ std::vector<Addresses::Group> Addresses::groups() const {
     const bool is_module = code != nullptr && code->kind == Code::Kind::module;  // all are in one list
     const auto [known, is_new] = numbers.try_emplace(is_module ? static_cast<const void*>(this) : code, groups.size());
     Group& group = is_new ? groups.emplace_back(Group{code}) : groups[known->second];
-    group.members.push_back(id);
-    group.offsets.push_back(addresses_[id].within_instruction());
+    group.members.emplace_back(addresses_[id].offset - (addresses_[id].is_return ? 1 : 0), id);
   }
   std::stable_sort(groups.begin(), groups.end(),
                    [](const Group& a, const Group& b) { return a.members.size() > b.members.size(); });
@@ -106,37 +124,45 @@ Column<StackId, StackId> Addresses::resolve(Profile& profile, const Kernel& kern
       all.size(),
       [&](std::size_t index) {
         Group& group = all[index];
-        sort_unique(group.offsets);
-        group.locations = locate(group.code, group.offsets, kernel, options.inlines);
+        std::sort(group.members.begin(), group.members.end());
+        std::vector<std::uint64_t> offsets;
+        for (const auto& [offset, id] : group.members) offsets.push_back(offset);
+        group.locations = locate(group.code, offsets, kernel, options.inlines);
       },
       {}, options.threads);
 
   Column<FrameId> frames;
-  Column<std::array<std::uint32_t, 2>, FrameId> range_of(addresses_.size());
+  struct Frames {
+    FrameId outermost;
+    std::uint32_t inlined, end;  // in `frames`
+  };
+  Column<Frames, FrameId> frames_of(addresses_.size());
   std::map<std::string, std::vector<std::string>> problems;
   for (const Group& group : all) {
     if (group.code != nullptr && !group.locations.problem.empty())
-      problems[group.locations.problem].push_back(group.code->path());
+      problems["no symbols for {}: " + group.locations.problem].push_back(group.code->path());
+    if (group.code != nullptr && may_have_changed(*group.code, input))
+      problems["the symbols of {} may be wrong: the file changed after the recording, which has no build id for it"]
+          .push_back(group.code->path());
     FrameMaker maker(profile.symbols, group.locations, options.detail.positions);
-    for (const FrameId id : group.members) {
-      const Address& address = addresses_[id];
-      const auto index = std::lower_bound(group.offsets.begin(), group.offsets.end(), address.within_instruction()) -
-                         group.offsets.begin();
-      range_of[id][0] = static_cast<std::uint32_t>(frames.size());
-      maker.add(address.code, address.offset, group.locations.frames_at(static_cast<std::size_t>(index)), frames);
-      range_of[id][1] = static_cast<std::uint32_t>(frames.size());
+    for (std::size_t index = 0; index < group.members.size(); ++index) {
+      const FrameId id = group.members[index].second;
+      const auto first = static_cast<std::uint32_t>(frames.size());
+      maker.add(addresses_[id].code, addresses_[id].offset, group.locations.frames_at(index), frames);
+      frames_of[id] = {frames[first], first + 1, static_cast<std::uint32_t>(frames.size())};
     }
   }
   for (auto& [problem, paths] : problems) {
     constexpr std::size_t kListed = 5;
     const std::string others = paths.size() > kListed ? fmt::format(" and {} more", paths.size() - kListed) : "";
     paths.resize(std::min(paths.size(), kListed));
-    input.warn(0, fmt::format("no symbols for {}{}: {}", join(paths, ", "), others, problem));
+    input.warn(0, fmt::format(fmt::runtime(problem), join(paths, ", ") + others));
   }
 
   return rewrite_stacks(*profile.stacks(), [&](StackTableBuilder& table, StackId parent, FrameId address) {
-    for (std::uint32_t index = range_of[address][0]; index < range_of[address][1]; ++index)
-      parent = table.push(parent, frames[index]);
+    const Frames& own = frames_of[address];
+    parent = table.push(parent, own.outermost);
+    for (std::uint32_t index = own.inlined; index < own.end; ++index) parent = table.push(parent, frames[index]);
     return parent;
   });
 }

@@ -44,7 +44,8 @@ Thread& Machine::thread(std::int32_t process, std::int32_t id) {
 
 void Machine::fork(const perf_event_header& head, Fields fields) {
   const std::int32_t process = fields.id(), parent_process = fields.id(), id = fields.id(), parent_id = fields.id();
-  const Thread parent = thread(parent_process, parent_id);
+  const Thread& known = thread(parent_process, parent_id);
+  const Thread parent{parent_process, known.command, known.space};
   // perf makes up forks for the processes that were there before it, and then lists their own code.
   const bool is_made_up = (head.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
   threads_.erase(id);

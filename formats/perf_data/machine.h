@@ -22,12 +22,23 @@ struct Code : Binary {
   Kind kind;
 };
 
+/// An address in a sample's stack.
+struct RawFrame {
+  const AddressSpace* space;
+  std::uint64_t address;
+  bool is_return;
+  bool operator==(const RawFrame&) const = default;
+};
+
 struct Thread {
   std::int32_t process = -1;
   std::string command;
   std::shared_ptr<AddressSpace> space;
   bool has_ended = false;
-  std::optional<LabelSetId> labels{};  ///< For the reader to keep. They are dropped when the command changes.
+  // What the reader remembers of its last sample.
+  std::optional<LabelSetId> labels{};
+  std::vector<std::pair<RawFrame, StackId>> stack{};  ///< Outermost first.
+  std::uint64_t version = 0;
 };
 
 /// The recorded machine's threads and their code, as of the last record.

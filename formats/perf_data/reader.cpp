@@ -23,8 +23,9 @@ class Reader {
     read_records(input_, header_, [&](const perf_event_header& head, std::string_view body) { take(head, body); });
     add_metrics();
     if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
-    samples_.widen(profile_.metrics.stored.size());
-    profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    stacks_.samples.widen(profile_.metrics.stored.size());
+    addresses_.flush(stacks_.table);
+    profile_.body = std::move(stacks_);
     const Column<StackId, StackId> resolved = addresses_.resolve(profile_, machine_.kernel(), options_, input_);
     for (StackId& stack : cut_off_) stack = resolved[stack];
     mark_cut_off(profile_, cut_off_);
@@ -68,17 +69,18 @@ class Reader {
           event.attributes.type == PERF_TYPE_SOFTWARE && event.attributes.config == PERF_COUNT_SW_DUMMY;
       columns_.push_back(is_dummy ? std::nullopt
                                   : std::optional(perf_script::add_event(profile_.metrics, event.name, true)));
-      samples_.widen(profile_.metrics.stored.size());
+      stacks_.samples.widen(profile_.metrics.stored.size());
     }
   }
 
   void add_sample(const perf_event_header& head, std::string_view body) {
     add_metrics();
+    compact_if_large();
     const std::size_t index = header_.event_of(head.type, body);
     const Event& event = header_.events[index];
     const SampleRecord record(event, body);
     Thread& thread = machine_.thread(record.process, record.thread);
-    Sample sample{stack_of(head, event, record, *thread.space), labels_of(thread, record)};
+    Sample sample{stack_of(head, event, record, thread), labels_of(thread, record)};
     if (options_.detail.times && record.time > 0) sample.time = static_cast<std::int64_t>(record.time);
     if (record.readings.empty()) return add_cost_of(index, sample, record.period);
     for (const auto& [id, value] : record.readings) {
@@ -88,11 +90,26 @@ class Reader {
     }
   }
 
+  /// Naming the addresses merges equal stacks anyway, so until then that is done only to bound the memory.
+  void compact_if_large() {
+    constexpr std::size_t kFreeRows = 1 << 22;
+    const auto size = [&] { return stacks_.table.size() + 4 * stacks_.samples.size(); };
+    if (size() < 2 * compacted_size_ + kFreeRows) return;
+    addresses_.flush(stacks_.table);
+    const auto moved = rewrite_stacks(
+        stacks_, [](StackTableBuilder& table, StackId parent, FrameId frame) { return table.push(parent, frame); });
+    for (StackId& stack : cut_off_) stack = moved[stack];
+    sort_unique(cut_off_);
+    merge_equal_samples(stacks_);
+    compacted_size_ = size();
+    ++compactions_;
+  }
+
   void add_cost_of(std::size_t event, const Sample& sample, std::uint64_t period) {
     const std::optional<perf_script::EventColumns>& columns = columns_[event];
     if (!columns) return;
     if (static_cast<Cost>(period) < 0) throw Error("its period does not fit 63 bits");
-    columns->add(samples_.costs_of(sample), static_cast<Cost>(period));
+    columns->add(stacks_.samples.add(sample), static_cast<Cost>(period));
   }
 
   LabelSetId labels_of(Thread& thread, const SampleRecord& record) {
@@ -107,8 +124,8 @@ class Reader {
     return labels;
   }
 
-  StackId stack_of(const perf_event_header& head, const Event& event, const SampleRecord& record,
-                   const AddressSpace& user) {
+  StackId stack_of(const perf_event_header& head, const Event& event, const SampleRecord& record, Thread& thread) {
+    const AddressSpace& user = *thread.space;
     const auto space_of = [&](bool is_kernel, bool is_user) {
       return is_kernel ? &machine_.kernel_space() : is_user ? &user : &nowhere_;
     };
@@ -123,7 +140,7 @@ class Reader {
         space = space_of(word == PERF_CONTEXT_KERNEL, word == PERF_CONTEXT_USER);
         is_return = false;
       } else {
-        add_frame(*space, word, std::exchange(is_return, true));
+        *path_.extend(1) = {space, word, std::exchange(is_return, true)};
       }
     }
     constexpr std::size_t kDefaultLimit = 127;
@@ -132,9 +149,8 @@ class Reader {
     if (record.register_kind != PERF_SAMPLE_REGS_ABI_NONE &&
         (event.attributes.exclude_callchain_user || record.chain.empty()))
       is_whole = add_unwound(event, record, user);
-    if (path_.empty()) add_frame(*own_space, record.address, false);
-    std::reverse(path_.begin(), path_.end());
-    const StackId stack = stacks_.push_path(path_);
+    if (path_.empty()) path_.push_back({own_space, record.address, false});
+    const StackId stack = push_path(thread);
     if (!is_whole) cut_off_.push_back(stack);
     return stack;
   }
@@ -145,15 +161,31 @@ class Reader {
     const std::optional<Registers> registers = registers_of(event, record);
     unwound_.clear();
     const bool is_whole = registers && unwind(space, *registers, record.stack, unwound_);
-    for (const std::uint64_t address : unwound_) add_frame(space, address, false);
+    for (const std::uint64_t address : unwound_) path_.push_back({&space, address, false});
     return is_whole;
   }
 
-  void add_frame(const AddressSpace& space, std::uint64_t address, bool is_return) {
-    const AddressSpace::Region* region = space.find(address);
-    path_.push_back(region == nullptr
-                        ? addresses_.intern(nullptr, address, false)
-                        : addresses_.intern(static_cast<Code*>(region->binary), region->offset_of(address), is_return));
+  /// A thread's stack mostly begins like its last one.
+  StackId push_path(Thread& thread) {
+    auto& known = thread.stack;
+    if (const std::uint64_t version = machine_.version() + compactions_;
+        std::exchange(thread.version, version) != version)
+      known.clear();
+    const RawFrame* next = path_.end();
+    std::size_t shared = 0;
+    for (; shared < known.size() && next != path_.begin() && known[shared].first == next[-1]; --next) ++shared;
+    known.resize(shared);
+    while (next != path_.begin()) {
+      const auto [space, address, is_return] = *--next;
+      const AddressSpace::Region* region = space->find(address);
+      const Addresses::Address own = region == nullptr ? Addresses::Address{nullptr, address, false}
+                                                       : Addresses::Address{static_cast<Code*>(region->binary),
+                                                                            region->offset_of(address), is_return};
+      known.emplace_back(*next,
+                         addresses_.push(stacks_.table, known.empty() ? StackId::none : known.back().second, own));
+    }
+
+    return known.back().second;
   }
 
   Input& input_;
@@ -163,11 +195,13 @@ class Reader {
   Machine machine_;
   const AddressSpace nowhere_{};  // of guests and hypervisors
   Addresses addresses_;
-  StackTableBuilder stacks_;
-  SampleTableBuilder samples_;
+  Stacks stacks_;  // with duplicates
+  std::size_t compacted_size_ = 0;
+  std::uint64_t compactions_ = 0;
   std::vector<std::optional<perf_script::EventColumns>> columns_;
   absl::flat_hash_map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> readings_;
-  Column<FrameId> path_;
+  Column<RawFrame> path_;  // innermost first
+
   std::vector<std::uint64_t> unwound_;
   std::vector<StackId> cut_off_;
   std::uint64_t lost_records_ = 0, lost_samples_ = 0;

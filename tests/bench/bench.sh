@@ -33,7 +33,7 @@ have() {
 
 # Prints a command's median seconds and peak kilobytes.
 measure() {
-  hyperfine -N --warmup 1 --min-runs 7 --max-runs 21 --output ./stdout --export-csv times.csv -n job "$1" >/dev/null 2>&1 ||
+  hyperfine -N --warmup 1 --min-runs "${RUNS:-7}" --max-runs 21 --output "$([[ $1 == perf\ * ]] && echo null || echo ./stdout)" --export-csv times.csv -n job "$1" >/dev/null 2>&1 ||
     { echo "bench: this failed: $1" >&2; return 1; }
   eval "command time -f %M -o memory $1" >stdout 2>/dev/null
   echo "$(awk -F, 'NR == 2 { print $4 }' times.csv) $(<memory)"
@@ -80,6 +80,19 @@ if have gocpu-parts.tar; then
   job "merge gocpu-parts" gocpu-parts 3 1 "merge gocpu-parts -o out.pb.gz" \
     "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
 fi
+
+# The first word of each names the kind of recording.
+for file in "$corpus"/{fp,dwarf}-*.data; do
+  [[ -e $file ]] || { missing[fp-NAME.data or dwarf-NAME.data]=1; continue; }
+  file=${file##*/}
+  if [[ $file == fp-* ]]; then
+    job "top $file" "$file" 10 2 "top $file" "perf script -i $file"
+    job "top --no-inline $file" "$file" 10 1 "top --no-inline $file" "perf script -i $file"
+  else
+    job "top --no-inline $file" "$file" 2 1 "top --no-inline $file" "perf script --no-inline -i $file"
+    RUNS=2 job "top $file" "$file" 20 2 "top $file" "perf script -i $file"
+  fi
+done
 
 for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrace; do
   [[ "read $format" =~ $only ]] || continue

@@ -32,7 +32,9 @@ def compare(path):
             verdicts["equal" if found == expected else "longer" if same else "different"] += 1
     totals = [[period for records in side.values() for period, _ in records] for side in (ours, theirs)]
     shares = ", ".join(f"{count / verdicts.total():.2%} {verdict}" for verdict, count in verdicts.most_common())
-    print(f"{path}: {len(totals[0])} of {len(totals[1])} samples, periods {sum(totals[0])} of {sum(totals[1])}; {shares}")
+    print(
+        f"{path}: {len(totals[0])} of {len(totals[1])} samples, periods {sum(totals[0])} of {sum(totals[1])}; {shares}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "libanalysis/support/text.h"
+#include "tests/support/recording.h"
+#include "tests/support/shell.h"
+
+namespace profkit {
+namespace {
+
+constexpr std::uint64_t kStart = 0x500000;
+constexpr std::uint32_t kFinishedRound = 68;
+
+class PerfData : public Shell {
+ protected:
+  /// Builds `app`, and a recording with one sample in its inlined function and one beside that.
+  Recording recorded(const std::string& options = "") {
+    std::istringstream(
+        output_of("cc -O1 -g -Wl,--build-id " + options + " testdata/programs/native.c -o app && ./app")) >>
+        in_inlined >> in_work >> in_main;
+    id = output_of("readelf -n app | awk '/Build ID/ { printf $3 }'");
+    Recording recording;
+    recording.build_id(path("app"), id).name(1, 7, "app").map(2, 7, kStart, path("app"));
+    return recording.sample(3, 7, {kStart + in_inlined - 1, kStart + in_main})
+        .sample(4, 7, {kStart + in_work, kStart + in_main});
+  }
+
+  std::string folded(const Recording& recording, const std::string& options = "") {
+    write("perf.data", recording.as_file());
+    const Result result = run("HOME=$PWD profkit convert --to folded perf.data " + options);
+    return result.out + result.err;
+  }
+
+  static constexpr std::string_view kWhole = "app;main;work 1000\napp;main;work;inlined 1000\n";
+  std::uint64_t in_inlined = 0, in_work = 0, in_main = 0;
+  std::string id;
+};
+
+TEST_F(PerfData, NamesInlinedFramesAndLines) {
+  for (const char* options : {"", "-gz", "-gdwarf-4", "-gsplit-dwarf", "-no-pie", "-flto"})
+    EXPECT_EQ(folded(recorded(options)), kWhole) << options;
+  EXPECT_EQ(folded(recorded(), "--no-inline"), "app;main;work 2000\n");
+  EXPECT_THAT(output_of("profkit annotate work perf.data"), testing::ContainsRegex("14 +inlined"));
+}
+
+TEST_F(PerfData, FindsSeparateDebugFiles) {
+  const Recording recording = recorded();
+  output_of("objcopy --only-keep-debug app app.debug && strip app && objcopy --add-gnu-debuglink=app.debug app");
+  EXPECT_EQ(folded(recording), kWhole);
+  const std::string folder = "root/usr/lib/debug/.build-id/" + id.substr(0, 2);
+  output_of(fmt::format("mkdir -p {0} && mv app.debug {0}/{1}.debug && mv app root", folder, id.substr(2)));
+  EXPECT_EQ(folded(recording, "--symfs root"), kWhole);
+}
+
+TEST_F(PerfData, StrippedCodeIsGroupedByItsUnwindEntries) {
+  const Recording recording = recorded();
+  const auto start_of = [&](const std::string& name) {
+    return std::stoull(output_of("nm app | grep ' " + name + "$'"), nullptr, 16);
+  };
+  const std::string expected = fmt::format("app;{:#x};{:#x} 2000\n", start_of("main"), start_of("work"));
+  output_of("strip app");
+  EXPECT_EQ(folded(recording), expected);
+}
+
+TEST_F(PerfData, NamesPltEntries) {
+  Recording recording = recorded();
+  recording.sample(5, 7, {kStart + 1 + std::stoull(output_of("objdump -d app | grep '<printf@plt>:'"), nullptr, 16)});
+  EXPECT_THAT(folded(recording), HasSubstr("app;printf@plt 1000"));
+}
+
+TEST_F(PerfData, NeverUsesAnotherBuildButFindsTheCachedOne) {
+  const Recording recording = recorded();
+  const std::string cache = fmt::format(".debug/.build-id/{}/{}", id.substr(0, 2), id.substr(2));
+  output_of("mv app old && cc -O0 testdata/programs/native.c -o app");
+  EXPECT_THAT(folded(recording), HasSubstr("app: the file there is another build"));
+  EXPECT_THAT(folded(recording), Not(HasSubstr("work")));
+  output_of(fmt::format("mkdir -p {0} && mv old {0}/elf", cache));
+  EXPECT_EQ(folded(recording), kWhole);
+}
+
+TEST_F(PerfData, WarnsOfABinaryThatIsNewerThanARecordingWithoutIds) {
+  write("perf.data", recorded().as_pipe());
+  EXPECT_THAT(run("profkit top perf.data").err, IsEmpty());
+  EXPECT_THAT(run("touch -d yesterday perf.data && profkit top perf.data").err,
+              HasSubstr("changed after the recording"));
+}
+
+TEST_F(PerfData, FollowsProcessesInTheOrderOfTime) {
+  Recording recording = recorded();
+  recording.sample(11, 8, {kStart + in_main}).sample(21, 8, {kStart + 0x12}).record(kFinishedRound);
+  recording.fork(10, 8, 7)
+      .name(20, 8, "script")
+      .map(20, 8, kStart, "//anon")
+      .sample(22, 7, {kStart + in_main})
+      .record(kFinishedRound);
+  output_of(
+      "mkdir -p root/tmp && cp app root && printf '500000 100 old\\n500000 100 compiled code\\n' > "
+      "root/tmp/perf-8.map");
+  EXPECT_EQ(folded(recording, "--symfs root"), fmt::format("app;main 2000\n{}script;compiled code 1000\n", kWhole));
+}
+
+TEST_F(PerfData, KernelSymbolsFollowTheKernelsPlace) {
+  constexpr std::uint64_t kText = 0xffffffff90000000;
+  Recording recording;
+  recording.record(PERF_RECORD_MMAP,
+                   Recording::words({~0U, kText, 0x1000, kText}) + std::string("[kernel.kallsyms]_text\0\0", 24) +
+                       Recording::words({0, 0}),
+                   PERF_RECORD_MISC_KERNEL);
+  recording.sample(1, 0, {PERF_CONTEXT_KERNEL, kText + 0x100, kText + 0x100, kText + 0x250});
+  output_of("mkdir -p root/proc");
+  write("root/proc/kallsyms",
+        "ffffffff81000000 T _text\nffffffff81000080 t idle\nffffffff81000100 T halt\nffffffff81000200 T "
+        "start\nffffffff81000210 D data\n");
+  EXPECT_EQ(folded(recording, "--symfs root"), "swapper;start;idle;halt 1000\n");
+}
+
+TEST_F(PerfData, PipesAndCompressionChangeNothing) {
+  const Recording recording = recorded();
+  write("records", recording.records());
+  write("file", recording.as_file());
+  write("pipe", recording.as_pipe());
+  const std::string packed = output_of("zstd -c records");
+  write("packed", Recording()
+                      .record(81, packed.substr(0, 50))
+                      .record(83, Recording::words({packed.size() - 50}) + packed.substr(50) + "pad")
+                      .as_file());
+  for (const char* source : {"cat pipe", "gzip <file", "cat packed"})
+    EXPECT_EQ(output_of(std::string(source) + " | profkit convert --to folded -"), kWhole);
+}
+
+TEST_F(PerfData, ReportsWhatIsLostCutOffOrNotDecoded) {
+  EXPECT_THAT(folded(recorded().record(PERF_RECORD_LOST, Recording::words({0, 12, 0, 5}))),
+              HasSubstr("perf lost 12 records"));
+  EXPECT_THAT(folded(recorded().sample(5, 7, std::vector(127, kStart + in_work)), "--fold-recursion"),
+              HasSubstr("app;[cut off];work 1000"));
+  EXPECT_THAT(error_of(Recording().record(70, Recording::words({1})).as_pipe()),
+              HasSubstr("an Intel PT trace, which profkit does not decode; read it with `perf script"));
+  const std::string file = recorded().as_file();
+  for (std::size_t size = 8; size < file.size(); size += 7)
+    EXPECT_THAT(error_of(file.substr(0, size)), HasSubstr("cut off")) << size;
+  EXPECT_THAT(error_of(Recording().record(PERF_RECORD_SAMPLE, Recording::words({1, 2, 3, 1ULL << 61})).as_pipe()),
+              HasSubstr("the record at offset"));
+}
+
+TEST_F(PerfData, AgreesWithPerfScript) {
+  recorded();
+  if (run("HOME=$PWD perf record -e cpu-clock -o probe true").status != 0) GTEST_SKIP() << "perf cannot record here";
+  for (const char* options :
+       {"-e cpu-clock --call-graph dwarf", "-z -g -e cpu-clock,page-faults", "-e '{cpu-clock,page-faults}:S'"}) {
+    SCOPED_TRACE(options);
+    output_of(fmt::format("export HOME=$PWD; perf record -q {} ./app long && perf script --no-inline > text", options));
+    const Profile ours = load(path("perf.data"), {.read = {.inlines = false}}), theirs = load_file("text");
+    for (const Metric& metric : theirs.metrics.stored)
+      EXPECT_EQ(ours.total(ours.metrics.find(metric.name)), theirs.total(metric));
+    const std::string clock = ours.metrics.stored[0].name;
+    for (const char* name : {"work", contains(options, "dwarf") ? "main" : "work"})
+      EXPECT_EQ(row_of_function(ours, name, clock).inclusive, row_of_function(theirs, name, clock).inclusive);
+  }
+}
+
+}  // namespace
+}  // namespace profkit
