@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(profkit VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Profile post-processor and cost-attribution toolkit")
 
 option(PROFKIT_TESTS "Build the tests" OFF)
+option(PROFKIT_FUZZ "Build the fuzzer, with Clang" OFF)
 option(PROFKIT_PYTHON "Build the Python module" OFF)
 option(PROFKIT_ELFUTILS "Read perf.data, with elfutils" ON)
 option(PROFKIT_WERROR "Treat warnings as errors" "$ENV{PROFKIT_WERROR}")
@@ -78,6 +79,10 @@ target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::f
 
 include(api/install.cmake)
 
+if(PROFKIT_FUZZ OR PROFKIT_TESTS)
+  add_executable(profkit_fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp tests/support/exercise.cpp)
+  target_link_libraries(profkit_fuzz PRIVATE profkit_core -fsanitize=fuzzer)
+endif()
 if(PROFKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

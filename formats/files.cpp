@@ -59,6 +59,21 @@ std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const Loa
   return {std::move(sum).finish(), count};
 }
 
+/// A small graph can stand for stacks that would take hours to write, and fill the disk.
+void require_few_enough_frames(const Stacks& stacks, const Format& format) {
+  constexpr std::uint64_t kMostFrames = 4'000'000'000;
+  if (stacks.table.size() * stacks.samples.size() <= kMostFrames) return;
+  Column<std::uint32_t, StackId> depths(1);
+  for (const StackRow& row : std::span(stacks.table.begin() + 1, stacks.table.end()))
+    depths.push_back(depths[row.parent] + 1);
+  std::uint64_t frames = 0;
+  for (const Sample& sample : stacks.samples) frames += depths[sample.stack];
+  if (frames > kMostFrames)
+    throw Error(fmt::format(
+        "as {} its stacks take more than the limit of 4 billion frames; use --threshold, or write .cg or .profdb",
+        format.name));
+}
+
 }  // namespace
 
 Profile load(Input input, const LoadOptions& options) {
@@ -138,6 +153,7 @@ void save(const Profile& profile, Output output, const Format& format, const Wri
   const bool expands = format.needs_stacks && profile.graph() != nullptr;
   const std::optional<Profile> stacks =
       expands ? std::optional(expanded(profile, options.metric, *options.log)) : std::nullopt;
+  if (format.spells_stacks) require_few_enough_frames(*(stacks ? *stacks : profile).stacks(), format);
   format.write(stacks ? *stacks : profile, output, options);
   output.commit();
 }

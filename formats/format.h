@@ -36,7 +36,8 @@ struct Format {
   Profile (*read)(Input& input, const ReadOptions& options) = nullptr;
   void (*write)(const Profile& profile, Output& output, const WriteOptions& options) = nullptr;
   Detail written_detail{};
-  bool needs_stacks = false;  ///< A graph is expanded for it.
+  bool needs_stacks = false;   ///< A graph is expanded for it.
+  bool spells_stacks = false;  ///< Every sample repeats its whole stack.
   bool is_binary = false;
   bool sniffs_lines = false;  ///< `sniff` gets only whole lines.
 };

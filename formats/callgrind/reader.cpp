@@ -279,12 +279,23 @@ class Reader {
 
   bool is_repetitive() const { return 2 * repeated_blocks_ > graph_.nodes.size(); }
 
+  void warn_of_negative_costs() const {
+    for (const std::size_t row : graph_.self.ids()) {
+      const std::span<const Cost> costs = graph_.self.costs(row);
+      const auto negative = std::find_if(costs.begin(), costs.end(), [](Cost cost) { return cost < 0; });
+      if (negative == costs.end()) continue;
+      const std::string& metric = profile_.metrics.stored[static_cast<std::size_t>(negative - costs.begin())].name;
+      return input_.warn(0, fmt::format("some {} costs are negative, so shares of the total can pass 100%", metric));
+    }
+  }
+
   Profile finish() {
     header_.finish();
     skipped_.warn(input_, "of unknown kind");
     if (!names_.undefined_place().empty()) {
       input_.warn(0, fmt::format("the object or file id {} was never given a name", names_.undefined_place()));
     }
+    if (!header_.is_from_profkit()) warn_of_negative_costs();
     const auto has_calls = [](const Arc& arc) { return arc.calls > 0; };
     graph_.counts_known = header_.counts_known() &&
                           (graph_.arcs.empty() || std::any_of(graph_.arcs.begin(), graph_.arcs.end(), has_calls));

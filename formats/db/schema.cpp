@@ -130,11 +130,7 @@ std::int64_t number_from(const Connection& connection, std::string_view query) {
 }
 
 Connection open_bytes(Input& input) {
-  constexpr std::size_t kLargest = 2'000'000'000;
-  Column<char> bytes;
-  while (input.read(bytes, 1 << 20) > 0) {
-    if (bytes.size() > kLargest) input.fail(0, "a database of over 2 GB must be a plain file, not compressed or piped");
-  }
+  const Column<char> bytes = input.read_all();
   Connection connection = Connection::in_memory(input.name());
   auto* const copy = static_cast<unsigned char*>(sqlite3_malloc64(bytes.size() + 1));
   if (copy == nullptr) throw std::bad_alloc();

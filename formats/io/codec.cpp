@@ -177,6 +177,13 @@ constexpr Coding kEncoders[] = {{".gz", make<GzipEncoder>}, {".zst", make<Zstd, 
 
 }  // namespace
 
+void require_sane_ratio(std::uint64_t unpacked, std::uint64_t packed) {
+  constexpr std::uint64_t kFreeSize = 500'000'000, kHighestRatio = 2000;
+  if (unpacked > kFreeSize && unpacked / kHighestRatio > packed)
+    throw Error(fmt::format("it unpacks to over {} MB and {} times its size, which is past the limit; unpack it first",
+                            kFreeSize / 1'000'000, kHighestRatio));
+}
+
 std::unique_ptr<Codec> decoder_for(std::string_view head) {
   for (const Coding& coding : kDecoders) {
     if (head.starts_with(coding.mark)) return coding.make();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -18,6 +19,9 @@ class Codec {
   /// follows. Returns true if the stream may end here, with all of its output delivered. Throws on damaged data.
   virtual bool step(std::string_view& in, std::span<char>& out, bool is_last) = 0;
 };
+
+/// Throws once so much has come out of so little that it can be no profile.
+void require_sane_ratio(std::uint64_t unpacked, std::uint64_t packed);
 
 /// The decoder for data that begins with `head`, or null if it needs none.
 std::unique_ptr<Codec> decoder_for(std::string_view head);

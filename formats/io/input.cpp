@@ -37,6 +37,9 @@ class Input::Layer {
   }
 
   virtual bool is_cut_off() const { return false; }
+  /// How many bytes it has produced, and how many of the file's that took.
+  std::uint64_t produced() const { return produced_; }
+  virtual std::uint64_t consumed() const { return produced_; }
 
  private:
   /// Returns 0 only at the end.
@@ -48,12 +51,14 @@ class Input::Layer {
       const std::size_t count = produce(out.subspan(filled));
       ended_ = count == 0;
       filled += count;
+      produced_ += count;
     }
     return filled;
   }
 
   std::string ahead_;
   std::size_t used_ = 0;
+  std::uint64_t produced_ = 0;
   bool ended_ = false;
 };
 
@@ -109,11 +114,13 @@ class DecodingLayer : public Input::Layer {
       : below_(std::move(below)), codec_(std::move(codec)) {}
 
   bool is_cut_off() const override { return is_cut_off_ || below_->is_cut_off(); }
+  std::uint64_t consumed() const override { return below_->consumed(); }
 
  private:
   static constexpr std::size_t kBlock = 1 << 16;
 
   std::size_t produce(std::span<char> out) override {
+    require_sane_ratio(produced(), consumed());
     // A decoder may need room for a whole character, so small requests go through a buffer.
     if (spare_.empty() && out.size() < sizeof(spare_bytes_)) spare_ = {spare_bytes_, decode(spare_bytes_)};
     if (spare_.empty()) return decode(out);
@@ -203,6 +210,16 @@ std::size_t Input::read(Column<char>& buffer, std::size_t count) {
   buffer.resize(had + got);
   if (top_->is_cut_off()) report_cut_off(0, "its compressed data ends early");
   return got;
+}
+
+Column<char> Input::read_all() {
+  Column<char> bytes;
+  while (read(bytes, 1 << 18) > 0) {
+    if (bytes.size() > kLargestDocument)
+      fail(0, fmt::format("it is larger than the limit of {} MB for reading it into memory",
+                          kLargestDocument / 1'000'000));
+  }
+  return bytes;
 }
 
 void Input::fail(std::uint64_t line, std::string_view cause) const { throw Error(located(name_, line, cause)); }

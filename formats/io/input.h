@@ -15,6 +15,9 @@ struct InputOptions {
   Log* log = &Log::silent();
 };
 
+/// The most that a reader holds in memory before it can build the profile.
+inline constexpr std::size_t kLargestDocument = 800'000'000;
+
 /// The plain bytes of a file, a pipe or a string, whatever its compression or text encoding.
 class Input {
  public:
@@ -35,6 +38,9 @@ class Input {
 
   /// Appends up to `count` bytes to `buffer`. Returns how many, which is less only at the end.
   std::size_t read(Column<char>& buffer, std::size_t count);
+
+  /// All that is left, for formats that cannot be streamed. Fails past a limit.
+  Column<char> read_all();
 
   /// Messages name the file, and the line unless it is 0.
   [[noreturn]] void fail(std::uint64_t line, std::string_view cause) const;

@@ -6,18 +6,22 @@
 
 #include <cmath>
 
+#include "formats/io/lines.h"
 #include "libanalysis/model/costs.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
+constexpr std::size_t kBlockSize = 1 << 16;
+
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON chooses these names
 class Stream {
  public:
   using Ch = char;
 
-  explicit Stream(Input& input) : input_(input) { refill(); }
+  /// `check` is called before each further block.
+  Stream(Input& input, std::function<void()> check) : input_(input), check_(std::move(check)) { refill(); }
 
   char Peek() const { return *next_; }
   char Take() {
@@ -34,15 +38,17 @@ class Stream {
 
  private:
   [[gnu::noinline]] void refill() {
+    check_();
     if (!has_ended_) before_ += block_.size();
     block_.clear();
-    has_ended_ = input_.read(block_, 1 << 16) == 0;
+    has_ended_ = input_.read(block_, kBlockSize) == 0;
     if (has_ended_) block_.push_back('\0');
     next_ = block_.begin();
     end_ = block_.end();
   }
 
   Input& input_;
+  std::function<void()> check_;
   Column<char> block_;
   const char* next_ = nullptr;
   const char* end_ = nullptr;
@@ -74,11 +80,11 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   }
   bool Double(double number) { return is_skipped() || add(Kind::real, document_.reals_.push_back(number)); }
   bool String(const char* text, std::size_t size, bool /*copy*/) {
-    return is_skipped() || add(Kind::text, row_of(document_.texts_.intern({text, size})));
+    return is_skipped() || add(Kind::text, intern({text, size}));
   }
   bool Key(const char* text, std::size_t size, bool /*copy*/) {
     if (skipped_depth_ != kNotSkipping) return true;
-    const std::size_t key = row_of(document_.texts_.intern({text, size}));
+    const std::size_t key = intern({text, size});
     if (key < unwanted_count_) skipped_depth_ = open_.size();
     return key < unwanted_count_ || add(Kind::text, key);
   }
@@ -95,20 +101,37 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
 
   std::uint32_t root() const { return pending_[0]; }
 
+  void check_limits() {
+    const std::size_t size = 4 * (pending_.size() + document_.cells_.size() + document_.starts_.size()) +
+                             8 * (document_.integers_.size() + document_.reals_.size()) + text_size_;
+    if (size > kLargestDocument)
+      throw Error(fmt::format("its JSON takes more than the limit of {} MB of memory", kLargestDocument / 1'000'000));
+    idle_size_ = std::exchange(has_new_value_, false) ? 0 : idle_size_ + kBlockSize;
+    if (idle_size_ > ChunkReader::kLongestRecord) throw Error("a text in its JSON is longer than the limit for a line");
+  }
+
  private:
   static constexpr std::size_t kMostValues = std::size_t{1} << (32 - Json::kKindBits);
+  static_assert(kLargestDocument / 4 < kMostValues);
   static constexpr std::size_t kNotSkipping = ~std::size_t{0};
 
   /// To be asked once at the end of each value.
   bool is_skipped() {
+    has_new_value_ = true;
     if (skipped_depth_ == kNotSkipping) return false;
     if (skipped_depth_ == open_.size()) skipped_depth_ = kNotSkipping;
     return true;
   }
 
+  std::size_t intern(std::string_view text) {
+    constexpr std::size_t kEntrySize = 64;
+    const std::size_t known = document_.texts_.size();
+    const std::size_t number = row_of(document_.texts_.intern(text));
+    if (number == known) text_size_ += text.size() + kEntrySize;
+    return number;
+  }
+
   bool add(Kind kind, std::size_t payload) {
-    if (payload >= kMostValues || pending_.size() + document_.cells_.size() >= kMostValues)
-      throw Error("its JSON has more than the limit of 500 million values");
     pending_.push_back(static_cast<std::uint32_t>(payload << Json::kKindBits) | static_cast<std::uint32_t>(kind));
     return true;
   }
@@ -124,14 +147,16 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
 
   JsonDocument& document_;
   std::size_t unwanted_count_;
+  std::size_t text_size_ = 0, idle_size_ = 0;
+  bool has_new_value_ = false;
   std::size_t skipped_depth_ = kNotSkipping;
   Column<std::uint32_t> pending_;
   std::vector<std::size_t> open_;
 };
 
 JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted) {
-  Stream stream(input);
   Builder builder(*this, unwanted);
+  Stream stream(input, [&] { builder.check_limits(); });
   const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, builder);
   if (result.IsError() && stream.has_ended()) input.fail(0, "the file is cut off: its JSON does not end");
   if (result.IsError() || !stream.has_ended())

@@ -7,7 +7,7 @@
 namespace profkit {
 
 /// Text in it must be printable(), since XML has no way to spell control characters.
-inline void write_xml(const pugi::xml_document& document, Output& output) {
+inline void write_xml(pugi::xml_node node, Output& output) {
   struct Writer : pugi::xml_writer {
     explicit Writer(Output& target) : out(target) {}
     void write(const void* data, std::size_t size) override {
@@ -15,7 +15,7 @@ inline void write_xml(const pugi::xml_document& document, Output& output) {
     }
     Output& out;
   } writer(output);
-  document.save(writer, "");
+  node.print(writer, "");
 }
 
 /// Appends an element with these attributes.

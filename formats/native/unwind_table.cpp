@@ -82,7 +82,7 @@ UnwindRule UnwindTable::rule_of(Dwarf_Frame* frame) {
                   static_cast<std::int32_t>(cfa[0].number2)};
   // libdw's default for the stack pointer is two operations long.
   bool is_simple = !is_signal_frame && cfa.size() == 1 && cfa[0].atom == DW_OP_bregx &&
-                   cfa[0].number < Registers::count && static_cast<Dwarf_Word>(rule.offset) == cfa[0].number2 &&
+                   cfa[0].number < Registers::kCount && static_cast<Dwarf_Word>(rule.offset) == cfa[0].number2 &&
                    slot_of(place_of(Registers::rip)) == 1 &&
                    (place_of(Registers::rsp).empty() || (count == 2 && operations[1].atom == DW_OP_stack_value));
   for (std::size_t i = 0; i < rule.slots.size(); ++i) {
@@ -93,7 +93,7 @@ UnwindRule UnwindTable::rule_of(Dwarf_Frame* frame) {
   if (is_simple) return rule;
   GeneralRule& general =
       general_.emplace_back(GeneralRule{.cfa = {cfa.begin(), cfa.end()}, .is_signal_frame = is_signal_frame});
-  for (std::size_t number = 0; number < Registers::count; ++number) {
+  for (std::size_t number = 0; number < Registers::kCount; ++number) {
     const Operations place = place_of(static_cast<int>(number));
     general.places[number].assign(place.begin(), place.end());
   }

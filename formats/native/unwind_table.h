@@ -27,7 +27,7 @@ struct GeneralRule {
   using Expression = std::vector<Dwarf_Op>;
 
   Expression cfa;
-  std::array<Expression, Registers::count> places;  ///< Empty if it is unchanged.
+  std::array<Expression, Registers::kCount> places;  ///< Empty if it is unchanged.
   bool is_signal_frame = false;
 };
 

@@ -82,7 +82,7 @@ std::optional<Word> evaluate(const GeneralRule::Expression& expression, const Re
       values[size++] = number;
     } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg16) {
       values[size++] = registers.values[atom - Word{DW_OP_breg0}] + number;
-    } else if ((atom == DW_OP_bregx || atom == DW_OP_regx) && number < count) {
+    } else if ((atom == DW_OP_bregx || atom == DW_OP_regx) && number < Registers::kCount) {
       values[size++] = registers.values[number] + (atom == DW_OP_bregx ? number2 : 0);
     } else if (atom == DW_OP_call_frame_cfa) {
       values[size++] = cfa;
@@ -106,7 +106,7 @@ std::optional<Word> evaluate(const GeneralRule::Expression& expression, const Re
   const std::optional<Word> cfa = evaluate(rule.cfa, own, 0, stack);
   if (!cfa) return false;
   registers.values[rsp] = *cfa;
-  for (std::size_t number = 0; number < count; ++number) {
+  for (std::size_t number = 0; number < Registers::kCount; ++number) {
     const GeneralRule::Expression& place = rule.places[number];
     if (place.empty()) continue;
     const std::optional<Word> result = evaluate(place, own, *cfa, stack);

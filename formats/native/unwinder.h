@@ -32,9 +32,10 @@ class AddressSpace {
 
 /// The general registers of x86-64, in DWARF's order.
 struct Registers {
-  enum Name { rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15, rip, count };
+  enum Name { rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15, rip };
+  static constexpr std::size_t kCount = rip + 1;
 
-  std::array<std::uint64_t, count> values{};
+  std::array<std::uint64_t, kCount> values{};
 };
 
 /// Walks an x86-64 stack by its call frame information, or by the frame pointer where there is none. `stack` is a copy

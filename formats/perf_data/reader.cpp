@@ -4,7 +4,7 @@
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_data/records.h"
 #include "formats/perf_data/sample.h"
-#include "formats/perf_script/perf_script.h"
+#include "formats/perf_script/events.h"
 #include "formats/stack_collector.h"
 #include "libanalysis/model/cut_off.h"
 #include "libanalysis/support/text.h"
@@ -36,6 +36,7 @@ class Reader {
     if (first_used != totals.begin() && first_used != totals.end())
       profile_.metrics.default_name =
           profile_.metrics.stored[static_cast<std::size_t>(first_used - totals.begin())].name;
+    events_.warn_of_outliers(profile_, input_);
     profile_.metadata.command = header_.command;
     if (const std::uint64_t lost = std::max(lost_records_, lost_samples_); lost > 0) {
       profile_.metadata.add_comment(fmt::format("perf lost {}", count_of(lost, "record")));
@@ -63,12 +64,11 @@ class Reader {
   }
 
   void add_metrics() {
-    while (columns_.size() < header_.events.size()) {
-      const Event& event = header_.events[columns_.size()];
+    while (event_ids_.size() < header_.events.size()) {
+      const Event& event = header_.events[event_ids_.size()];
       const bool is_dummy =
           event.attributes.type == PERF_TYPE_SOFTWARE && event.attributes.config == PERF_COUNT_SW_DUMMY;
-      columns_.push_back(is_dummy ? std::nullopt
-                                  : std::optional(perf_script::add_event(profile_.metrics, event.name, true)));
+      event_ids_.push_back(is_dummy ? std::nullopt : std::optional(events_.add(profile_.metrics, event.name, true)));
       stacks_.samples.widen(profile_.metrics.stored.size());
     }
   }
@@ -106,10 +106,10 @@ class Reader {
   }
 
   void add_cost_of(std::size_t event, const Sample& sample, std::uint64_t period) {
-    const std::optional<perf_script::EventColumns>& columns = columns_[event];
-    if (!columns) return;
+    const std::optional<perf_script::Events::Id>& id = event_ids_[event];
+    if (!id) return;
     if (static_cast<Cost>(period) < 0) throw Error("its period does not fit 63 bits");
-    columns->add(stacks_.samples.add(sample), static_cast<Cost>(period));
+    events_.count(*id, static_cast<Cost>(period), stacks_.samples.add(sample));
   }
 
   LabelSetId labels_of(Thread& thread, const SampleRecord& record) {
@@ -198,7 +198,8 @@ class Reader {
   Stacks stacks_;  // with duplicates
   std::size_t compacted_size_ = 0;
   std::uint64_t compactions_ = 0;
-  std::vector<std::optional<perf_script::EventColumns>> columns_;
+  perf_script::Events events_;
+  std::vector<std::optional<perf_script::Events::Id>> event_ids_;
   absl::flat_hash_map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> readings_;
   Column<RawFrame> path_;  // innermost first
 

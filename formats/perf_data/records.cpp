@@ -131,6 +131,7 @@ class Reader {
       decoder_->step(packed, room, false);
       block.truncate(room.data());
       is_full = room.empty();
+      require_sane_ratio(unpacked_size_ += kBlockSize - room.size(), offset + offered);
       if (!packed.empty() && packed.size() == offered && room.size() == kBlockSize)
         throw Error("its compressed data is damaged");
       for (std::string_view record; !(record = unpacked_.next_record()).empty();) add_plain(record, unpacked_, offset);
@@ -159,7 +160,7 @@ class Reader {
   Stream plain_, unpacked_;
   std::unique_ptr<Codec> decoder_;
   std::vector<Waiting> waiting_;
-  std::uint64_t to_skip_ = 0, latest_ = 0, round_end_ = 0;
+  std::uint64_t unpacked_size_ = 0, to_skip_ = 0, latest_ = 0, round_end_ = 0;
   bool is_round_finished_ = false;
 };
 

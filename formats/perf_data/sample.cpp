@@ -57,8 +57,8 @@ SampleRecord::SampleRecord(const Event& event, std::string_view body) {
 std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample) {
   using enum Registers::Name;
   // In perf's order. The seven after rip are the flags and the segments.
-  constexpr Registers::Name kOrder[] = {rax,   rbx,   rcx,   rdx,   rsi, rdi, rbp, rsp, rip, count, count, count,
-                                        count, count, count, count, r8,  r9,  r10, r11, r12, r13,   r14,   r15};
+  constexpr std::optional<Registers::Name> kOrder[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, {},  {},  {},
+                                                       {},  {},  {},  {},  r8,  r9,  r10, r11, r12, r13, r14, r15};
   constexpr std::uint64_t kNeeded = 1 << 7 | 1 << 8;
   const std::uint64_t mask = event.attributes.sample_regs_user;
   if ((mask & kNeeded) != kNeeded) return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Registers> registers_of(const Event& event, const SampleRecord& sa
   for (std::size_t bit = 0; bit < std::size(kOrder); ++bit) {
     if ((mask >> bit & 1) == 0) continue;
     const std::uint64_t value = fields.u64();
-    if (kOrder[bit] != count) result.values[kOrder[bit]] = value;
+    if (const std::optional<Registers::Name> name = kOrder[bit]) result.values[*name] = value;
   }
   return result;
 }

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "formats/perf_script/events.h"
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/stack_collector.h"
@@ -49,6 +50,7 @@ class Collector {
     if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
     samples_.widen(profile_.metrics.stored.size());
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    events_.warn_of_outliers(profile_, input_);
     if (!has_higher_limit_) mark_cut_off(profile_, full_stacks_);
     resolver_.finish(*profile_.stacks(), input_);
     return std::move(profile_);
@@ -59,7 +61,7 @@ class Collector {
 
   struct Record {
     Sample sample;
-    EventColumns event;
+    Events::Id event;
     Cost period = 0;
   };
 
@@ -108,7 +110,7 @@ class Collector {
     if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
     record.sample.stack = stacks_.push_path(frames);
     if (frames.size() >= kDefaultLimit) note_depth(record.sample.stack, frames);
-    record.event.add(samples_.costs_of(record.sample), record.period);
+    events_.count(record.event, record.period, samples_.costs_of(record.sample));
   }
 
   /// perf's limit counts no inlined frames. It is on a whole chain of frame pointers, but on DWARF's user frames alone.
@@ -124,11 +126,11 @@ class Collector {
     has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kCutOffName;
   }
 
-  EventColumns event_of(const HeaderLine& header) {
-    if (const auto known = events_.find(header.event); known != events_.end()) return known->second;
-    const EventColumns event = add_event(profile_.metrics, header.event, header.period.has_value());
+  Events::Id event_of(const HeaderLine& header) {
+    if (const auto known = event_ids_.find(header.event); known != event_ids_.end()) return known->second;
+    const Events::Id event = events_.add(profile_.metrics, header.event, header.period.has_value());
     samples_.widen(profile_.metrics.stored.size());
-    return events_[std::string(header.event)] = event;
+    return event_ids_[std::string(header.event)] = event;
   }
 
   LabelSetId labels_of(const HeaderLine& header) {
@@ -152,7 +154,8 @@ class Collector {
   StackTableBuilder stacks_;
   SampleTableBuilder samples_;
   Column<FrameId> frames_;
-  std::map<std::string, EventColumns, std::less<>> events_;
+  std::map<std::string, Events::Id, std::less<>> event_ids_;
+  Events events_;
   absl::flat_hash_map<std::tuple<StringId, std::int64_t, std::int64_t, std::int64_t>, LabelSetId> label_sets_;
   StringId command_{};
   std::map<std::uint64_t, std::vector<std::pair<Record, Column<FrameId>>>> deferred_;
@@ -207,15 +210,6 @@ std::optional<Dialect> dialect_of(std::string_view head) {
 }
 
 }  // namespace
-
-EventColumns add_event(Metrics& metrics, std::string_view name, bool has_periods) {
-  EventColumns event;
-  const bool is_time = name.starts_with("cpu-clock") || name.starts_with("task-clock");
-  if (has_periods) event.period = metrics.intern(name.empty() ? "period" : name, is_time ? "nanoseconds" : kEventsUnit);
-  const std::string count_name = has_periods ? sample_count_name(name) : std::string(name);
-  event.count = metrics.intern(name.empty() ? kSamplesUnit : count_name, kSamplesUnit);
-  return event;
-}
 
 bool sniff(std::string_view head) {
   return dialect_of(head) || (head.starts_with("# ========") && contains(head, "\n# perf version"));

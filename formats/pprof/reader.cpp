@@ -18,10 +18,7 @@ class Reader {
   Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
 
   Profile read() && {
-    constexpr std::size_t kLargest = std::size_t{2} << 30;  // protobuf's own limit
-    while (input_.read(bytes_, 1 << 18) > 0) {
-      if (bytes_.size() > kLargest) input_.fail(0, "it unpacks to more than the limit of 2 GB");
-    }
+    bytes_ = input_.read_all();
     try {
       // Messages refer to ones that come later, so first find them all.
       index_messages();
@@ -235,7 +232,7 @@ class Reader {
       FrameId* limit = next;
       for_each_number(message, [&](std::uint64_t id) {
         const Location location = reader_.locations_[id];
-        if (next + location.count + kCopiedAtOnce > limit) [[unlikely]] {
+        if (location.count + kCopiedAtOnce > static_cast<std::size_t>(limit - next)) [[unlikely]] {
           frames_.truncate(next);
           next = frames_.extend(location.count + 64 * kCopiedAtOnce);
           limit = frames_.end();

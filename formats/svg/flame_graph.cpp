@@ -81,7 +81,7 @@ class FlameGraph {
       add_frame(frames, node, &function, x);
     }
     add_element(svg, "script").text() = kScript;
-    write_xml(document, output);
+    write_xml(document, output << "<?xml version=\"1.0\"?>\n");
   }
 
  private:

@@ -116,7 +116,8 @@ class Expander {
   /// On a further visit, a stack that has been here twice goes back to its second time.
   StackId stack_for(NodeId node, StackId caller) {
     StackId latest = StackId::none;
-    for (StackId at = caller; best_stack_[node] != StackId::none && at != StackId::none;
+    int steps_left = 300;  // a longer way round is rare, and looking for it would take quadratic time
+    for (StackId at = caller; best_stack_[node] != StackId::none && at != StackId::none && steps_left-- > 0;
          at = stacks_.table()[at].parent) {
       if (stacks_.table()[at].frame != frames_[node]) continue;
       if (latest != StackId::none && graph_.nodes[node].context == StringId::none) return latest;

@@ -43,15 +43,36 @@ Column<double> spread_upwards(const Graph& graph, const Network& network, const 
     }
     return change;
   };
-  constexpr int kMostSweeps = 200;
+
   for (std::size_t cycle = 0; cycle < network.vertex_count(); ++cycle) {
     double change = 1;
-    for (int sweep = 0; sweep < kMostSweeps && change >= 1; ++sweep) {
+    const std::size_t most_sweeps = std::clamp<std::size_t>(1'000'000 / (members[cycle].size() + 1), 20, 200);
+    for (std::size_t sweep = 0; sweep < most_sweeps && change >= 1; ++sweep) {
       change = 0;
       for (const std::uint32_t node : members[cycle]) change += visit(node);
     }
   }
   return cuts;
+}
+
+/// Hands each vertex's excess up a tree of shortest paths, as far as that fits. It mostly leaves nothing for balance(),
+/// which takes a round for every length of path.
+void pass_excess_to(Digraph::Vertex source, std::vector<MaxFlow::Edge>& edges, Column<Cost>& excess) {
+  const Buckets leaving(excess.size(), edges.size(), [&](std::size_t edge) { return edges[edge].from; });
+  Column<bool> is_reached(excess.size());
+  std::vector<std::uint32_t> tree;
+  for (std::size_t next = 0; next <= tree.size(); ++next) {
+    for (const std::uint32_t edge : leaving[next == 0 ? source : edges[tree[next - 1]].to]) {
+      if (edges[edge].capacity > 0 && !std::exchange(is_reached[edges[edge].to], true)) tree.push_back(edge);
+    }
+  }
+  for (; !tree.empty(); tree.pop_back()) {
+    auto& [from, to, capacity, flow] = edges[tree.back()];
+    const Cost less = std::clamp(excess[to], flow - capacity, flow);
+    flow -= less;
+    excess[to] -= less;
+    excess[from] += less;
+  }
 }
 
 }  // namespace
@@ -101,6 +122,7 @@ void subtract_overhead(Graph& graph, const SubtractOverhead& plan) {
     excess[row_of(node)] -= removed[node];
     excess[network.source()] += removed[node];
   }
+  pass_excess_to(network.source(), edges, excess);
   const Column<Cost> taken = balance(edges, excess);
 
   Column<double, NodeId> before(graph.nodes.size()), lost(graph.nodes.size());

@@ -121,8 +121,7 @@ Column<StackLinks, StackId> link_stacks(const StackTable& table, SiblingOrder or
 
 /// Visits every stack but the empty one, depth first: `enter` before its children and `leave` after them.
 template <typename Enter, typename Leave>
-void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder order = SiblingOrder::by_row) {
-  const Column<StackLinks, StackId> links = link_stacks(table, order);
+void walk_stacks(const StackTable& table, const Column<StackLinks, StackId>& links, Enter enter, Leave leave) {
   StackId stack = links[StackId::none].first_child;
   while (stack != StackId::none) {
     __builtin_prefetch(
@@ -136,6 +135,11 @@ void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder
     }
     stack = next;
   }
+}
+
+template <typename Enter, typename Leave>
+void walk_stacks(const StackTable& table, Enter enter, Leave leave, SiblingOrder order = SiblingOrder::by_row) {
+  walk_stacks(table, link_stacks(table, order), enter, leave);
 }
 
 }  // namespace profkit

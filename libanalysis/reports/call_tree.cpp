@@ -17,6 +17,9 @@ struct Sum {
     add_cost(costs.base, other.costs.base);
     weight += other.weight;
   }
+  Sum operator-(const Sum& part) const {
+    return {{costs.now - part.costs.now, costs.base - part.costs.base}, weight - part.weight};
+  }
 };
 
 /// Grows the largest node first, and only as far as the tree is wanted.
@@ -34,7 +37,7 @@ class TreeBuilder {
       if (sum.weight > 0) items_.push_back({samples[row].stack, static_cast<std::uint32_t>(items_.size())});
       total_.add(sum);
     }
-    if (!options.inverted) order_items_depth_first();
+    if (!options.inverted) sum_subtrees();
   }
 
   CallTree run() && {
@@ -57,10 +60,11 @@ class TreeBuilder {
   }
 
  private:
-  /// A sample, at the frame that the tree has reached.
+  /// From the roots, a stack with all samples below it. From the leaves, one sample, at the frame that the tree has
+  /// reached.
   struct Item {
     StackId stack;
-    std::uint32_t sum;
+    std::uint32_t sum = 0;
     FunctionId function{};
   };
   struct Branch {
@@ -73,61 +77,66 @@ class TreeBuilder {
   };
   static constexpr auto kEnded = static_cast<FunctionId>(~0U);
 
-  /// Each sample's frames, outermost first, would take too much room. In depth-first order, a stack's ancestor at some
-  /// depth is the latest stack of that depth before it.
-  void order_items_depth_first() {
-    place_.resize(table_.size());
-    std::uint32_t count = 0;
-    std::uint32_t depth = 0;
-    walk_stacks(
-        table_,
-        [&](StackId stack) {
-          if (levels_.size() == depth) levels_.emplace_back();
-          place_[stack] = {++count, ++depth};
-          levels_[depth - 1].push_back({count, symbols_.frames[table_[stack].frame].function});
-        },
-        [&](StackId) { --depth; });
-    std::sort(items_.begin(), items_.end(),
-              [&](const Item& a, const Item& b) { return place_[a.stack].order < place_[b.stack].order; });
+  /// In depth-first order the samples below a stack are neighbours, so their sum is the difference of two running ones.
+  void sum_subtrees() {
+    spans_.resize(table_.size());
+    Column<Sum> own(1);
+    for (const Item& item : items_) {
+      std::uint32_t& slot = spans_[item.stack].first;
+      if (slot == 0) slot = static_cast<std::uint32_t>(own.push_back({}));
+      own[slot].add(sums_[item.sum]);
+    }
+    sums_ = Column<Sum>(1);
+    const auto latest = [&] { return static_cast<std::uint32_t>(sums_.size() - 1); };
+    const auto enter = [&](StackId stack) {
+      const std::uint32_t slot = std::exchange(spans_[stack].first, latest());
+      if (slot != 0) sums_[sums_.push_back(sums_.back())].add(own[slot]);
+    };
+    links_ = link_stacks(table_, SiblingOrder::by_row);
+    walk_stacks(table_, links_, enter, [&](StackId stack) { spans_[stack].last = latest(); });
+    items_ = Column<Item>(1, {StackId::none});
   }
 
-  void advance(std::span<Item> items, std::uint32_t depth) const {
-    const Step* step = nullptr;
-    for (Item& item : items) {
+  Sum sum_of(const Item& item) const {
+    return options_.inverted ? sums_[item.sum] : sums_[spans_[item.stack].last] - sums_[spans_[item.stack].first];
+  }
+  FunctionId function_at(StackId stack) const {
+    return stack == StackId::none ? kEnded : symbols_.frames[table_[stack].frame].function;
+  }
+
+  /// Returns where the items of the next level are.
+  std::pair<std::size_t, std::size_t> advance(const Branch& branch) {
+    const std::size_t first = items_.size();
+    for (std::size_t at = branch.begin; at < branch.end; ++at) {
       if (options_.inverted) {
-        if (depth > 0) item.stack = table_[item.stack].parent;
-        item.function = item.stack == StackId::none ? kEnded : symbols_.frames[table_[item.stack].frame].function;
-      } else if (const auto [order, length] = place_[item.stack]; length == depth) {
-        item.function = kEnded;
-      } else {
-        const Column<Step>& level = levels_[depth];
-        if (step == nullptr || step->order > order || (step + 1 != level.end() && step[1].order <= order)) {
-          step = std::partition_point(level.begin(), level.end(),
-                                      [wanted = order](const Step& s) { return s.order <= wanted; }) -
-                 1;
-        }
-        item.function = step->function;
+        if (branch.depth > 0) items_[at].stack = table_[items_[at].stack].parent;
+        items_[at].function = function_at(items_[at].stack);
+        continue;
+      }
+      for (StackId child = links_[items_[at].stack].first_child; child != StackId::none;
+           child = links_[child].next_sibling) {
+        if (spans_[child].first != spans_[child].last) items_.push_back({child, 0, function_at(child)});
       }
     }
+    return options_.inverted ? std::pair(branch.begin, branch.end) : std::pair(first, items_.size());
   }
 
   void split(std::size_t index) {
     const Branch parent = branches_[index];
-    const std::span<Item> items(items_.begin() + parent.begin, items_.begin() + parent.end);
-    advance(items, parent.depth);
+    const auto [begin, end] = advance(parent);
+    const std::span<Item> items(items_.begin() + begin, items_.begin() + end);
     const auto by_function = [](const Item& a, const Item& b) { return a.function < b.function; };
     if (!std::is_sorted(items.begin(), items.end(), by_function))
       std::stable_sort(items.begin(), items.end(), by_function);
-    for (std::size_t at = parent.begin; at < parent.end;) {
+    branches_[index].self = parent.sum;
+    for (std::size_t at = begin; at < end && items_[at].function != kEnded;) {
       Branch child{.function = items_[at].function, .depth = parent.depth + 1, .begin = at};
-      for (; at < parent.end && items_[at].function == child.function; ++at) child.sum.add(sums_[items_[at].sum]);
+      for (; at < end && items_[at].function == child.function; ++at) child.sum.add(sum_of(items_[at]));
       child.end = at;
-      if (child.function == kEnded) {
-        branches_[index].self = child.sum;
-      } else if (child.sum.weight >= options_.least_share * total_.weight &&
-                 (options_.most_depth == 0 || child.depth <= options_.most_depth)) {
+      branches_[index].self = branches_[index].self - child.sum;
+      if (child.sum.weight >= options_.least_share * total_.weight &&
+          (options_.most_depth == 0 || child.depth <= options_.most_depth))
         branches_.push_back(child);
-      }
     }
   }
 
@@ -154,12 +163,8 @@ class TreeBuilder {
     return tree;
   }
 
-  struct Place {
-    std::uint32_t order, depth;
-  };
-  struct Step {
-    std::uint32_t order;
-    FunctionId function;
+  struct Span {
+    std::uint32_t first = 0, last = 0;  // in sums_
   };
 
   const Symbols& symbols_;
@@ -168,8 +173,8 @@ class TreeBuilder {
   Sum total_;
   Column<Sum> sums_;
   Column<Item> items_;
-  Column<Place, StackId> place_;
-  std::vector<Column<Step>> levels_;
+  Column<Span, StackId> spans_;
+  Column<StackLinks, StackId> links_;
   std::vector<Branch> branches_;
 };
 
