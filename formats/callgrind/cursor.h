@@ -35,7 +35,17 @@ struct Cursor {
     if (at != start && at - start <= kSafeDigits && *at != 'x') [[likely]] {
       return value;
     }
-    return rare_number(start);
+    const RareNumber rare = rare_number(start);
+    at = rare.end;
+    return rare.value;
+  }
+
+  /// Takes a blank and a single digit, which is what most costs are.
+  bool take_small_cost(Cost& cost) {
+    if (at[0] != ' ' || !is_digit(at[1]) || at[2] > ' ') return false;
+    cost = at[1] - '0';
+    at += 2;
+    return true;
   }
 
   Cost cost() {
@@ -66,12 +76,19 @@ struct Cursor {
   }
 
  private:
-  std::uint64_t rare_number(const char* start) {
+  struct RareNumber {
+    std::uint64_t value;
+    const char* end;
+  };
+
+  /// Static, so that a cursor can stay in a register.
+  [[gnu::noinline]] static RareNumber rare_number(const char* start) {
     const bool is_hex = start[0] == '0' && start[1] == 'x';
-    for (at = is_hex ? start + 2 : start; is_hex ? is_hex_digit(*at) : is_digit(*at);) ++at;
-    const auto value = parse_integer<std::uint64_t>({is_hex ? start + 2 : start, at}, is_hex ? 16 : 10);
+    const char* end = is_hex ? start + 2 : start;
+    while (is_hex ? is_hex_digit(*end) : is_digit(*end)) ++end;
+    const auto value = parse_integer<std::uint64_t>({is_hex ? start + 2 : start, end}, is_hex ? 16 : 10);
     if (!value) throw Error(is_digit(*start) ? "a number does not fit 64 bits" : "expected a whole number");
-    return *value;
+    return {*value, end};
   }
 };
 

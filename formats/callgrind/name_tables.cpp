@@ -24,13 +24,12 @@ std::optional<std::uint64_t> take_id(std::string_view& text) {
 }  // namespace
 
 template <typename Id>
-Id NameTables::place(std::string_view text, absl::flat_hash_map<std::uint64_t, Id>& ids,
-                     InternTable<std::string_view, Id>& paths) {
+Id NameTables::place(std::string_view text, IdTable<Id>& ids, InternTable<std::string_view, Id>& paths) {
   const std::optional<std::uint64_t> id = take_id(text);
   if (id && text.empty()) {
-    const auto [entry, is_new] = ids.try_emplace(*id, Id::none);
-    if (is_new && undefined_place_.empty()) undefined_place_ = fmt::format("({})", *id);
-    return entry->second;
+    std::optional<Id>& known = ids[*id];
+    if (!known && undefined_place_.empty()) undefined_place_ = fmt::format("({})", *id);
+    return known ? *known : known.emplace(Id::none);
   }
   const Id path = text == kUnknownName ? Id::none : paths.intern(text);
   if (id) ids[*id] = path;
@@ -43,18 +42,19 @@ FileId NameTables::file(std::string_view text) { return place(text, files_, symb
 std::size_t NameTables::function(std::string_view text) {
   const std::optional<std::uint64_t> id = take_id(text);
   if (id && text.empty()) {
-    const auto entry = functions_.find(*id);
-    if (entry == functions_.end()) throw Error(fmt::format("the function id ({}) was never given a name", *id));
-    return entry->second;
+    const std::optional<std::uint32_t> row = functions_[*id];
+    if (!row) throw Error(fmt::format("the function id ({}) was never given a name", *id));
+    return *row;
   }
   const NodeName parts = split_node_name(or_unknown(text));
   const FunctionName name{symbols_.strings.intern(parts.function),
                           parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level};
   const auto next = static_cast<std::uint32_t>(names_.size());
-  const std::uint32_t row = id ? functions_.try_emplace(*id, next).first->second
+  const std::uint32_t row = id ? functions_[*id].value_or(next)
                                : bare_names_.try_emplace({name.name, name.context, name.level}, next).first->second;
   if (row == next) {
     names_.push_back(name);
+    if (id) functions_[*id] = row;
   } else if (id) {
     names_[row] = name;
   }

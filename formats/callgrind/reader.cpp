@@ -26,7 +26,7 @@ class Reader {
   Reader(Input& input, Detail detail) : input_(input), detail_(detail) {}
 
   Profile read() && {
-    ChunkReader chunks(input_);
+    ChunkReader chunks(input_, {}, true, 1 << 17);  // small enough to stay in the cache
     TextChunk chunk;
     bool has_last_newline = true;
     while (chunks.next(chunk)) {
@@ -76,8 +76,12 @@ class Reader {
     if (pending_ == Pending::call || cursor.has_more()) {
       Cost* const costs = pending_ == Pending::call ? finish_call() : self_costs();
       for (const std::size_t column : header_.columns()) {
-        if (!cursor.has_more()) break;
-        add_cost(costs[column], cursor.cost());
+        Cost cost = 0;
+        if (!cursor.take_small_cost(cost)) {
+          if (!cursor.has_more()) break;
+          cost = cursor.cost();
+        }
+        add_cost(costs[column], cost);
       }
       if (cursor.has_more()) fail_on_extra_cost(cursor);
     }

@@ -48,7 +48,8 @@ class Expander {
       for (Cost& cost : unspent_[node]) cost = std::max<Cost>(-cost, 0);
     }
     const std::vector<NodeId> order = callers_first();
-    for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    const std::size_t most_stacks = 100'000 + 8 * arcs_.size();
+    for (int sweep = 0; sweep < kMostSweeps && stacks_.table().size() < most_stacks; ++sweep) {
       for (const NodeId node : order) {
         if (!arrived_[row_of(node)].empty()) visit(node);
       }

@@ -1,6 +1,7 @@
 #include "libanalysis/engines/overhead.h"
 
 #include <cmath>
+#include <queue>
 
 #include "libanalysis/engines/balance.h"
 #include "libanalysis/engines/network.h"
@@ -55,16 +56,24 @@ Column<double> spread_upwards(const Graph& graph, const Network& network, const 
   return cuts;
 }
 
-/// Hands each vertex's excess up a tree of shortest paths, as far as that fits. It mostly leaves nothing for balance(),
-/// which takes a round for every length of path.
-void pass_excess_to(Digraph::Vertex source, std::vector<MaxFlow::Edge>& edges, Column<Cost>& excess) {
+/// Hands each vertex's excess up a tree of the edges that have most room, to give or to take. It mostly leaves nothing
+/// for balance(), which takes a round for every length of path.
+void pass_excess_to(Digraph::Vertex source, bool is_surplus, std::vector<MaxFlow::Edge>& edges, Column<Cost>& excess) {
   const Buckets leaving(excess.size(), edges.size(), [&](std::size_t edge) { return edges[edge].from; });
   Column<bool> is_reached(excess.size());
   std::vector<std::uint32_t> tree;
-  for (std::size_t next = 0; next <= tree.size(); ++next) {
-    for (const std::uint32_t edge : leaving[next == 0 ? source : edges[tree[next - 1]].to]) {
-      if (edges[edge].capacity > 0 && !std::exchange(is_reached[edges[edge].to], true)) tree.push_back(edge);
+  std::priority_queue<std::pair<Cost, std::uint32_t>> widest;
+  const auto reach = [&](Digraph::Vertex vertex) {
+    is_reached[vertex] = true;
+    for (const std::uint32_t edge : leaving[vertex]) {
+      const auto [from, to, capacity, flow] = edges[edge];
+      if (capacity > 0 && !is_reached[to]) widest.emplace(is_surplus ? flow : capacity - flow, edge);
     }
+  };
+  for (reach(source); !widest.empty();) {
+    const std::uint32_t edge = widest.top().second;
+    widest.pop();
+    if (!is_reached[edges[edge].to]) reach(edges[tree.emplace_back(edge)].to);
   }
   for (; !tree.empty(); tree.pop_back()) {
     auto& [from, to, capacity, flow] = edges[tree.back()];
@@ -122,7 +131,7 @@ void subtract_overhead(Graph& graph, const SubtractOverhead& plan) {
     excess[row_of(node)] -= removed[node];
     excess[network.source()] += removed[node];
   }
-  pass_excess_to(network.source(), edges, excess);
+  for (const bool is_surplus : {false, true, false}) pass_excess_to(network.source(), is_surplus, edges, excess);
   const Column<Cost> taken = balance(edges, excess);
 
   Column<double, NodeId> before(graph.nodes.size()), lost(graph.nodes.size());
