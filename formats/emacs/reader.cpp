@@ -72,6 +72,7 @@ class Reader {
         is_full = false;
       } else {
         path_.push_back(frame_named(token.kind == string ? token.text : lisp_.check(token, atom, "a function").text));
+        require_sane_depth(path_.size());
       }
     }
     std::reverse(path_.begin(), path_.end());

@@ -113,6 +113,7 @@ class Reader {
       const std::size_t end = std::min(text.find(';', start), text.size());
       if (end > start) stack = stacks_.push(stack, frame_named(text.substr(start, end - start)));
       path_.push_back({end, stack});
+      require_sane_depth(path_.size());
       start = end + 1;
     }
     if (stack != StackId::none) return stack;

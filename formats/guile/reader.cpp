@@ -82,6 +82,7 @@ Profile read_list(Input& input, Detail detail) {
     const Cost count = lisp.integer("a count");
     if (count < 0 || (!path.empty() && (path.back().second -= count) < 0))
       lisp.fail("a count is more than its caller has left");
+    require_sane_depth(path.size());
     path.emplace_back(stack, count);
   }
   return std::move(collector).finish();

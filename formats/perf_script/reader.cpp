@@ -82,6 +82,7 @@ class Collector {
   void add_sample(const HeaderLine& header, std::span<StackLine* const> lines) {
     // A deferred stack comes in two records, joined by a cookie: first the kernel's frames, later the user's.
     const bool has_cookie = !lines.empty() && lines.back()->frame.symbol == "(cookie)";
+    require_sane_depth(lines.size());
     frames_.clear();
     resolver_.resolve(lines.first(lines.size() - (has_cookie ? 1 : 0)), frames_);
     if (std::string_view rest = trim(header.rest); take_prefix(rest, "DEFERRED CALLCHAIN [cookie: ")) {

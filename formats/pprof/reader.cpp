@@ -234,6 +234,7 @@ class Reader {
         const Location location = reader_.locations_[id];
         if (location.count + kCopiedAtOnce > static_cast<std::size_t>(limit - next)) [[unlikely]] {
           frames_.truncate(next);
+          require_sane_depth(frames_.size() - (ends_.empty() ? 0 : ends_.back().frames));
           next = frames_.extend(location.count + 64 * kCopiedAtOnce);
           limit = frames_.end();
         }

@@ -33,6 +33,11 @@ struct Stacks {
   CostTable<Sample> samples;
 };
 
+/// For readers, which must not gather frames without end.
+inline void require_sane_depth(std::size_t frames) {
+  if (frames > 1'000'000) throw Error("a stack is deeper than the limit of a million frames");
+}
+
 /// The frames of a stack, outermost first.
 std::vector<FrameId> frames_of(const StackTable& table, StackId stack);
 

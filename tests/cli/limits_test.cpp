@@ -36,6 +36,8 @@ TEST_F(Limits, InputPastThemIsRefused) {
               HasSubstr("longer than the limit of 256 MB"));
   EXPECT_THAT(run("head -c 600000000 /dev/zero | zstd | profkit top --from pprof -").err,
               HasSubstr("2000 times its size"));
+  EXPECT_THAT(run("(yes 'a;' | head -1000001 | tr -d '\\n'; echo ' 1') | profkit top -").err,
+              HasSubstr(":1: a stack is deeper than the limit"));
   EXPECT_THAT(run("echo 'a 1' | gzip | gzip | gzip | gzip | gzip | profkit top -").err, HasSubstr("more than 4 times"));
   std::string graph = "events: Ir\n";
   for (int i = 0; i < 100'000; ++i)
