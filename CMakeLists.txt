@@ -79,6 +79,8 @@ target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::f
 
 include(api/install.cmake)
 
+add_executable(profkit_bench EXCLUDE_FROM_ALL tests/bench/in_process.cpp)
+target_link_libraries(profkit_bench PRIVATE profkit_core)
 if(PROFKIT_FUZZ OR PROFKIT_TESTS)
   add_executable(profkit_fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp tests/support/exercise.cpp)
   target_link_libraries(profkit_fuzz PRIVATE profkit_core -fsanitize=fuzzer)

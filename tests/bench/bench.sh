@@ -2,19 +2,19 @@
 # Times profkit beside the peers found on PATH. docs/performance.md explains the method and the input files.
 set -euo pipefail
 
-if (($# < 2)) && [[ -z ${PROFKIT_CORPUS:-} ]]; then
-  set -- "$1" "$(dirname "$0")/../../testdata"
-fi
 here=$(realpath "$(dirname "$0")")
-profkit=$(realpath "$1")
-corpus=$(realpath "${2:-$PROFKIT_CORPUS}")
-only=${3:-.}
+corpus=$(realpath "${1:-${PROFKIT_CORPUS:-$here/../../testdata}}")
+only=${2:-.}
+profkit=$(command -v profkit)
+# shellcheck source=tests/bench/jobs.sh
+source "$here/jobs.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # Not `go tool pprof`, which would add the time of the go command.
 pprof=$(command -v pprof || go tool -n pprof 2>/dev/null || echo pprof)
+python=$(command -v /usr/bin/python3 python3 | head -1)
 declare -A missing=()
 
 # Makes an input available in the current folder, unpacked.
@@ -58,11 +58,11 @@ job() {
 
 printf '%-30s %19s   %-42s %7s %7s   %s\n' job profkit peer speed memory target
 for file in writer.cg writer-instr.cg python-contexts.cg; do
-  job "top $file" $file 6 0.5 "top $file" "cgview $file"
+  job "top $file" $file 10 0.5 "top $file" "cgview $file"
 done
 job "fold writer.cg" writer.cg 2 1 "fold --hide libuno_* writer.cg -o out.cg" "cgview writer.cg"
-job "convert gobuild.perf" gobuild.perf 4 0.5 "convert --to folded gobuild.perf" "inferno-collapse-perf gobuild.perf"
-job "top goheap.pb.gz" goheap.pb.gz 15 0.5 "top goheap.pb.gz" "$pprof -symbolize=none -top goheap.pb.gz"
+job "convert gobuild.perf" gobuild.perf 5 0.5 "convert --to folded gobuild.perf" "inferno-collapse-perf gobuild.perf"
+job "top goheap.pb.gz" goheap.pb.gz 20 0.5 "top goheap.pb.gz" "$pprof -symbolize=none -top goheap.pb.gz"
 job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
   "$pprof -symbolize=none '-hide=^runtime\\.' -proto -output out.pb.gz goheap.pb.gz"
 
@@ -104,14 +104,27 @@ for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrac
   }'
 done
 
-if ! python3 -c 'import profkit' 2>/dev/null; then
-  missing[profkit-for-python3]=1
-elif [[ "python writer.cg" =~ $only ]] && have writer.cg; then
-  script='import profkit, time; t = time.time(); profkit.load("writer.cg").hide("libuno_*").top(); print(time.time() - t)'
-  in_python=$(for _ in {1..11}; do python3 -c "$script"; done | sort -n | sed -n 6p)
-  measure "$profkit top --hide libuno_* writer.cg" | awk -v python="$in_python" '{
-    printf "%-30s %7.0f ms, which is %.2f times the command line; the target is 1.2\n", "python writer.cg", python * 1000, python / $1
-  }'
-fi
+ln -s "$here/../../testdata/callgrind/threads-parts" tiny.cg
+inputs=(tiny.cg writer.cg goheap.pb.gz gobuild.perf)
+for file in "$corpus"/other-*; do [[ ! -e $file ]] || inputs+=("${file##*/}"); done
+for file in "${inputs[@]}"; do
+  if [[ "commands $file" =~ $only ]] && have "$file"; then
+    printf '\n%s: every command, and its time over that of top\n' "$file"
+    base=$(time_job top "$file")
+    for each in "${jobs[@]}"; do
+      figures=$(time_job "$each" "$file") || continue
+      awk -v name="$each" '{ printf "  %-44s %7.1f ms %5.0f MB %5.1fx%s\n", name, $1 / 1e3, $2 / 1024, $1 / $3, ($1 > 3 * $3 ? " *" : "") }' <<<"$figures $base"
+    done
+  fi
+  if [[ "interfaces $file" =~ $only ]] && have "$file"; then
+    printf '\n%-25s %12s %9s %9s\n' "$file" "command line" C++ Python
+    for pair in "top:top" "hide:top --hide-function e$" "tree:tree" "diff:diff IN" "sql:$sql_job" "save:convert -o OUT.pb.gz"; do
+      in_process=$(for _ in {1..5}; do profkit_bench "${pair%%:*}" "$file"; done | sort -n | head -1)
+      in_python=$(for _ in {1..5}; do "$python" "$here/in_process.py" "${pair%%:*}" "$file"; done | sort -n | head -1)
+      awk -v name="${pair%%:*}" '{ printf "  %-23s %9.1f ms %6.1f ms %6.1f ms\n", name, $3 / 1e3, $1 / 1e3, $2 / 1e3 }' \
+        <<<"$in_process $in_python $(time_job "${pair#*:}" "$file")"
+    done
+  fi
+done
 
 ((${#missing[@]} == 0)) || echo "missing: ${!missing[*]}"

@@ -26,22 +26,8 @@ make_graph() {
     }'
 }
 
-jobs=("top" "info" "top --by object" "top --hide-function e$" "top --bounds --hide-function e$" "fold --explain --hide-function e$"
-  "top --show-only-function a" "top --threshold 100" "top --collapse *" "top --prune 1e$" "top --fold-recursion" "top --fold-cycles"
-  "top --focus 1" "top --ignore 11" "top --root-at 1" "top --stitch" "top --subtract-overhead 1+1" "top --normalize-names"
-  "top --shorten-templates" "top --rename [0-4]=>" "tree" "tree --bottom-up" "callers 11" "annotate 11" "diff IN" "merge IN -o OUT.pb"
-  "sql SELECT(count(*))FROM(functions)" "convert -o OUT."{cg,pb.gz,profdb,svg,html,dot,graphml,json,speedscope.json,folded,perf})
-
-measure() {
-  local words=${1//IN/$2}
-  read -ra words <<<"${words//OUT/$scratch/out}"
-  for _ in 1 2; do
-    rm -f "$scratch"/out*
-    start=$(date +%s%N)
-    (ulimit -f 4000000 -v 6000000 && command time -f %M -o "$scratch/memory" timeout "${TIMEOUT:-60}" profkit "${words[@]}" "$2") >/dev/null 2>"$scratch/errors" || return
-    echo "$((($(date +%s%N) - start) / 1000)) $(<"$scratch/memory")"
-  done | sort -n | head -1
-}
+# shellcheck source=tests/bench/jobs.sh
+source "$(dirname "$0")/jobs.sh"
 
 for input; do
   case $input in
@@ -55,8 +41,8 @@ for input; do
   esac
   for job in "${jobs[@]}"; do
     [[ $job =~ ${ONLY:-.} ]] || continue
-    small=$(measure "$job" "$scratch/small") || { grep -q error: "$scratch/errors" && continue; }
-    large=$(measure "$job" "$scratch/large") || large="0 0"
+    small=$(time_job "$job" "$scratch/small") || { grep -q error: "$scratch/errors" && continue; }
+    large=$(time_job "$job" "$scratch/large") || large="0 0"
     awk -v name="${input##*/}: $job" '{
       verdict = $3 == 0 || NF < 4 ? "FAILED" : $3 <= 12 * $1 && $4 <= 12 * $2 ? "" : "OVER"
       printf "%-58s %6.0f ms %5.0f MB -> %6.0f ms %5.0f MB %5.1fx %5.1fx %s\n", name, $1 / 1e3, $2 / 1024, $3 / 1e3, $4 / 1024, $3 / ($1 + 1), $4 / ($2 + 1), verdict

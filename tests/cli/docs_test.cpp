@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "libanalysis/support/text.h"
@@ -8,18 +10,44 @@ namespace {
 
 using Docs = Shell;
 
-TEST_F(Docs, EveryCommandOnTestDataRuns) {
-  int count = 0;
-  for (const auto& page : std::filesystem::directory_iterator(testdata_path("../docs"))) {
-    const std::string content = read_file(page.path());
-    for (std::string_view rest = content; !rest.empty();) {
-      const std::string_view line = take_until(rest, '\n');
-      if (!line.starts_with("profkit ") || !contains(line, "testdata/")) continue;
-      output_of(std::string(line));
-      ++count;
+/// The profkit commands in a page's examples and between backquotes, but not its synopses.
+std::vector<std::string> commands_in(std::string_view page) {
+  std::vector<std::string> commands;
+  for (bool is_example = false; !page.empty();) {
+    std::string_view line = take_until(page, '\n');
+    if (line.starts_with("```")) is_example = line == "```sh";
+    if (is_example && line.starts_with("profkit ") && !contains(line, "$base")) commands.emplace_back(line);
+    while (!is_example && !line.empty()) {
+      take_until(line, '`');
+      const std::string_view span = take_until(line, '`');
+      if (span.starts_with("profkit ") && contains(span, ".") && !contains(span, "...")) commands.emplace_back(span);
     }
   }
-  EXPECT_GT(count, 5);
+  return commands;
+}
+
+TEST_F(Docs, EveryCommandRuns) {
+  const std::pair<const char*, const char*> stand_ins[] = {
+      {"writer.cg.zst", "callgrind.out.1234 before.cg after.cg"},
+      {"writer.perf.zst", "perf.data a1.perf a2.perf a3.perf b1.perf b2.perf b3.perf"},
+      {"pprof/gocpu.pb.gz", "cpu.pb.gz"},
+      {"xdebug/cachegrind.out.work", "cachegrind.out.1234"},
+      {"emacs/emacs30-cpu.profile", "in.profile"},
+      {"guile/call-tree.sexp", "tree.sexp"},
+      {"firefox/samply.json", "profile.json.gz"},
+      {"gprof/gprof-full.txt", "app.txt"},
+      {"cpuprofile/work.cpuprofile", "CPU.1.cpuprofile"},
+      {"seeds/xctrace/tagged.xml", "a.xml"},
+      {"folded/py-spy.folded", "app.folded"}};
+  for (const auto& [file, names] : stand_ins)
+    output_of(fmt::format("for name in {}; do ln -s testdata/{} $name; done", names, file));
+  std::string pages = read_file(testdata_path("../README.md"));
+  for (const auto& page : std::filesystem::directory_iterator(testdata_path("../docs"))) {
+    if (page.path().extension() == ".md") pages += read_file(page.path());
+  }
+  const std::vector<std::string> commands = commands_in(pages);
+  for (const std::string& command : commands) output_of(command);
+  EXPECT_GT(commands.size(), 40);
 }
 
 TEST_F(Docs, TheCiRecipePassesAnUnchangedProgramAndFailsASlowerOne) {
