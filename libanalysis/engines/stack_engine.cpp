@@ -77,17 +77,48 @@ class StackEngine : public Engine {
     });
   }
 
-  //   f               f
-  //     g        =>     h      with `through_others`
-  //       f
-  //         h
   void run(const FoldRecursion& plan) {
+    if (plan.through_others) return fold_cycles();
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
-      for (StackId outer = parent; plan.through_others && outer != StackId::none; outer = table.table()[outer].parent) {
-        if (is_same_function(table.table()[outer].frame, frame)) return push_unless_repeated(table, outer, frame);
-      }
       return push_unless_repeated(table, parent, frame);
     });
+  }
+
+  //   f               f
+  //     g        =>     h
+  //       f
+  //         h
+  void fold_cycles() {
+    // A frame changes one place of the folded path and one function's place in it, so going back is as quick.
+    struct Undo {
+      std::size_t depth, place;
+      StackId covered;
+    };
+    StackTableBuilder table;
+    Column<StackId, StackId> folded(stacks_.table.size());
+    Column<StackId> path(1);
+    Column<std::size_t, FunctionId> places(symbols_.functions().size());
+    Column<Undo> undos;
+    std::size_t depth = 0;
+    const auto enter = [&](StackId stack) {
+      const FrameId frame = stacks_.table[stack].frame;
+      std::size_t& place = places[symbols_.frames[frame].function];
+      const bool is_on_path = place > 0 && place <= depth && is_same_function(table.table()[path[place]].frame, frame);
+      const std::size_t new_depth = is_on_path ? place : depth + 1;
+      if (new_depth == path.size()) path.push_back(StackId::none);
+      undos.push_back({depth, place, path[new_depth]});
+      depth = place = new_depth;
+      path[depth] = folded[stack] = table.push(path[depth - 1], frame);
+    };
+    const auto leave = [&](StackId stack) {
+      path[depth] = undos.back().covered;
+      places[symbols_.frames[stacks_.table[stack].frame].function] = undos.back().place;
+      depth = undos.back().depth;
+      undos.truncate(undos.end() - 1);
+    };
+    walk_stacks(stacks_.table, enter, leave);
+    for (Sample& sample : stacks_.samples) sample.stack = folded[sample.stack];
+    stacks_.table = std::move(table).finish();
   }
 
   void run(const Stitch& /*plan*/) { stitch_stacks(profile_); }

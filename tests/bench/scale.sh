@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # scale.sh PROFILE...: how time and memory grow from a profile to ten copies of it with other names, for every command
-# and pass. "chain", "cycle" and "hub" stand for made-up graphs. Takes profkit from PATH.
+# and pass. "chain", "cycle" and "hub" stand for made-up graphs, and "stack" for one deep stack. Takes profkit from PATH.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -32,6 +32,7 @@ source "$(dirname "$0")/jobs.sh"
 for input; do
   case $input in
     hub) make_graph hub 1000 >"$scratch/small" && make_graph hub 10000 >"$scratch/large" ;;
+    stack) for size in small:20000 large:200000; do echo "$(seq -s ';' -f 'f%.0fe' "${size#*:}") 1" | sed 's/\([02468]\)e/\1/g' >"$scratch/${size%:*}"; done ;;
     chain | cycle) make_graph "$input" 20000 >"$scratch/small" && make_graph "$input" 200000 >"$scratch/large" ;;
     *)
       for copy in {0..9}; do profkit convert --rename "^=>copy$copy:" "$input" -o "$scratch/copy$copy" 2>/dev/null; done

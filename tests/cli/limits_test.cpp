@@ -64,7 +64,9 @@ TEST_F(Limits, TheLocaleChangesNoResult) {
   output_of("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8");
   write("größe 数.txt", "main;größe;数 1.5\nmain;İ 2\n");
   const std::string command = " profkit top --threshold 0.5% --hide-function '^gr.ße$' größe*";
-  EXPECT_EQ(output_of("LOCPATH=$PWD LC_ALL=de_DE.UTF-8" + command), output_of("LC_ALL=C" + command));
+  // glibc's newlocale leaks LOCPATH.
+  EXPECT_EQ(output_of("ASAN_OPTIONS=detect_leaks=0 LOCPATH=$PWD LC_ALL=de_DE.UTF-8" + command),
+            output_of("LC_ALL=C" + command));
   EXPECT_THAT(output_of("LC_ALL=C" + command), HasSubstr("数"));
 }
 

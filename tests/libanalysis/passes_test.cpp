@@ -53,6 +53,8 @@ TEST(FoldRecursion, JoinsDirectCallsOrWholeCycles) {
   const Profile profile = parse("f;f;g;f;h 1");
   EXPECT_EQ(stacks(after(profile, "--fold-recursion")), "f;g;f;h 1\n");
   EXPECT_EQ(stacks(after(profile, "--fold-cycles")), "f;h 1\n");
+  EXPECT_EQ(stacks(after(parse("a;b;c;a;d;c 1\na;b;c;e;b 2\na;b;c;e;c 4\na;d;b 8"), "--fold-cycles")),
+            "a;b 2\na;b;c 4\na;d;b 8\na;d;c 1\n");
   EXPECT_THAT(arcs(after(load_testdata("callgrind/callgrind.out.recs3"), "--fold-recursion")),
               Not(HasSubstr("rec -> rec")));
 }
