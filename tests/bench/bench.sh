@@ -66,6 +66,15 @@ job "top goheap.pb.gz" goheap.pb.gz 20 0.5 "top goheap.pb.gz" "$pprof -symbolize
 job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
   "$pprof -symbolize=none '-hide=^runtime\\.' -proto -output out.pb.gz goheap.pb.gz"
 
+for file in "$corpus"/other-*; do
+  file=${file##*/}
+  case $file in
+    *.cg) job "top $file" "$file" 10 0.5 "top $file" "cgview $file" ;;
+    *.perf) job "convert $file" "$file" 5 0.5 "convert --to folded $file" "inferno-collapse-perf $file" ;;
+    *.pb.gz) job "top $file" "$file" 20 0.5 "top $file" "$pprof -symbolize=none -top $file" ;;
+  esac
+done
+
 job "diff goheap.pb.gz" goheap.pb.gz 15 0.5 "diff goheap.pb.gz goheap.pb.gz" \
   "$pprof -symbolize=none -top -diff_base goheap.pb.gz goheap.pb.gz"
 job "svg gobuild.perf" gobuild.perf 1 1 "convert gobuild.perf -o out.svg" "inferno-collapse-perf gobuild.perf"
