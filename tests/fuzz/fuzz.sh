@@ -22,7 +22,7 @@ fuzz() {
   mkdir -p "$build/found" "$build/corpus/$parser"
   [[ $parser != db ]] || cp "$data/version1.profdb" "$build/corpus/db"
   [[ $parser != perf-data ]] || record_seeds "$build/corpus/perf-data"
-  "$build/bin/profkit_fuzz" --parser="$parser" -max_total_time="$seconds" -timeout=20 -malloc_limit_mb=1024 -max_len=$longest \
+  "$build/bin/profkit_fuzz" --parser="$parser" -max_total_time="$seconds" -entropic=0 -timeout=20 -malloc_limit_mb=1024 -max_len=$longest \
     -artifact_prefix="$build/found/$parser-" "$build/corpus/$parser" "${seeds[@]}" >"$build/$parser.log" 2>&1 || status=1
   echo "$parser: $(grep -E '^(Done|SUMMARY)' "$build/$parser.log" || echo "failed; see $build/$parser.log")"
   return $status

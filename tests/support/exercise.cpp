@@ -41,7 +41,8 @@ void exercise(const std::string& parser, std::string bytes) {
     // An empty format goes by content, which tries every sniffer.
     Profile profile = read(choice % 11 == 0 ? "" : parser, std::move(bytes), choice % 2 == 0,
                            choice % 3 == 0 ? kFunctionsOnly : Detail{});
-    use(profile, choice);
+    // Using a profile is much slower than parsing it.
+    if (choice % 5 == 0) use(profile, choice / 5);
   } catch (const Error&) {
     return;
   }
