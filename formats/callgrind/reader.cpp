@@ -251,6 +251,10 @@ class Reader {
   void read_header_line(std::string_view key, std::string_view value) {
     if (Header::starts_part(key) && (has_body_ || header_.has_totals()) && !header_.columns().empty()) end_part(true);
     header_.read(key, value);
+    make_room_for_events();
+  }
+
+  void make_room_for_events() {
     graph_.self.widen(profile_.metrics.stored.size());
     graph_.arcs.widen(profile_.metrics.stored.size());
     part_sums_.resize(profile_.metrics.stored.size());
@@ -263,6 +267,7 @@ class Reader {
   }
 
   void end_part(bool has_last_newline) {
+    make_room_for_events();  // an events: line that is cut off may have added some
     sum_new_rows();
     header_.end_part(part_sums_, line_, has_last_newline);
     std::fill(part_sums_.begin(), part_sums_.end(), 0);
