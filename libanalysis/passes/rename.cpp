@@ -22,6 +22,17 @@ Relabel renamed(const PassInput& input, NewName new_name) {
   return plan;
 }
 
+/// Rules that match everywhere multiply a name's length, one after the other.
+std::string replaced(std::string_view name, const Regex& regex, const std::string& replacement) {
+  constexpr std::size_t kLongestGrown = 1'000'000, kMostWork = 256'000'000;
+  std::string result(name);
+  const bool is_safe = name.size() * replacement.size() <= kMostWork;
+  if (is_safe) regex.replace_all(result, replacement);
+  if (is_safe ? result.size() > std::max(name.size(), kLongestGrown) : regex.is_in(name))
+    throw Error(fmt::format("renaming makes {} longer than the limit of 1 MB", excerpt(name)));
+  return result;
+}
+
 template <std::string (*kNewName)(std::string_view)>
 Relabel rename_each(const PassInput& input) {
   return renamed(input, [](const FunctionView& function) { return kNewName(function.name); });
@@ -56,11 +67,7 @@ Pass rename(std::string_view rule) {
   regex.check_replacement(replacement);
   const auto plan = [=, selector = Selector::functions(pattern)](const PassInput& input) {
     selector.match(input);  // for its warning
-    return renamed(input, [&](const FunctionView& function) {
-      std::string result(function.name);
-      regex.replace_all(result, replacement);
-      return result;
-    });
+    return renamed(input, [&](const FunctionView& function) { return replaced(function.name, regex, replacement); });
   };
   return {"--rename " + shell_quoted(rule), plan};
 }

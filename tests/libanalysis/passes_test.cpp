@@ -104,6 +104,8 @@ TEST(Passes, SayWhyAGraphCannotSupportThem) {
 TEST(Rename, MergesFunctionsThatGetOneName) {
   EXPECT_EQ(costs(after(parse("job1;job2 3\njob2 4"), R"(--rename (job)\d=>\1s)")), "jobs 7 7\n");
   EXPECT_THAT(error_after(parse(kApp), R"(--rename a=>\2)"), HasSubstr("bad replacement"));
+  const std::string everywhere = "--rename =>" + std::string(1000, 'x');
+  EXPECT_THAT(error_after(parse(kApp), everywhere + " " + everywhere), HasSubstr("limit of 1 MB"));
 }
 
 TEST(Names, LoseWhatChangesBetweenBuilds) {
