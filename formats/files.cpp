@@ -4,8 +4,10 @@
 
 #include <filesystem>
 #include "formats/db/database.h"
+#include "formats/db/db.h"
 #include "libanalysis/engines/expand.h"
 #include "libanalysis/engines/scale.h"
+#include "libanalysis/model/sampling.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
@@ -38,23 +40,43 @@ std::vector<std::string> sorted_files(const std::vector<std::string>& paths, con
   return files;
 }
 
+/// With --separate-threads, valgrind leaves an empty file beside those of the threads: "out.12" and "out.12-01".
+std::vector<std::string> without_empty_bases(std::vector<std::string> paths) {
+  std::vector<std::string> sorted = paths;
+  std::sort(sorted.begin(), sorted.end());
+  std::erase_if(paths, [&](const std::string& path) {
+    const auto part = std::lower_bound(sorted.begin(), sorted.end(), path + '-');
+    std::error_code ignored;
+    return part != sorted.end() && part->starts_with(path + '-') && std::filesystem::file_size(path, ignored) == 0;
+  });
+  return paths;
+}
+
+/// Also if it is compressed.
+bool holds_database(const std::string& path) {
+  if (std::error_code ignored; path == "-" || !std::filesystem::is_regular_file(path, ignored)) return false;
+  try {
+    constexpr std::size_t kHeaderSize = 100;
+    return db::is_ours(Input::open(path).peek(kHeaderSize));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// The sum, and the number of its parts.
 std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const LoadOptions& options, BatchSteps steps) {
   ProfileSum sum;
   Cost count = 0;
-  std::string first_metric;
+
   steps.take = [&](const std::string& path, const Profile& part) {
-    if (count++ == 0) first_metric = part.metrics.find("").name;
-    if (!part.metrics.column_of(first_metric)) {
-      options.input.log->warn(fmt::format("{}: it has no metric '{}', and adds nothing to it", path, first_metric));
-    }
+    ++count;
     try {
       sum.add(part);
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", path, error.what()));
     }
   };
-  load_each(paths, options, steps);
+  load_each(without_empty_bases(paths), options, steps);
   if (count == 0) throw Error("there is no profile to read");
   return {std::move(sum).finish(), count};
 }
@@ -85,8 +107,9 @@ Profile load(Input input, const LoadOptions& options) {
     Profile profile = format.read(input, options.read);
     profile.metadata.format = format.name;
     if (profile.metadata.recorded_as.empty()) profile.metadata.recorded_as = format.name;
-    if (input.was_cut_off()) profile.metadata.comments.emplace_back("read from a file that was cut off");
+    if (input.is_partial()) profile.metadata.add_comment(kIncompleteComment);
     validate(profile);
+    infer_period(profile);
     return profile;
   } catch (const Error& error) {
     // The model's own errors, such as an overflow, do not know the file.
@@ -148,6 +171,12 @@ Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_o
   return std::move(sum);
 }
 
+Output open_output(const std::string& path, std::string_view default_ending, Log& log) {
+  if (holds_database(path) && list_profiles(path).size() > 1)
+    throw Error(fmt::format("{}: it holds several profiles, which would be lost; add to it with import", path));
+  return Output::open(path, default_ending, log);
+}
+
 void save(const Profile& profile, Output output, const Format& format, const WriteOptions& options) {
   if (format.write == nullptr) throw Error(fmt::format("the {} format can only be read", format.name));
   const bool expands = format.needs_stacks && profile.graph() != nullptr;
@@ -170,12 +199,8 @@ const Format& default_format(const Profile& profile, std::string_view path) {
 }
 
 void save(const Profile& profile, const std::string& path, const Format& format, const WriteOptions& options) {
-  if (is_database(path) && list_profiles(path).size() > 1) {
-    throw Error(fmt::format("{}: it holds several profiles, which would be lost; add to it with import", path));
-  }
-
   std::string_view endings = format.endings;
-  save(profile, Output::open(path, take_word(endings), *options.log), format, options);
+  save(profile, open_output(path, take_word(endings), *options.log), format, options);
 }
 
 }  // namespace profkit

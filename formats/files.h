@@ -45,6 +45,9 @@ struct MergeOptions {
 /// Times of samples are dropped.
 Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_options = {}, LoadOptions options = {});
 
+/// As Output::open, but it refuses to replace a database of several profiles.
+Output open_output(const std::string& path, std::string_view default_ending = "", Log& log = Log::silent());
+
 /// Writes the whole of `profile` to `output`, and commits it.
 void save(const Profile& profile, Output output, const Format& format, const WriteOptions& options = {});
 

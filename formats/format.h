@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -23,6 +24,8 @@ struct WriteOptions {
   std::string base_metric{};          ///< A metric to compare with, for formats that can hold a difference.
   std::vector<std::string> origin{};  ///< The files that the profile came from, for formats that record it.
   bool inverted = false;              ///< For flame graphs: leaves at the base.
+  /// For folded stacks: whether frames get their file and line. By default they do if they were read that way.
+  std::optional<bool> lines{};
   /// For a difference of graphs: the same with stacks, since each side must be expanded on its own.
   const Profile* with_stacks = nullptr;
 };

@@ -9,8 +9,12 @@
 namespace profkit {
 
 FunctionId ScriptNames::intern(const FrameText& frame) {
-  const auto& [name, object, file, kind] = frame.function;
-  const FunctionDetails details{.first_line = frame.first_line, .kind = kind, .nameless = name.starts_with("0x")};
+  const auto& [name, object, place, kind] = frame.function;
+  std::string_view url = place;
+  const bool is_local = take_prefix(url, "file://");
+  const std::string decoded = is_local ? percent_decoded(url) : "";
+  const std::string_view file = is_local ? decoded : place;
+  const FunctionDetails details{.first_line = frame.first_line, .kind = kind, .nameless = is_nameless(name)};
   const std::string_view plain = name.empty() ? "(anonymous)" : name;
   if (kind != FunctionKind::interpreted || frame.first_line == 0)
     return symbols_.intern_function(object, file, plain, details);
@@ -43,6 +47,19 @@ Column<FunctionId, FunctionId> ScriptNames::shortest_names() {
   return result;
 }
 
+void ScriptNames::shorten(StackTable& table) {
+  if (plain_names_.empty()) return;
+  const Column<FunctionId, FunctionId> shortest = shortest_names();
+  Column<FrameId, FrameId> renamed;
+  for (const FrameId id : symbols_.frames.ids()) {
+    Frame frame = symbols_.frames[id];
+    const bool stays = shortest[frame.function] == frame.function;
+    frame.function = shortest[frame.function];
+    renamed.push_back(stays ? id : symbols_.frames.intern(frame));
+  }
+  for (StackRow& row : std::span(table.begin() + 1, table.end())) row.frame = renamed[row.frame];
+}
+
 std::size_t StackCollector::metric(std::string_view name, std::string_view unit) {
   const std::size_t column = profile.metrics.intern(name, unit);
   samples_.widen(profile.metrics.stored.size());
@@ -51,8 +68,8 @@ std::size_t StackCollector::metric(std::string_view name, std::string_view unit)
 }
 
 FrameId StackCollector::frame(const FrameText& text) {
-  Frame frame{.function = names_.intern(text), .inlined = text.inlined};
-  if (detail_.positions) {
+  Frame frame{.function = names_.intern(text), .mapping = text.mapping, .inlined = text.inlined};
+  if (detail_.positions || text.mapping != MappingId::none) {
     frame.position = {text.line > 0 ? profile.symbols.functions()[frame.function].file : FileId::none, text.line,
                       text.address};
   }
@@ -64,7 +81,7 @@ LabelSetId intern_thread(Symbols& symbols, const ThreadText& text, Detail detail
   if (!text.name.empty()) labels.push_back(symbols.text_label(kCommandLabel, text.name));
   if (detail.labels && text.process) labels.push_back(symbols.number_label(kProcessLabel, *text.process));
   if (detail.labels && text.id) labels.push_back(symbols.number_label(kThreadLabel, *text.id));
-  if (detail.times && text.cpu) labels.push_back(symbols.number_label(kCpuLabel, *text.cpu));
+  if (detail.labels && text.cpu) labels.push_back(symbols.number_label(kCpuLabel, *text.cpu));
   return symbols.label_sets.intern(labels);
 }
 
@@ -83,15 +100,7 @@ Profile StackCollector::finish() && {
   if (profile.metrics.stored.empty()) metric(kSamplesUnit, kSamplesUnit);
   samples_.add(batch_);
   Stacks body{std::move(stacks).finish(), std::move(samples_).finish()};
-  const Column<FunctionId, FunctionId> shortest = names_.shortest_names();
-  Column<FrameId, FrameId> renamed;
-  for (const FrameId id : profile.symbols.frames.ids()) {
-    Frame frame = profile.symbols.frames[id];
-    const bool stays = shortest[frame.function] == frame.function;
-    frame.function = shortest[frame.function];
-    renamed.push_back(stays ? id : profile.symbols.frames.intern(frame));
-  }
-  for (StackRow& row : std::span(body.table.begin() + 1, body.table.end())) row.frame = renamed[row.frame];
+  names_.shorten(body.table);
   profile.body = std::move(body);
   return std::move(profile);
 }

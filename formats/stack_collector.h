@@ -14,6 +14,7 @@ struct FrameText {
   std::uint32_t line = 0;
   std::uint64_t address = 0;
   bool inlined = false;
+  MappingId mapping{};  ///< With one, the address is kept whatever the detail.
 };
 
 struct ThreadText {
@@ -33,6 +34,8 @@ class ScriptNames {
   FunctionId intern(const FrameText& frame);
   /// For each function, the one under its plain name if nothing else in its file has that.
   Column<FunctionId, FunctionId> shortest_names();
+  /// Puts those into the stacks.
+  void shorten(StackTable& table);
 
  private:
   Symbols& symbols_;
@@ -47,6 +50,7 @@ class StackCollector {
   Profile profile;
   StackTableBuilder stacks;
 
+  Detail detail() const { return detail_; }
   std::size_t metric(std::string_view name, std::string_view unit);
   FrameId frame(const FrameText& text);
   LabelSetId thread(const ThreadText& text) { return intern_thread(profile.symbols, text, detail_); }

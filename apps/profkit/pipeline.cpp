@@ -9,9 +9,9 @@ namespace profkit {
 namespace {
 
 constexpr Option kCommonOptions[] = {
-    {"metric", "NAME", "the metric to use (default: the file's own, else the first)"},
+    {"metric", "NAME", "the metric to use (default: the one that the format's own tools show)"},
     {"from", "FORMAT", "the inputs' format (default: by content)"},
-    {"allow-partial", "", "use a file that is cut off, with a warning"},
+    {"allow-partial", "", "use a file that is cut off or has bad lines, with a warning"},
     {"no-inline", "", "for perf.data: skip inlined frames and source lines"},
     {"symfs", "FOLDER", "for perf.data: look for binaries below this folder"},
     {"jobs", "N", "the number of threads (default: by the number of cores)", 'j'},
@@ -49,6 +49,13 @@ const Format* output_format(const Arguments& arguments) {
   return name ? &format_named(*name) : format_for_path(arguments.value("output").value_or("-"));
 }
 
+Detail output_detail(const Arguments& arguments) {
+  const Format* format = output_format(arguments);
+  Detail detail = format != nullptr ? format->written_detail : Detail{};
+  detail.positions |= arguments.has("lines");
+  return detail;
+}
+
 void write_profile(const Profile& profile, const Arguments& arguments, WriteOptions options) {
   const std::string path = arguments.value("output").value_or("-");
   const Format* format = output_format(arguments);
@@ -58,6 +65,7 @@ void write_profile(const Profile& profile, const Arguments& arguments, WriteOpti
   }
   options.log = &arguments.log;
   options.inverted = arguments.has("inverted");
+  if (arguments.has("lines") || arguments.has("no-lines")) options.lines = arguments.has("lines");
   if (path != "-" || isatty(STDOUT_FILENO) == 0) return save(profile, path, *format, options);
   std::string text;
   save(profile, Output::to_string(text), *format, options);
@@ -70,8 +78,7 @@ void write_profile(const Profile& profile, const Arguments& arguments, WriteOpti
 }
 
 Profile write_inputs(const Arguments& arguments, const GraphObserver& observer) {
-  const Format* format = output_format(arguments);
-  Profile profile = load_inputs(arguments, format != nullptr ? format->written_detail : Detail{}, observer);
+  Profile profile = load_inputs(arguments, output_detail(arguments), observer);
   write_profile(profile, arguments, {.metric = arguments.metric(), .origin = arguments.inputs});
   return profile;
 }

@@ -21,10 +21,16 @@ inline constexpr Option kOutputOption{"output", "FILE", "write to this file inst
 inline constexpr Option kToOption{"to", "FORMAT",
                                   "the format to write (default: by the file's ending, else the input's)"};
 
+inline constexpr Option kLinesOption{"lines", "", "in folded stacks, give each frame its file and line"};
+inline constexpr Option kNoLinesOption{"no-lines", "",
+                                       "leave them out, even if the input was folded stacks with lines"};
 inline constexpr Option kInvertedOption{"inverted", "", "in a flame graph, start from the leaves"};
 
 /// The format that --to or the ending of -o asks for, or null.
 const Format* output_format(const Arguments& arguments);
+
+/// The detail that this format holds.
+Detail output_detail(const Arguments& arguments);
 
 /// Writes to -o, by default in the profile's own format.
 void write_profile(const Profile& profile, const Arguments& arguments, WriteOptions options);

@@ -2,6 +2,7 @@
 
 #include "apps/profkit/command.h"
 #include "apps/profkit/print/terminal.h"
+#include "formats/files.h"
 #include "formats/io/output.h"
 
 namespace profkit {
@@ -16,7 +17,7 @@ inline Style style_of(const Arguments& arguments) { return arguments.choice<Styl
 struct Screen {
   explicit Screen(const Arguments& arguments) : Screen(arguments.value("output").value_or("-")) {}
   explicit Screen(const std::string& path)
-      : out(Output::open(path)),
+      : out(open_output(path)),
         width(path == "-" ? terminal_width() : 0),
         has_colours(path == "-" && terminal_has_colours()) {}
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "formats/callgrind/marks.h"
+#include "formats/legend.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit::callgrind {
 namespace {
@@ -25,8 +27,38 @@ bool Header::is_key(std::string_view key) {
 
 bool Header::is_from_profkit() const { return creator_.starts_with(kCreator); }
 
+/// Xdebug 2 did not name itself at first.
+bool Header::is_from_xdebug() const {
+  return creator_.starts_with("xdebug") || (creator_.empty() && version_ == "0.9.6");
+}
+
+/// cachegrind never does, and describes the caches only if it simulates them.
+bool Header::is_from_cachegrind(bool has_calls) const {
+  if (!creator_.empty()) return false;
+  return describes_caches_ || (version_.empty() && !has_calls && !profile_.metadata.command.empty() &&
+                               profile_.metrics.stored[columns_.front()].name == "Ir");
+}
+
+std::string_view Header::unit_of(std::string_view event) const {
+  for (const auto& [name, unit] : units_) {
+    if (name == event) return unit;
+  }
+  // event: sysTime : sysTime (elapsed ms)
+  for (const Definition& definition : definitions_) {
+    if (definition.name != event) continue;
+    const std::string_view remark = unit_in_name(definition.description);
+    const std::string_view unit = remark.substr(remark.rfind(' ') + 1);
+    if (is_time(unit)) return unit;
+  }
+  if (is_from_valgrind() && event == "sysTime") return "ms";
+  if (is_from_xdebug() && event == "Time") return "microseconds";
+  if (is_from_xdebug() && event == "Memory") return "bytes";
+  return unit_in_name(event);
+}
+
 void Header::read(std::string_view key, std::string_view value) {
   if (key == "version") {
+    version_ = value;
     const auto major = parse_integer<int>(value.substr(0, value.find('.')));
     if (!major || *major > 1)
       throw Error(fmt::format("version {} of the callgrind format is not known", excerpt(value)));
@@ -59,6 +91,8 @@ void Header::read_comment(std::string_view line) {
     profile_.metrics.default_name = line;
   } else if (line == kNoCountsMark) {
     counts_known_ = false;
+  } else if (const std::optional<Legend> legend = Legend::parse(line)) {
+    legend->apply_to(profile_.metadata);
   }
 }
 
@@ -76,19 +110,19 @@ void Header::read_description(std::string_view text) {
 }
 
 void Header::read_events(std::string_view names) {
-  columns_.clear();
+  // Nothing changes unless the whole line is valid.
+  Metrics metrics = profile_.metrics;
+  std::vector<std::size_t> columns;
   for (std::string_view name = take_word(names); !name.empty(); name = take_word(names)) {
-    std::string_view unit = unit_in_name(name);
-    for (const auto& [event, its_unit] : units_) {
-      if (event == name) unit = its_unit;
-    }
-    const std::size_t column = profile_.metrics.intern(name, unit);
-    if (std::find(columns_.begin(), columns_.end(), column) != columns_.end()) {
+    const std::size_t column = metrics.intern(name, unit_of(name));
+    if (std::find(columns.begin(), columns.end(), column) != columns.end()) {
       throw Error(fmt::format("the event {} is listed twice", excerpt(name)));
     }
-    columns_.push_back(column);
+    columns.push_back(column);
   }
-  if (columns_.empty()) throw Error("the events: line names no event");
+  if (columns.empty()) throw Error("the events: line names no event");
+  profile_.metrics = std::move(metrics);
+  columns_ = std::move(columns);
 }
 
 void Header::read_positions(std::string_view names) {
@@ -117,9 +151,11 @@ std::vector<Cost> Header::read_costs(std::string_view text) const {
   return costs;
 }
 
-void Header::end_part(std::span<const Cost> sums, std::uint64_t line, bool has_last_newline) {
+void Header::end_part(const Part& part) {
+  const std::span<const Cost> sums = part.sums;
+  const std::uint64_t line = part.last_line;
   if (columns_.empty()) input_.fail(line, "there is no events: line, so the file is cut off or no callgrind file");
-  const bool is_cachegrind = creator_.empty() && describes_caches_;
+  const bool is_cachegrind = is_from_cachegrind(part.has_calls);
   const bool has_footer = is_from_valgrind() || is_from_profkit();
   const std::size_t first = columns_.front();
   const std::vector<Cost> claimed = read_costs(totals_.value_or(summary_.value_or("")));
@@ -130,7 +166,7 @@ void Header::end_part(std::span<const Cost> sums, std::uint64_t line, bool has_l
   if (totals_ || (is_cachegrind && summary_)) {
     const auto differs = [&](std::size_t column) { return sums[column] != claimed[column]; };
     if (const auto column = std::find_if(columns_.begin(), columns_.end(), differs); column != columns_.end()) {
-      if ((has_footer || is_cachegrind) && (sums[*column] < claimed[*column] || !has_last_newline)) {
+      if ((has_footer || is_cachegrind) && (sums[*column] < claimed[*column] || !part.has_last_newline)) {
         input_.report_cut_off(line, mismatch(*column));
       } else {
         input_.warn(line, mismatch(*column));
@@ -138,14 +174,19 @@ void Header::end_part(std::span<const Cost> sums, std::uint64_t line, bool has_l
     }
   } else if (is_cachegrind || is_from_profkit() || (has_footer && sums[first] < std::max<Cost>(claimed[first], 1))) {
     input_.report_cut_off(line, fmt::format("it lacks its closing {} line", is_cachegrind ? "summary:" : "totals:"));
-  } else if (creator_.starts_with("xdebug")) {
-    // Its summary includes the profiler's own time, so only its presence says something.
-    if (!summary_) input_.warn(line, "the file is cut off or the run was aborted: calls that were open are missing");
+  } else if (is_from_xdebug() && !summary_) {
+    input_.warn(line, "the file is cut off or the run was aborted: calls that were open are missing");
+    profile_.metadata.add_comment(kIncompleteComment);
+  } else if (is_from_xdebug()) {
+    // Its summary includes the profiler's own time but not the shutdown, so only a gross excess says something.
+    if (sums[first] / 2 > claimed[first]) input_.warn(line, mismatch(first) + "; a counter may have wrapped around");
   } else if (has_footer) {
     input_.warn(line, "the file may be cut off: it lacks its closing totals: line");
   } else if (sums[first] < claimed[first]) {
     input_.warn(line, "the file may be cut off: " + mismatch(first));
   }
+  has_all_self_costs_ &=
+      has_footer ? !input_.is_partial() : (totals_ || summary_) && sums[first] >= claimed[first] && claimed[first] > 0;
   summary_ = totals_ = std::nullopt;
 }
 

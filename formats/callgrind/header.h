@@ -22,8 +22,16 @@ class Header {
   void read(std::string_view key, std::string_view value);
   void read_comment(std::string_view line);
 
+  struct Part {
+    std::span<const Cost> sums;
+    std::uint64_t last_line;
+    bool has_last_newline;
+    bool has_calls;
+  };
   /// Checks a part's self costs against what its header and footer claim.
-  void end_part(std::span<const Cost> sums, std::uint64_t line, bool has_last_newline);
+  void end_part(const Part& part);
+  /// Whether those claims confirm that no self cost is missing.
+  bool has_all_self_costs() const { return has_all_self_costs_; }
   /// Defines the derived events, which may come before the events they use.
   void finish();
 
@@ -41,6 +49,9 @@ class Header {
     std::string name, formula, description;
   };
 
+  bool is_from_xdebug() const;
+  bool is_from_cachegrind(bool has_calls) const;
+  std::string_view unit_of(std::string_view event) const;
   void read_description(std::string_view text);
   void read_events(std::string_view names);
   void read_positions(std::string_view names);
@@ -50,7 +61,7 @@ class Header {
 
   Input& input_;
   Profile& profile_;
-  std::string creator_;
+  std::string creator_, version_;
   std::vector<std::size_t> columns_;
   std::vector<Subposition> subpositions_{Subposition::line};
   std::vector<Definition> definitions_;
@@ -60,6 +71,7 @@ class Header {
   std::optional<std::string> summary_, totals_;
   bool describes_caches_ = false;
   bool counts_known_ = true;
+  bool has_all_self_costs_ = true;
 };
 
 }  // namespace profkit::callgrind

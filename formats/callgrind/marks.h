@@ -10,7 +10,9 @@ inline constexpr std::string_view kDefaultMark = "#default-event ";  // then an 
 inline constexpr std::string_view kNoCountsMark = "#call-counts-unknown";
 inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this function's recursion was not tracked
 inline constexpr std::string_view kEstimatedNodeMark =
-    "#estimated-inclusive";                                       // this function's whole cost is an estimate
+    "#estimated-inclusive";  // this function's whole cost is an estimate
+// The next function to be named has an apostrophe in its name proper. Then the length of that.
+inline constexpr std::string_view kNameLengthMark = "#name-length ";
 inline constexpr std::string_view kEstimatedMark = "#estimated";  // the next cost line is an estimate
 
 // These are `desc:` lines, which viewers show.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "libanalysis/support/text.h"
 
 namespace profkit::callgrind {
@@ -42,11 +45,14 @@ FileId NameTables::file(std::string_view text) { return place(text, files_, symb
 std::size_t NameTables::function(std::string_view text) {
   const std::optional<std::uint64_t> id = take_id(text);
   if (id && text.empty()) {
-    const std::optional<std::uint32_t> row = functions_[*id];
-    if (!row) throw Error(fmt::format("the function id ({}) was never given a name", *id));
-    return *row;
+    std::optional<std::uint32_t>& row = functions_[*id];
+    if (row) return *row;
+    const StringId stand_in = symbols_.strings.intern(fmt::format("[function {}]", *id));
+    stand_ins_[stand_in] = *id;
+    return row.emplace(static_cast<std::uint32_t>(names_.push_back({stand_in})));
   }
-  const NodeName parts = split_node_name(or_unknown(text));
+
+  const NodeName parts = split_node_name(or_unknown(text), std::exchange(next_name_length_, 0));
   const FunctionName name{symbols_.strings.intern(parts.function),
                           parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level};
   const auto next = static_cast<std::uint32_t>(names_.size());
@@ -59,6 +65,23 @@ std::size_t NameTables::function(std::string_view text) {
     names_[row] = name;
   }
   return row;
+}
+
+std::vector<std::uint64_t> NameTables::settle_unnamed_functions() {
+  std::vector<std::uint64_t> unnamed;
+  for (Node& node : graph_.nodes) {
+    if (stand_ins_.empty()) break;
+    Function function = symbols_.functions()[node.function];
+    const auto stand_in = stand_ins_.find(function.name);
+    if (stand_in == stand_ins_.end()) continue;
+    const FunctionName& name = names_[functions_[stand_in->second].value_or(0)];
+    if (name.name == function.name) unnamed.push_back(stand_in->second);
+    function.name = name.name;
+    node = {intern_function(symbols_, function), name.level, name.context, node.labels};
+    mentions_[static_cast<NodeId>(&node - graph_.nodes.begin())].was_renamed = true;
+  }
+  sort_unique(unnamed);
+  return unnamed;
 }
 
 NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, LabelSetId labels) {

@@ -46,8 +46,12 @@ class NameTables {
 
   ObjectId object(std::string_view text);
   FileId file(std::string_view text);
-  /// Returns a handle for node().
+  /// Returns a handle for node(). An id without a name gets a stand-in.
   std::size_t function(std::string_view text);
+  /// Says how much of the next name is the function's, whatever apostrophes it has.
+  void set_next_name_length(std::size_t length) { next_name_length_ = length; }
+  /// The ids that never got a name. Nodes of those that got one late are renamed.
+  std::vector<std::uint64_t> settle_unnamed_functions();
   NodeId node(std::size_t function, ObjectId object, FileId file, LabelSetId labels);
 
   Column<Mentions, NodeId>& mentions() { return mentions_; }
@@ -68,6 +72,8 @@ class NameTables {
   InternTable<Node, NodeId> nodes_;
   Column<Mentions, NodeId> mentions_;
   std::string undefined_place_;
+  std::size_t next_name_length_ = 0;
+  absl::flat_hash_map<StringId, std::uint64_t> stand_ins_;
 };
 
 }  // namespace profkit::callgrind

@@ -89,9 +89,7 @@ NodeName split_node_name(std::string_view name, std::size_t start) {
 }
 
 FunctionId intern_function(Symbols& symbols, const Function& function) {
-  const std::string_view name = symbols.strings[function.name];
-  const bool is_address = name.starts_with("0x") && std::all_of(name.begin() + 2, name.end(), is_hex_digit);
-  return symbols.intern_function(function, {.nameless = is_address});
+  return symbols.intern_function(function, {.nameless = is_nameless(symbols.strings[function.name])});
 }
 
 void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, LevelTrust trust) {
@@ -102,6 +100,7 @@ void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, Le
   for (const NodeId id : nodes.ids()) {
     if (mentions[id].is_any_level) nodes[id].level = Node::kAnyLevel;
     nodes[id].is_estimated = mentions[id].is_estimated;
+    changed |= mentions[id].was_renamed;
   }
   if (changed) {
     replace_nodes(graph, nodes);

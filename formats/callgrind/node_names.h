@@ -22,6 +22,7 @@ struct Mentions {
   bool is_place_implied = false;  ///< It was called without an object or a file, and so took its caller's.
   bool is_any_level = false;
   bool is_estimated = false;
+  bool was_renamed = false;  ///< It may have become equal to another.
 };
 
 enum class LevelTrust { full, usual, none };

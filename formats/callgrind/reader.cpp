@@ -6,6 +6,7 @@
 #include "formats/callgrind/cursor.h"
 #include "formats/callgrind/header.h"
 #include "formats/callgrind/marks.h"
+#include "formats/callgrind/missing_costs.h"
 #include "formats/callgrind/name_tables.h"
 #include "formats/io/lines.h"
 
@@ -40,7 +41,7 @@ class Reader {
   }
 
  private:
-  enum class Pending { nothing, call, jump };
+  enum class Pending { nothing, call, jump, bad_call };
   using Subpositions = std::array<std::uint64_t, 3>;  // indexed by Subposition
 
   void read_chunk(const TextChunk& chunk) {
@@ -63,7 +64,10 @@ class Reader {
         const std::string_view text = take_until(rest, '\n');
         if (rest.empty() && chunk.lacks_last_newline)
           return input_.report_cut_off(line_, "its last line is incomplete");
-        input_.fail(line_, fmt::format("{}, in {}", error.what(), excerpt(trim(text))));
+        input_.report_damage(line_, fmt::format("{}, in {}", error.what(), excerpt(trim(text))));
+        cursor.at = text.data() + text.size();
+        // The costs on the line after a bad call are no self costs.
+        pending_ = text.starts_with("calls") ? Pending::bad_call : Pending::nothing;
       }
     }
   }
@@ -71,21 +75,39 @@ class Reader {
   // +3 * 114 0 12
   void read_cost_line(Cursor& shared) {
     Cursor cursor = shared;  // a copy stays in a register
-    position_ = read_subpositions(cursor);
-    if (pending_ == Pending::jump) finish_jump();
-    if (pending_ == Pending::call || cursor.has_more()) {
-      Cost* const costs = pending_ == Pending::call ? finish_call() : self_costs();
-      for (const std::size_t column : header_.columns()) {
-        Cost cost = 0;
-        if (!cursor.take_small_cost(cost)) {
-          if (!cursor.has_more()) break;
-          cost = cursor.cost();
-        }
-        add_cost(costs[column], cost);
-      }
-      if (cursor.has_more()) fail_on_extra_cost(cursor);
+    if (pending_ != Pending::nothing) [[unlikely]] {
+      const Subpositions base = std::exchange(position_, read_subpositions(cursor));
+      finish_call_or_jump(cursor);
+      // valgrind does not count the next position from this one, though KCachegrind and other producers do.
+      if (is_from_valgrind_) position_ = base;
+    } else {
+      position_ = read_subpositions(cursor);
+      if (cursor.has_more()) read_costs(cursor, self_costs());
     }
     shared = cursor;
+  }
+
+  [[gnu::always_inline]] void finish_call_or_jump(Cursor& cursor) {
+    if (pending_ == Pending::call) return read_costs(cursor, finish_call());
+    if (pending_ == Pending::jump) {
+      finish_jump();
+      if (cursor.has_more()) read_costs(cursor, self_costs());
+      return;
+    }
+    pending_ = Pending::nothing;
+    while (*cursor.at != '\n') ++cursor.at;
+  }
+
+  [[gnu::always_inline]] void read_costs(Cursor& cursor, Cost* costs) {
+    for (const std::size_t column : header_.columns()) {
+      Cost cost = 0;
+      if (!cursor.take_small_cost(cost)) {
+        if (!cursor.has_more()) break;
+        cost = cursor.cost();
+      }
+      add_cost(costs[column], cost);
+    }
+    if (cursor.has_more()) fail_on_extra_cost(cursor);
   }
 
   [[noreturn]] void fail_on_extra_cost(Cursor cursor) const {
@@ -198,7 +220,10 @@ class Reader {
     const char separator = length < line.size() ? line[length] : '\n';
     const std::string_view value = trim_front(line.substr(std::min(length + 1, line.size())));
     if (line.starts_with('#')) return read_comment(line);
-    if (pending_ == Pending::call && key != "fi" && key != "fe") throw Error("a calls= line lacks its cost line");
+    if ((pending_ == Pending::call || pending_ == Pending::bad_call) && key != "fi" && key != "fe") {
+      if (pending_ == Pending::call) input_.report_damage(line_, "a calls= line lacks its cost line");
+      pending_ = Pending::nothing;
+    }
     if (separator == '=' && read_specification(key, value)) return;
     if (separator == ':' && !key.empty()) return read_header_line(key, value);
     if (line.starts_with("====")) return;  // Xdebug's mark between appended runs
@@ -243,6 +268,8 @@ class Reader {
       names_.mentions()[*node_].is_any_level = true;
     } else if (line == kEstimatedNodeMark && node_) {
       names_.mentions()[*node_].is_estimated = true;
+    } else if (take_prefix(line, kNameLengthMark)) {
+      names_.set_next_name_length(parse_integer<std::size_t>(line).value_or(0));
     } else {
       header_.read_comment(line);
     }
@@ -251,6 +278,7 @@ class Reader {
   void read_header_line(std::string_view key, std::string_view value) {
     if (Header::starts_part(key) && (has_body_ || header_.has_totals()) && !header_.columns().empty()) end_part(true);
     header_.read(key, value);
+    is_from_valgrind_ = header_.is_from_valgrind();
     make_room_for_events();
   }
 
@@ -267,9 +295,8 @@ class Reader {
   }
 
   void end_part(bool has_last_newline) {
-    make_room_for_events();  // an events: line that is cut off may have added some
     sum_new_rows();
-    header_.end_part(part_sums_, line_, has_last_newline);
+    header_.end_part({part_sums_, line_, has_last_newline, !graph_.arcs.empty()});
     std::fill(part_sums_.begin(), part_sums_.end(), 0);
     position_ = {};
     has_body_ = false;
@@ -298,8 +325,21 @@ class Reader {
     }
   }
 
+  /// yappi calls functions that its filter left out. In a file of valgrind, a name was lost.
+  void report_unnamed_functions() {
+    const std::vector<std::uint64_t> ids = names_.settle_unnamed_functions();
+    if (ids.empty()) return;
+    const std::string message = fmt::format("the function id ({}) was never given a name", ids.front());
+    const auto has_costs = [](const Mentions& node) { return node.was_renamed && node.has_block; };
+    if (is_from_valgrind_ || header_.is_from_profkit() ||
+        std::any_of(names_.mentions().begin(), names_.mentions().end(), has_costs))
+      return input_.report_damage(0, message);
+    input_.warn(0, message);
+  }
+
   Profile finish() {
     header_.finish();
+    report_unnamed_functions();
     skipped_.warn(input_, "of unknown kind");
     if (!names_.undefined_place().empty()) {
       input_.warn(0, fmt::format("the object or file id {} was never given a name", names_.undefined_place()));
@@ -314,6 +354,9 @@ class Reader {
     if (is_repetitive()) compact_rows(graph_);
     const LevelTrust foreign = header_.is_from_valgrind() ? LevelTrust::usual : LevelTrust::none;
     settle_nodes(profile_, names_.mentions(), header_.is_from_profkit() ? LevelTrust::full : foreign);
+    if (const std::size_t count = header_.has_all_self_costs() ? 0 : infer_missing_costs(graph_); count > 0)
+      input_.warn(0, fmt::format("the self cost of {} is missing, and was inferred from the calls",
+                                 count_of(count, "function")));
     return std::move(profile_);
   }
 
@@ -342,6 +385,7 @@ class Reader {
   Jump jump_;
 
   bool has_body_ = false;
+  bool is_from_valgrind_ = false;
   std::vector<Cost> part_sums_;
   std::size_t summed_rows_ = 0;
   std::size_t repeated_blocks_ = 0;

@@ -3,6 +3,7 @@
 #include "formats/callgrind/callgrind.h"
 #include "formats/callgrind/marks.h"
 #include "formats/callgrind/node_names.h"
+#include "formats/legend.h"
 #include "libanalysis/model/project.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/text.h"
@@ -104,6 +105,7 @@ class Writer {
     }
     if (metrics.default_column() > 0) out_ << kDefaultMark << event_name(metrics.find("")) << '\n';
     if (!graph_.counts_known) out_ << kNoCountsMark << '\n';
+    if (metadata.period.amount > 1) out_ << '#' << Legend::of(profile_, metrics.find("")).text() << '\n';
     out_ << (has_addresses_ ? "\npositions: instr line\n" : "\npositions: line\n");
     write_events();
     write_totals("summary:");
@@ -167,6 +169,10 @@ class Writer {
   }
 
   void write_function(std::string_view key, NodeId block) {
+    if (!has_named_block_[block]) {
+      const std::string_view name = trim(symbols_.name(blocks_[block].function));
+      if (contains(name, "'")) out_ << kNameLengthMark << name.size() << '\n';
+    }
     if (write_id(key, block, has_named_block_)) {
       const Node& node = blocks_[block];
       write_name(symbols_.name(node.function));

@@ -1,6 +1,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/cpuprofile/cpuprofile.h"
 #include "formats/io/json_document.h"
 #include "formats/stack_collector.h"
@@ -37,6 +39,7 @@ class Reader {
 
  private:
   static constexpr std::uint32_t kNoParent = ~0U;
+  static constexpr std::int64_t kNanosecondsEach = 1000;  // its times are in microseconds
   struct Node {
     std::uint32_t parent = kNoParent;
     StackId stack{};
@@ -70,7 +73,7 @@ class Reader {
     const std::string_view name = frame["functionName"].text();
     const StackId caller = tree_[row].parent == kNoParent ? StackId::none : tree_[tree_[row].parent].stack;
     if (tree_[row].parent == kNoParent && name == "(root)") return caller;
-    std::string_view file = frame["url"].text();
+    const std::string_view file = frame["url"].text();
     const auto from_one = [&](std::string_view key) {
       return static_cast<std::uint32_t>(frame[key].integer_or(-1)) + 1;
     };
@@ -78,7 +81,6 @@ class Reader {
     const auto [entry, is_new] =
         frames_.try_emplace({name.data(), file.data(), from_one("lineNumber"), from_one("columnNumber"), line});
     if (is_new) {
-      take_prefix(file, "file://");
       const FunctionKind kind = !file.empty() || from_one("lineNumber") > 0 ? FunctionKind::interpreted
                                 : name.starts_with('(')                     ? FunctionKind::label
                                                                             : FunctionKind::native;
@@ -120,17 +122,32 @@ class Reader {
       throw Error(fmt::format("it has {} samples but {} time deltas", samples.size(), deltas.size()));
     collector_.metric("time", "microseconds");
     collector_.metric(kSamplesUnit, kSamplesUnit);
-    std::int64_t time = root_["startTime"].integer_or(0);
-    std::int64_t latest = time;
+    struct Tick {
+      std::int64_t time;
+      std::uint32_t row;
+    };
     // A loop of its own lets these cache misses overlap.
-    Column<std::uint32_t> rows;
-    for (const std::size_t index : samples.rows()) rows.push_back(row_with_id(samples[index]));
+    Column<Tick> ticks;
+    std::int64_t time = root_["startTime"].integer_or(0);
     for (const std::size_t index : samples.rows()) {
-      __builtin_prefetch(&tree_[rows[std::min(index + 16, rows.size() - 1)]]);
       add_cost(time, deltas[index].integer());
-      const std::span<Cost> costs = collector_.costs_of(next_stack_of(rows[index]), {}, multiply_cost(time, 1000));
-      // Samples can come slightly out of order. Those stand for no further time.
-      if (time > latest) add_cost(costs[0], time - std::exchange(latest, time));
+      multiply_cost(time, kNanosecondsEach);  // so that no difference of times can overflow
+      ticks.push_back({time, row_with_id(samples[index])});
+    }
+    // Samples can come slightly out of order.
+    const auto is_earlier = [](const Tick& a, const Tick& b) { return a.time < b.time; };
+    if (!std::is_sorted(ticks.begin(), ticks.end(), is_earlier))
+      std::stable_sort(ticks.begin(), ticks.end(), is_earlier);
+
+    // As in Chrome's DevTools, a sample lasts until the next, and the last one as long as the others on average.
+    const std::size_t last = ticks.size() - 1;
+    const std::int64_t usual = last == 0 ? std::max<std::int64_t>(root_["endTime"].integer_or(time), time) - time
+                                         : (ticks[last].time - ticks[0].time) / static_cast<std::int64_t>(last);
+    for (const std::size_t index : ticks.ids()) {
+      __builtin_prefetch(&tree_[ticks[std::min(index + 16, last)].row]);
+      const auto [start, row] = ticks[index];
+      const std::span<Cost> costs = collector_.costs_of(next_stack_of(row), {}, start * kNanosecondsEach);
+      add_cost(costs[0], index == last ? usual : ticks[index + 1].time - start);
       ++costs[1];
     }
   }

@@ -21,6 +21,7 @@ db::Connection begin_writing(const std::string& path, int flags) {
   db::Connection connection(fs::absolute(path), SQLITE_OPEN_READWRITE | flags, path);
   connection.execute("BEGIN IMMEDIATE");
   if (!db::check_schema(connection)) db::create_schema(connection);
+  db::upgrade_schema(connection);
   return connection;
 }
 
@@ -69,11 +70,7 @@ DataTable list_profiles(const std::string& path) {
       .run(path);
 }
 
-bool is_database(const std::string& path) {
-  constexpr std::size_t kApplicationIdOffset = 68;
-  const std::string head = head_of(path);
-  return db::sniff(head) && head.substr(kApplicationIdOffset).starts_with("prof");
-}
+bool is_database(const std::string& path) { return db::is_ours(head_of(path)); }
 
 std::pair<std::string, std::string> split_profile_name(const std::string& path) {
   std::error_code ignored;

@@ -5,6 +5,8 @@
 namespace profkit::db {
 
 bool sniff(std::string_view head);
+/// Whether it is a profkit database, and not just SQLite.
+bool is_ours(std::string_view head);
 Profile read(Input& input, const ReadOptions& options);
 void write(const Profile& profile, Output& output, const WriteOptions& options);
 

@@ -20,9 +20,10 @@ class Reader {
     Metadata& m = profile_.metadata;
     std::tie(m.recorded_as, m.command, profile_.metrics.default_name) =
         std::tuple(row.text(4), row.text(7), row.text(8));
-    std::tie(m.start_time, m.duration, m.period) = std::tuple(row.number(9), row.number(10), row.number(11));
-    std::tie(m.period_name, m.period_unit, m.drop_frames, m.keep_frames) =
-        std::tuple(row.text(12), row.text(13), row.text(14), row.text(15));
+    std::tie(m.start_time, m.duration) = std::tuple(row.number(9), row.number(10));
+    m.period = {row.number(11), std::string(row.text(12)), std::string(row.text(13))};
+    std::tie(m.drop_frames, m.keep_frames) = std::tuple(row.text(14), row.text(15));
+    if (row.has_column(16)) m.doc_url = row.text(16);
     for_each_row("note_rows", "is_pass, id",
                  [&](const Statement& r) { (r.number<bool>(1) ? m.passes : m.comments).emplace_back(r.text(3)); });
     read_metrics();
@@ -92,9 +93,15 @@ class Reader {
       if (kind == TextKind::file) require_id(symbols_.files.intern(r.text(3)), r.number(2));
     });
     for_each_row("mapping_rows", "id", [&](const Statement& r) {
-      const Mapping mapping{object(r.number(2)),        string(r.number(3)),        r.number<std::uint64_t>(4),
-                            r.number<std::uint64_t>(5), r.number<std::uint64_t>(6), r.number<bool>(7),
-                            r.number<bool>(8),          r.number<bool>(9),          r.number<bool>(10)};
+      Mapping mapping{object(r.number(2)),        string(r.number(3)),        r.number<std::uint64_t>(4),
+                      r.number<std::uint64_t>(5), r.number<std::uint64_t>(6), r.number<bool>(7),
+                      r.number<bool>(8),          r.number<bool>(9),          r.number<bool>(10)};
+      if (r.has_column(14)) {
+        mapping.has_offsets = r.number<bool>(11);
+        mapping.debug_id = string(r.number(12));
+        mapping.debug_name = string(r.number(13));
+        mapping.debug_path = string(r.number(14));
+      }
       require_id(symbols_.mappings.intern(mapping), r.number(1));
     });
     for_each_row("function_rows", "id", [&](const Statement& r) {
@@ -113,12 +120,17 @@ class Reader {
   }
 
   void read_stacks() {
+    // These readers keep positions whatever the detail, for the writers of their formats.
+    const std::string& format = profile_.metadata.recorded_as;
+    const bool has_positions = detail_.positions || format == "folded" || format == "firefox";
     Column<FrameId> frames;
     for_each_row("frame_rows", "id", [&](const Statement& r) {
       Frame frame{.function = function(r.number(2)), .inlined = r.number<bool>(7)};
-      if (detail_.positions) {
+      if (has_positions) {
         frame.mapping = checked<MappingId>(r.number(3), symbols_.mappings.size());
         frame.position = position(r.number(4), r.number(5), r.number(6));
+        frame.is_folded = r.has_column(9) && r.number<bool>(8);
+        frame.column = r.has_column(9) ? r.number<std::uint32_t>(9) : 0;
       }
       require_id(frames.push_back(symbols_.frames.intern(frame)), r.number(1));
     });
@@ -240,6 +252,11 @@ Profile restore(const Connection& connection, const std::string& name, Detail de
 }
 
 bool sniff(std::string_view head) { return head.starts_with(std::string_view("SQLite format 3\0", 16)); }
+
+bool is_ours(std::string_view head) {
+  constexpr std::size_t kApplicationIdOffset = 68;
+  return sniff(head) && head.size() > kApplicationIdOffset && head.substr(kApplicationIdOffset).starts_with("prof");
+}
 
 Profile read(Input& input, const ReadOptions& options) {
   return restore(open_for_reading(input), options.name, options.detail);

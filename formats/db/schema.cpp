@@ -59,6 +59,17 @@ CREATE TABLE call_totals (
   PRIMARY KEY (profile, caller, callee)) WITHOUT ROWID;
 )";
 
+// What each later version adds to those of version 1.
+constexpr std::string_view kUpgrades[kFormatVersion - 1] = {R"(
+ALTER TABLE profile_rows ADD COLUMN doc_url TEXT;
+ALTER TABLE mapping_rows ADD COLUMN has_offsets INTEGER;
+ALTER TABLE mapping_rows ADD COLUMN debug_id INTEGER;
+ALTER TABLE mapping_rows ADD COLUMN debug_name INTEGER;
+ALTER TABLE mapping_rows ADD COLUMN debug_path INTEGER;
+ALTER TABLE frame_rows ADD COLUMN is_folded INTEGER;
+ALTER TABLE frame_rows ADD COLUMN source_column INTEGER;
+)"};
+
 // The views are the documented interface.
 constexpr std::string_view kViews = R"(
 CREATE VIEW named_function_rows AS
@@ -144,15 +155,22 @@ Connection open_bytes(Input& input) {
 }  // namespace
 
 void create_schema(const Connection& connection) {
-  connection.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}{}", kApplicationId,
-                                 kFormatVersion, kTables, kViews));
+  connection.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1;{}", kApplicationId, kTables));
+  upgrade_schema(connection);
+  connection.execute(std::string(kViews));
+}
+
+void upgrade_schema(const Connection& connection) {
+  for (std::int64_t version = number_from(connection, "PRAGMA user_version"); version < kFormatVersion; ++version)
+    connection.execute(fmt::format("{}PRAGMA user_version = {};", kUpgrades[version - 1], version + 1));
 }
 
 bool check_schema(const Connection& connection) {
   const std::int64_t application = number_from(connection, "PRAGMA application_id");
   if (application == 0 && number_from(connection, "SELECT count(*) FROM sqlite_schema") == 0) return false;
   if (application != kApplicationId) connection.fail("it is an SQLite file of another program, not a profkit database");
-  if (const std::int64_t version = number_from(connection, "PRAGMA user_version"); version != kFormatVersion) {
+  if (const std::int64_t version = number_from(connection, "PRAGMA user_version");
+      version < 1 || version > kFormatVersion) {
     connection.fail(fmt::format("it has format version {}, and this profkit reads only up to {}; use a newer one",
                                 version, kFormatVersion));
   }

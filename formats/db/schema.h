@@ -6,7 +6,7 @@
 namespace profkit::db {
 
 inline constexpr std::int64_t kApplicationId = 0x70726f66;  // "prof"
-inline constexpr std::int64_t kFormatVersion = 1;
+inline constexpr std::int64_t kFormatVersion = 2;
 
 /// The tables whose rows belong to a profile.
 inline constexpr std::string_view kProfileTables[] = {
@@ -17,6 +17,9 @@ enum class TextKind { string, object, file };
 enum class GraphRowKind { self, arc, jump };
 
 void create_schema(const Connection& connection);
+
+/// Brings an older database up to date, before it is written to. For reading, columns that it lacks count as empty.
+void upgrade_schema(const Connection& connection);
 
 /// Throws unless the database is ours, in a version that we know. Returns false if it is still blank.
 bool check_schema(const Connection& connection);

@@ -63,6 +63,7 @@ class Statement {
     const auto* bytes = static_cast<const char*>(sqlite3_column_blob(get(), column));
     return {bytes != nullptr ? bytes : "", static_cast<std::size_t>(sqlite3_column_bytes(get(), column))};
   }
+  bool has_column(int column) const { return column < sqlite3_column_count(get()); }
   bool is_null(int column) const { return sqlite3_column_type(get(), column) == SQLITE_NULL; }
   sqlite3_stmt* get() const { return handle_.get(); }
 

@@ -44,10 +44,10 @@ class Writer {
     const Metadata& m = profile_.metadata;
     Statement(connection_,
               "INSERT INTO profile_rows VALUES (NULL, ?, ?, iif(?, datetime('now'), NULL), ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-              "?, ?, ?)")
+              "?, ?, ?, ?)")
         .run(entry.name, join(entry.origin, " "), entry.is_import, m.recorded_as, profile_.body_name(),
-             profile_.has_call_counts(), m.command, profile_.metrics.default_name, m.start_time, m.duration, m.period,
-             m.period_name, m.period_unit, m.drop_frames, m.keep_frames);
+             profile_.has_call_counts(), m.command, profile_.metrics.default_name, m.start_time, m.duration,
+             m.period.amount, m.period.name, m.period.unit, m.drop_frames, m.keep_frames, m.doc_url);
     id_ = sqlite3_last_insert_rowid(connection_.get());
     fill_table("note_rows", [&](auto add) {
       for (std::size_t id = 0; id < m.comments.size(); ++id) add(false, id, m.comments[id]);
@@ -79,7 +79,7 @@ class Writer {
       for (const MappingId id : symbols_.mappings.ids()) {
         const Mapping& m = symbols_.mappings[id];
         add(id, m.object, m.build_id, m.start, m.limit, m.file_offset, m.has_functions, m.has_files, m.has_lines,
-            m.has_inlined_frames);
+            m.has_inlined_frames, m.has_offsets, m.debug_id, m.debug_name, m.debug_path);
       }
     });
     fill_table("function_rows", [&](auto add) {
@@ -99,7 +99,8 @@ class Writer {
     fill_table("frame_rows", [&](auto add) {
       for (const FrameId id : symbols_.frames.ids()) {
         const Frame& f = symbols_.frames[id];
-        add(id, f.function, f.mapping, f.position.file, f.position.line, f.position.address, f.inlined);
+        add(id, f.function, f.mapping, f.position.file, f.position.line, f.position.address, f.inlined, f.is_folded,
+            f.column);
       }
     });
   }

@@ -2,6 +2,7 @@
 
 #include "formats/emacs/emacs.h"
 #include "formats/io/lisp.h"
+#include "formats/legend.h"
 #include "formats/stack_collector.h"
 #include "libanalysis/model/cut_off.h"
 #include "libanalysis/support/text.h"
@@ -21,13 +22,18 @@ class Reader {
   Reader(Input& input, Detail detail) : lisp_(input), collector_(detail) {}
 
   Profile read() && {
+    std::optional<Legend> legend;
     LispReader::Token token = lisp_.next();
     do {
       lisp_.check(token, open, "a profile");
       read_profile();
       token = lisp_.next();
+      if (token.kind != string) continue;
+      legend = Legend::parse(token.text);
+      token = lisp_.next();
     } while (token.kind != end);
     Profile profile = std::move(collector_).finish();
+    if (legend) legend->apply_to(profile);
     mark_cut_off(profile, full_stacks_);
     return profile;
   }

@@ -1,4 +1,5 @@
 #include "formats/emacs/emacs.h"
+#include "formats/legend.h"
 #include "libanalysis/passes/names.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
@@ -63,6 +64,8 @@ void write(const Profile& profile, Output& out, const WriteOptions& options) {
   }
   const std::int64_t seconds = profile.metadata.start_time / 1'000'000'000;
   out << ")) (" << (seconds >> 16) << ' ' << (seconds & 0xffff) << " 0 0) " << (is_difference ? "t" : "nil") << "]\n";
+  // Emacs reads only the first form.
+  if (options.base_metric.empty()) out << '"' << Legend::of(profile, metric).text() << "\"\n";
 }
 
 }  // namespace profkit::emacs

@@ -77,6 +77,28 @@ class Sidecar {
   std::map<std::string, std::vector<Symbol>> libraries_;
 };
 
+/// A row of the frames or the functions. From versions 71 and 75 on, its flags say which of its fields have a value.
+class FlaggedRow {
+ public:
+  FlaggedRow(Json table, std::optional<std::size_t> row) : table_(row ? table : Json()), row_(row.value_or(0)) {
+    if (const Json flags = (*this)["flags"]; !flags.is_null()) flags_ = flags.integer();
+  }
+
+  Json operator[](std::string_view field) const { return table_[field][row_]; }
+  bool has_flag(std::int64_t flag) const { return (flags_.value_or(0) & flag) != 0; }
+  Json if_flagged(std::int64_t flag, std::string_view field) const {
+    return !flags_ || has_flag(flag) ? (*this)[field] : Json();
+  }
+
+ private:
+  Json table_;
+  std::size_t row_;
+  std::optional<std::int64_t> flags_;
+};
+
+enum FrameFlag { kIsInlined = 1, kHasAddress = 2, kHasCategory = 4, kHasLine = 16 };
+enum FunctionFlag { kIsScript = 1, kHasResource = 4, kHasSource = 8, kHasFirstLine = 16, kHasFirstColumn = 32 };
+
 /// Later versions move one table after another from the threads to `shared`.
 class FrameReader {
  public:
@@ -89,42 +111,54 @@ class FrameReader {
 
   Json table(std::string_view name) const { return shared_[name].is_null() ? thread_[name] : shared_[name]; }
 
-  Column<FrameId> read(StackCollector& collector) const {
+  void require_known_layout(const Version& version) const {
+    version.require("frameTable", frames_, {"func"});
+    version.require("frameTable", frames_, {"flags", "inlineDepth"});
+    version.require("funcTable", functions_, {"name"});
+    version.require("funcTable", functions_, {"flags", "isJS"});
+    version.require("shared data", shared_["stringArray"].is_null() ? thread_ : shared_, {"stringArray"});
+  }
+
+  Column<FrameId> read(StackCollector& collector, bool keeps_mappings) const {
+    Column<MappingId> mappings;
+    for (const std::size_t row : libraries_.rows())
+      mappings.push_back(keeps_mappings ? mapping_of(libraries_[row], collector.profile.symbols) : MappingId::none);
     Column<FrameId> frames;
-    for (const std::size_t row : frames_["func"].rows()) frames.push_back(collector.frame(text_of(row)));
+    for (const std::size_t row : frames_["func"].rows())
+      frames.push_back(collector.frame(text_of({frames_, row}, mappings)));
     return frames;
   }
 
  private:
   std::string_view string(Json index) const { return entry(strings_, index, "string").text(); }
 
-  FrameText text_of(std::size_t row) const {
-    const auto of_function = [&, function = frames_["func"][row].row_in(functions_["name"].size(), "function")](
-                                 std::string_view field) { return function ? functions_[field][*function] : Json(); };
+  FrameText text_of(const FlaggedRow& own, const Column<MappingId>& mappings) const {
+    const FlaggedRow owner(functions_, own["func"].row_in(functions_["name"].size(), "function"));
     const auto line = [](Json number) {
       return static_cast<std::uint32_t>(std::max<std::int64_t>(number.integer_or(0), 0));
     };
-    const std::int64_t address = frames_["address"][row].integer_or(-1);
-    const Json resource = of_function("resource");
-    const Json library = entry(
-        libraries_, frames_["lib"].is_null() ? entry(resources_["lib"], resource, "resource") : frames_["lib"][row],
-        "library");
-    FrameText frame{
-        .function = {string(of_function("name")), library[library["path"].text().empty() ? "name" : "path"].text(),
-                     string(sources_.is_null() ? of_function("fileName")
-                                               : entry(sources_["filename"], of_function("source"), "source"))},
-        .first_line = line(of_function("lineNumber")),
-        .first_column = line(of_function("columnNumber")),
-        .line = line(frames_["line"][row]),
-        .address = address < 0 ? 0 : static_cast<std::uint64_t>(address),
-        .inlined = frames_["inlineDepth"][row].integer_or(0) > 0};
+    const std::int64_t address = own.if_flagged(kHasAddress, "address").integer_or(-1);
+    const Json resource = owner.if_flagged(kHasResource, "resource");
+    const Json library_row =
+        own["lib"].is_null() ? entry(resources_["lib"], resource, "resource") : own.if_flagged(kHasAddress, "lib");
+    const Json library = entry(libraries_, library_row, "library");
+    const Json file = sources_.is_null()
+                          ? owner["fileName"]
+                          : entry(sources_["filename"], owner.if_flagged(kHasSource, "source"), "source");
+    FrameText frame{.function = {string(owner["name"]), path_of(library), string(file)},
+                    .first_line = line(owner.if_flagged(kHasFirstLine, "lineNumber")),
+                    .first_column = line(owner.if_flagged(kHasFirstColumn, "columnNumber")),
+                    .line = line(own.if_flagged(kHasLine, "line")),
+                    .address = address < 0 ? 0 : static_cast<std::uint64_t>(address),
+                    .inlined = own.has_flag(kIsInlined) || own["inlineDepth"].integer_or(0) > 0};
+    if (address >= 0 && !library.is_null()) frame.mapping = mappings[static_cast<std::size_t>(library_row.integer())];
     FunctionView& function = frame.function;
     constexpr int kLibraryResource = 1;
     if (library.is_null() && entry(resources_["type"], resource, "resource").integer_or(0) == kLibraryResource)
       function.object = string(entry(resources_["name"], resource, "resource"));
     const std::string_view category =
-        categories_[static_cast<std::size_t>(frames_["category"][row].integer_or(-1))]["name"].text();
-    if (of_function("isJS").is_true()) {
+        categories_[static_cast<std::size_t>(own.if_flagged(kHasCategory, "category").integer_or(-1))]["name"].text();
+    if (owner.has_flag(kIsScript) || owner["isJS"].is_true()) {
       function.kind = FunctionKind::interpreted;
     } else if (category == "Kernel") {
       function.kind = FunctionKind::kernel;
@@ -147,18 +181,22 @@ class FrameReader {
 
 void read_processed(Json profile, const Input& input, StackCollector& collector) {
   const Json meta = profile["meta"];
-  require_version("processed", meta["preprocessedProfileVersion"], 8, 70);
+  const Version version("processed", meta["preprocessedProfileVersion"], 8, 75);
   const Sidecar sidecar(input);
   if (meta["importedFrom"].is_null() && !meta["usesOnlyOneStackType"].is_null() && !meta["symbolicated"].is_true() &&
       !sidecar.exists())
-    input.warn(0, "it has no symbols; `samply record --unstable-presymbolicate` saves them beside it");
+    input.warn(
+        0, "it has no symbols; record with `samply record --presymbolicate`, or up to 0.13 --unstable-presymbolicate");
+  // Without symbols, a frame is little more than its address, and may get its name later.
+  const bool keeps_mappings = collector.detail().positions || (!meta["symbolicated"].is_true() && !sidecar.exists());
   Column<StackId> stacks;
   for (const std::size_t index : profile["threads"].rows()) {
     const Json thread = profile["threads"][index];
-    if (index == 0 || profile["shared"]["stackTable"].is_null()) {
-      const FrameReader frames(profile, thread, sidecar);
-      stacks = read_stacks(frames.table("stackTable"), frames.read(collector), collector);
-    }
+    const FrameReader frames(profile, thread, sidecar);
+    frames.require_known_layout(version);
+    version.require_stacks_and_samples(frames.table("stackTable"), thread);
+    if (index == 0 || profile["shared"]["stackTable"].is_null())
+      stacks = read_stacks(frames.table("stackTable"), frames.read(collector, keeps_mappings), collector);
     read_samples(thread, meta, 0, stacks, collector);
   }
 }

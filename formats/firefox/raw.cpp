@@ -11,6 +11,7 @@ namespace {
 struct Library {
   std::uint64_t start = 0, end = 0, offset = 0;
   std::string path;
+  MappingId mapping{};
 };
 
 /// Old versions hold parts of themselves as JSON in a text.
@@ -48,8 +49,8 @@ class Locations {
     for (const std::size_t row : (*list).rows()) {
       const Json lib = (*list)[row];
       const auto address = [&](std::string_view key) { return static_cast<std::uint64_t>(lib[key].integer_or(0)); };
-      libraries_.push_back({address("start"), address("end"), address("offset"),
-                            std::string(lib[lib["path"].text().empty() ? "name" : "path"].text())});
+      libraries_.push_back({address("start"), address("end"), address("offset"), std::string(path_of(lib)),
+                            mapping_of(lib, collector.profile.symbols)});
     }
     std::stable_sort(libraries_.begin(), libraries_.end(),
                      [](const Library& a, const Library& b) { return a.start < b.start; });
@@ -71,8 +72,10 @@ class Locations {
                    location.starts_with("0x") ? parse_integer<std::uint64_t>(location.substr(2), 16) : std::nullopt) {
       frame.address = *address;
       if (const Library* library = library_at(*address)) {
-        name = fmt::format("{:#x}", *address - library->start + library->offset);
+        frame.address = *address - library->start + library->offset;
+        name = fmt::format("{:#x}", frame.address);
         frame.function = {name, library->path};
+        frame.mapping = library->mapping;
       }
     } else if (!read_script(location, frame)) {
       frame.function.kind = FunctionKind::label;
@@ -109,7 +112,7 @@ class Locations {
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which has a limit
 void read_process(Json process, Json first_meta, StackCollector& collector) {
   const Json meta = process["meta"];
-  require_version("raw", meta["version"], 3, 36);
+  const Version version("raw", meta["version"], 3, 36);
   std::int64_t delay = 0;
   if (meta["startTime"].is_number() && first_meta["startTime"].is_number()) {
     delay = meta["startTime"].integer(1'000'000);
@@ -122,6 +125,8 @@ void read_process(Json process, Json first_meta, StackCollector& collector) {
       read_process(*Unwrapped(thread), first_meta, collector);
       continue;
     }
+    version.require("frameTable", thread["frameTable"], {"location"});
+    version.require_stacks_and_samples(thread["stackTable"], thread);
     const Json strings = thread["stringTable"];
     const Table table(thread["frameTable"]);
     const Table::Field location = table["location"], line = table["line"];

@@ -2,6 +2,8 @@
 
 #include "formats/firefox/firefox.h"
 #include "formats/firefox/tables.h"
+#include "formats/io/json_slabs.h"
+#include "formats/legend.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::firefox {
@@ -45,11 +47,40 @@ Table::Field Table::operator[](std::string_view name) const {
   return field;
 }
 
-void require_version(std::string_view layout, Json version, std::int64_t oldest, std::int64_t newest) {
-  const std::int64_t number = version.integer_or(0);
-  if (number >= oldest && number <= newest) return;
-  throw Error(fmt::format("it is a {} Firefox profile of version {}; versions {} to {} are read", layout, number,
-                          oldest, newest));
+Version::Version(std::string_view layout, Json number, std::int64_t oldest, std::int64_t newest)
+    : layout_(layout), number_(number.integer_or(0)), oldest_(oldest), newest_(newest) {
+  if (number_ < oldest) fail("");
+}
+
+void Version::fail(std::string_view reason) const {
+  throw Error(fmt::format("it is a {} Firefox profile of version {}{}; versions {} to {} are read", layout_, number_,
+                          reason, oldest_, newest_));
+}
+
+void Version::require(std::string_view table_name, Json table, std::initializer_list<std::string_view> columns) const {
+  const auto exists = [&](std::string_view column) { return Table(table)[column].exists(); };
+  if (number_ <= newest_ || std::any_of(columns.begin(), columns.end(), exists)) return;
+  fail(fmt::format(", whose {} has no '{}'", table_name, *columns.begin()));
+}
+
+void Version::require_stacks_and_samples(Json stack_table, Json thread) const {
+  require("stackTable", stack_table, {"frame"});
+  require("stackTable", stack_table, {"prefixOffset", "prefix"});
+  require("table of samples", thread["samples"], {"stack"});
+  require("table of samples", thread["samples"], {"time", "timeDeltas"});
+}
+
+std::string_view path_of(Json library) { return library[library["path"].text().empty() ? "name" : "path"].text(); }
+
+MappingId mapping_of(Json library, Symbols& symbols) {
+  if (library["breakpadId"].text().empty()) return MappingId::none;
+  const auto string = [&](std::string_view key) { return symbols.strings.intern(library[key].text()); };
+  return symbols.mappings.intern({.object = symbols.objects.intern(path_of(library)),
+                                  .build_id = string("codeId"),
+                                  .limit = UINT64_MAX,
+                                  .debug_id = string("breakpadId"),
+                                  .debug_name = string("debugName"),
+                                  .debug_path = string("debugPath")});
 }
 
 Column<StackId> read_stacks(Json json, const Column<FrameId>& frames, StackCollector& collector) {
@@ -91,17 +122,20 @@ void read_samples(Json thread, Json meta, std::int64_t delay, const Column<Stack
     add_cost(since_start, delay);
     const std::span<Cost> costs = collector.costs_of(sampled[row], labels, since_start);
     add_cost(costs[own.column], weight[row].is_null() ? own.factor : weight[row].integer(own.factor));
-    if (cpu_weight && !cpu[row].is_null()) add_cost(costs[cpu_weight->column], cpu[row].integer(cpu_weight->factor));
+    // A delta counts from the sample before, so the first one means nothing.
+    if (cpu_weight && row > 0 && !cpu[row].is_null())
+      add_cost(costs[cpu_weight->column], cpu[row].integer(cpu_weight->factor));
   }
 }
 
 bool sniff(std::string_view head) {
-  return is_json_with(
-      head, {"preprocessedProfileVersion", "stackTable", "frameTable", "breakpadId", "stackwalk", "profileJSON"});
+  return Slabs::begin(head) || is_json_with(head, {"preprocessedProfileVersion", "stackTable", "frameTable",
+                                                   "breakpadId", "stackwalk", "profileJSON"});
 }
 
 Profile read(Input& input, const ReadOptions& options) {
   StackCollector collector(options.detail);
+  std::optional<Legend> legend;
   {
     const JsonDocument document(
         input, {"markers", "counters", "profilerOverhead", "profilingLog", "subcategory", "innerWindowID",
@@ -118,13 +152,21 @@ Profile read(Input& input, const ReadOptions& options) {
     Metadata& metadata = collector.profile.metadata;
     metadata.command = meta["product"].text();
     if (meta["startTime"].is_number()) metadata.start_time = meta["startTime"].integer(1'000'000);
+    legend = Legend::parse(meta["profkit"].text());
+    // Importers make up an interval.
+    const Metrics& metrics = collector.profile.metrics;
+    if (meta["interval"].is_number() && meta["importedFrom"].is_null() && metrics.column_of(kSamplesUnit) &&
+        !metrics.column_of("time"))
+      metadata.period = {meta["interval"].integer(1'000'000), "time", "nanoseconds"};
     if (metadata.command.ends_with(kEstimatedTitle)) {
       metadata.command.resize(metadata.command.size() - kEstimatedTitle.size());
       metadata.add_comment(kEstimatedPathsComment);
       metadata.add_comment(kEstimatedSelfComment);
     }
   }
-  return std::move(collector).finish();
+  Profile profile = std::move(collector).finish();
+  if (legend) legend->apply_to(profile);
+  return profile;
 }
 
 }  // namespace profkit::firefox

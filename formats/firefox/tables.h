@@ -30,8 +30,29 @@ class Table {
   Json table_;
 };
 
-/// Throws if the profile is of a version that is not read.
-void require_version(std::string_view layout, Json version, std::int64_t oldest, std::int64_t newest);
+/// Decides whether a version can be read. One that is newer than we know can, if it has the columns that we need.
+class Version {
+ public:
+  /// Throws if it is too old.
+  Version(std::string_view layout, Json number, std::int64_t oldest, std::int64_t newest);
+
+  /// Throws if the version is new and the table has none of these columns.
+  void require(std::string_view table_name, Json table, std::initializer_list<std::string_view> columns) const;
+  /// The same for all that read_stacks and read_samples need.
+  void require_stacks_and_samples(Json stack_table, Json thread) const;
+
+ private:
+  [[noreturn]] void fail(std::string_view reason) const;
+
+  std::string_view layout_;
+  std::int64_t number_, oldest_, newest_;
+};
+
+/// A mapping with what a symbol server needs to know of a library. Addresses in it count from the library's start.
+MappingId mapping_of(Json library, Symbols& symbols);
+
+/// The path by which a library is known, or else its name.
+std::string_view path_of(Json library);
 
 Column<StackId> read_stacks(Json table, const Column<FrameId>& frames, StackCollector& collector);
 /// `meta` is that of the thread's process, whose clock starts `delay` nanoseconds after the first.

@@ -5,7 +5,10 @@
 
 #include "formats/firefox/firefox.h"
 #include "formats/io/json.h"
+#include "formats/legend.h"
 #include "formats/views.h"
+#include "libanalysis/model/same_metric.h"
+#include "libanalysis/model/sampling.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
@@ -18,7 +21,47 @@ struct Thread {
   std::int64_t process = 0, id = 0;
   const Metric* metric = nullptr;
   std::vector<std::size_t> samples{};
+  std::size_t namesakes = 0;  ///< The threads before it that have the same ids.
 };
+
+/// Other formats count addresses in other ways.
+bool has_library_address(const Symbols& symbols, const Frame& frame) {
+  const Mapping& mapping = symbols.mappings[frame.mapping];
+  return mapping.debug_id != StringId::none && mapping.object == symbols.functions()[frame.function].object;
+}
+
+/// Whether the viewer should look for names.
+bool needs_symbols(const Symbols& symbols) {
+  return std::any_of(symbols.frames.begin(), symbols.frames.end(), [&](const Frame& frame) {
+    return has_library_address(symbols, frame) && symbols.details(frame.function).nameless;
+  });
+}
+
+void write_libraries(const Symbols& symbols, Output& out) {
+  Column<Mapping, ObjectId> libraries;
+  for (const ObjectId object : symbols.objects.ids()) libraries.push_back({object});
+  for (const Mapping& mapping : symbols.mappings) {
+    if (mapping.debug_id != StringId::none) libraries[mapping.object] = mapping;
+  }
+  write_json_array(out, std::span(libraries.begin() + 1, libraries.end()), [&](const Mapping& library) {
+    const std::string_view path = symbols.objects[library.object];
+    const auto text_or = [&](StringId id, std::string_view otherwise) {
+      return json_text(id == StringId::none ? otherwise : symbols.strings[id]);
+    };
+    return fmt::format(
+        R"({{"name":{},"path":{},"debugName":{},"debugPath":{},"breakpadId":{},"codeId":{},"arch":null}})",
+        json_text(base_name(path)), json_text(path), text_or(library.debug_name, base_name(path)),
+        text_or(library.debug_path, path), text_or(library.debug_id, ""),
+        library.build_id == StringId::none ? "null" : text_or(library.build_id, ""));
+  });
+}
+
+/// In milliseconds. The viewer multiplies counts of samples by it.
+double interval_of(const Profile& profile, const Metric& metric) {
+  const std::optional<Rate> rate = rate_of(profile, metric);
+  if (!rate || !is_time(rate->cost.unit) || rate->per_count <= 0) return 1;
+  return rate->per_count * static_cast<double>(find_unit(rate->cost.unit)->size) / 1e6;
+}
 
 /// Numbers the rows that one thread uses.
 template <typename Id>
@@ -56,8 +99,9 @@ class ThreadWriter {
 
   void write(std::int64_t first_time) {
     out_
-        << fmt::format(R"({{"name":{},"isMainThread":{},"processType":"default","pid":"{}","tid":"{}",)",
-                       json_text(thread_.name), thread_.process == thread_.id, thread_.process, thread_.id)
+        << fmt::format(R"({{"name":{},"isMainThread":{},"processType":"default","pid":"{}","tid":"{}{}",)",
+                       json_text(thread_.name), thread_.process == thread_.id, thread_.process, thread_.id,
+                       thread_.namesakes > 0 ? fmt::format(".{}", thread_.namesakes) : "")
         << R"("processStartupTime":0,"processShutdownTime":null,"registerTime":0,"unregisterTime":null,"pausedRanges":[],)"
         << R"("markers":{"length":0,"category":[],"data":[],"endTime":[],"name":[],"phase":[],"startTime":[]},)"
         << R"("nativeSymbols":{"length":0,"address":[],"functionSize":[],"libIndex":[],"name":[]})";
@@ -114,7 +158,10 @@ class ThreadWriter {
     column("func", frames_.ids, [&](FrameId frame) { return functions_(symbols_.frames[frame].function); });
     column("inlineDepth", frames_.ids, [&](FrameId frame) { return symbols_.frames[frame].inlined ? 1 : 0; });
     column("category", frames_.ids, [&](FrameId frame) { return category_of(frame); });
-    constants({"address"}, "-1");
+    column("address", frames_.ids, [&](FrameId id) {
+      const Frame& frame = symbols_.frames[id];
+      return has_library_address(symbols_, frame) ? static_cast<std::int64_t>(frame.position.address) : -1;
+    });
     constants({"subcategory"}, "0");
     constants({"nativeSymbol", "innerWindowID", "implementation", "line", "column"}, "null");
     table("stackTable", used_stacks_.ids.size());
@@ -160,11 +207,11 @@ class ThreadWriter {
   std::size_t length_ = 0;
 };
 
-/// A difference has a thread for each side.
+/// A difference has a thread for each side. A thread that changes its command becomes two.
 std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>& metrics, const std::string& title) {
   const Symbols& symbols = profile.symbols;
   const CostTable<Sample>& samples = profile.stacks()->samples;
-  std::map<std::pair<std::int64_t, std::int64_t>, Thread> threads;
+  std::map<std::tuple<std::int64_t, std::int64_t, std::string>, Thread> threads;
   for (const Metric& metric : metrics) {
     std::vector<Thread*> thread_of(symbols.label_sets.size());
     for (const std::size_t row : samples.ids()) {
@@ -178,8 +225,7 @@ std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>
           own.id = label(kThreadLabel).value_or(Label{.number = 1}).number;
           own.process = label(kProcessLabel).value_or(Label{.number = own.id}).number;
         }
-        thread = &threads.try_emplace({own.process, own.id}, own).first->second;
-        thread->name = own.name;  // the last, since a command is first named after its parent
+        thread = &threads.try_emplace({own.process, own.id, own.name}, own).first->second;
       }
       thread->samples.push_back(row);
     }
@@ -188,6 +234,8 @@ std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>
   for (auto& [key, thread] : threads) {
     std::stable_sort(thread.samples.begin(), thread.samples.end(),
                      [&](std::size_t a, std::size_t b) { return samples[a].time < samples[b].time; });
+    if (!result.empty() && result.back().process == thread.process && result.back().id == thread.id)
+      thread.namesakes = result.back().namesakes + 1;
     result.push_back(std::move(thread));
   }
   if (result.empty()) result.push_back({title, 1, 1, &metrics.back()});
@@ -199,18 +247,17 @@ std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>
 void write(const Profile& profile, Output& out, const WriteOptions& options) {
   const std::string title = title_of(profile, options) +
                             std::string(profile.metadata.has_comment(kEstimatedPathsComment) ? kEstimatedTitle : "");
-  out << R"({"meta":{"version":24,"preprocessedProfileVersion":49,"interval":1,"startTime":0,"processType":0,"product":)"
-      << json_text(title) << R"(,"importedFrom":"profkit","symbolicated":true,"markerSchema":[],"categories":[)"
+  const std::vector<Metric> metrics = shown_metrics(profile, options);
+  out << R"({"meta":{"version":24,"preprocessedProfileVersion":49,"startTime":0,"processType":0,"importedFrom":"profkit",)"
+      << fmt::format(R"("product":{},"interval":{},"symbolicated":{},)", json_text(title),
+                     interval_of(profile, metrics.back()), !needs_symbols(profile.symbols));
+  if (metrics.size() == 1)
+    out << R"("profkit":)" << json_text(Legend::of(profile, in_smallest_unit(metrics.front())).text()) << ',';
+  out << R"("markerSchema":[],"categories":[)"
       << R"({"name":"Native","color":"blue","subcategories":["Other"]},{"name":"Kernel","color":"orange","subcategories":["Other"]},)"
       << R"({"name":"Interpreted","color":"yellow","subcategories":["Other"]},{"name":"Other","color":"grey","subcategories":["Other"]}]},"libs":)";
-  write_json_array(
-      out, std::span(profile.symbols.objects.begin() + 1, profile.symbols.objects.end()), [](std::string_view path) {
-        return fmt::format(
-            R"({{"name":{0},"path":{1},"debugName":{0},"debugPath":{1},"breakpadId":"","codeId":null,"arch":null}})",
-            json_text(base_name(path)), json_text(path));
-      });
+  write_libraries(profile.symbols, out);
   out << R"(,"pages":[],"counters":[],"threads":[)";
-  const std::vector<Metric> metrics = shown_metrics(profile, options);
   const std::vector<Thread> threads = threads_of(profile, metrics, title);
   const std::int64_t first_time = profile.first_time();
   for (const Thread& thread : threads)

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include "formats/folded/folded.h"
+#include "formats/folded/frames.h"
+#include "formats/legend.h"
 #include "formats/views.h"
+#include "libanalysis/passes/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::folded {
@@ -10,20 +13,18 @@ namespace {
 /// The names that the file will hold, numbered in sorted order.
 class Names {
  public:
-  Names(const Profile& profile, Log& log) {
+  Names(const Profile& profile, Spelling spelling, Log& log) {
     const Symbols& symbols = profile.symbols;
-    for (const FunctionId function : symbols.functions().ids()) {
-      // The format has no objects, yet for code without symbols the object is all that is known.
-      const std::string_view object = base_name(symbols.object(function));
-      if (symbols.name(function) == "[unknown]" && !object.empty()) {
-        of_function_.push_back(add(object.starts_with('[') ? object : fmt::format("[{}]", object), log));
-      } else {
-        of_function_.push_back(add(symbols.name(function), log));
-      }
+    Column<std::optional<StringId>, FunctionId> of_function(symbols.functions().size());
+    for (const Frame& frame : symbols.frames) {
+      std::optional<StringId>& known = of_function[frame.function];
+      if (!known || spelling.origin || spelling.place) known = add_frame(symbols, frame, spelling, log);
+      of_frame_.push_back(*known);
     }
     for (const LabelSetId labels : symbols.label_sets.ids()) {
       const std::optional<Label> command = symbols.find_label(labels, kCommandLabel);
-      of_labels_.push_back(command ? std::optional(add(symbols.strings[command->text], log)) : std::nullopt);
+      of_labels_.push_back(command ? std::optional(texts_.intern(name_without_object({symbols.strings[command->text]})))
+                                   : std::nullopt);
     }
     sorted_.assign(texts_.begin(), texts_.end());
     std::sort(sorted_.begin(), sorted_.end());
@@ -33,17 +34,24 @@ class Names {
     }
   }
 
-  FrameId of(FunctionId function) const { return rank_[of_function_[function]]; }
+  /// Whether a reader would find a place or an object in names that have none.
+  bool could_mislead() const { return could_mislead_ && !has_fields_; }
+
+  FrameId of(FrameId frame) const { return rank_[of_frame_[frame]]; }
   std::optional<FrameId> of(LabelSetId labels) const {
     return of_labels_[labels] ? std::optional(rank_[*of_labels_[labels]]) : std::nullopt;
   }
   std::string_view text(FrameId rank) const { return sorted_[row_of(rank)]; }
 
  private:
-  StringId add(std::string_view name, Log& log) {
-    // The format has no escapes.
-    const StringId id = texts_.intern(replace_each(replace_each(or_unknown(trim(name)), ";", ':'), "\r\n", ' '));
-    if (row_of(id) == originals_.size()) originals_.emplace_back(name);
+  StringId add_frame(const Symbols& symbols, const Frame& frame, Spelling spelling, Log& log) {
+    const std::string_view name = symbols.name(frame.function);
+    const std::string plain = name_without_object(symbols.view(frame.function));
+    const StringId id =
+        texts_.intern(spelling.origin || spelling.place ? spell_frame(symbols, frame, spelling) : plain);
+    has_fields_ |= texts_[id] != plain;
+    could_mislead_ |= read_frame(plain).function.name != plain;
+    if (row_of(id) == originals_.size()) originals_.push_back(name);
     if (originals_[row_of(id)] != name && !std::exchange(has_warned_, true)) {
       log.warn(
           fmt::format("{} and {} become one name in folded stacks", excerpt(originals_[row_of(id)]), excerpt(name)));
@@ -52,24 +60,26 @@ class Names {
   }
 
   InternTable<std::string_view, StringId> texts_;
-  std::vector<std::string> originals_;
-  Column<StringId, FunctionId> of_function_;
+  std::vector<std::string_view> originals_;
+  Column<StringId, FrameId> of_frame_;
   Column<std::optional<StringId>, LabelSetId> of_labels_;
   std::vector<std::string_view> sorted_;
   Column<FrameId, StringId> rank_;
-  bool has_warned_ = false;
+  bool has_warned_ = false, has_fields_ = false, could_mislead_ = false;
 };
 
 /// Stacks of names, with the command as their root. Their "frames" are ranks of Names.
 struct NameTree {
   StackTable table;
   CostMatrix costs;
+  bool has_commands;  ///< On every stack.
 };
 
 NameTree build_tree(const Profile& profile, const Names& names, const std::vector<Metric>& metrics) {
   const auto& [table, samples] = *profile.stacks();
   Column<FrameId, FrameId> name_of;
-  for (const Frame& frame : profile.symbols.frames) name_of.push_back(names.of(frame.function));
+  for (const FrameId frame : profile.symbols.frames.ids()) name_of.push_back(names.of(frame));
+  bool has_commands = !samples.empty();
   StackTableBuilder builder;
   CostMatrix costs(metrics.size());
   std::vector<Cost> own(metrics.size());
@@ -83,6 +93,7 @@ NameTree build_tree(const Profile& profile, const Names& names, const std::vecto
     for (std::size_t column = 0; column < own.size(); ++column) own[column] = metrics[column].of(samples.costs(row));
     if (!any_cost(own)) continue;
     const std::optional<FrameId> command = names.of(samples[row].labels);
+    has_commands &= command.has_value();
     const StackId root = command ? builder.push(StackId::none, *command) : StackId::none;
     StackId stack = samples[row].stack;
     for (; stack != StackId::none && (copies[stack].stack == StackId::none || copies[stack].root != root);
@@ -97,14 +108,22 @@ NameTree build_tree(const Profile& profile, const Names& names, const std::vecto
     costs.resize(builder.table().size());
     add_costs(costs[copy], own);
   }
-  return {std::move(builder).finish(), std::move(costs)};
+  return {std::move(builder).finish(), std::move(costs), has_commands};
 }
 
 }  // namespace
 
 void write(const Profile& profile, Output& output, const WriteOptions& options) {
-  const Names names(profile, *options.log);
-  const NameTree tree = build_tree(profile, names, shown_metrics(profile, options));
+  const bool was_folded = profile.metadata.recorded_as == "folded";
+  const Names names(profile, {.origin = was_folded, .place = options.lines.value_or(was_folded)}, *options.log);
+  const std::vector<Metric> metrics = shown_metrics(profile, options);
+  const NameTree tree = build_tree(profile, names, metrics);
+
+  Legend legend = Legend::of(profile, metrics.back());
+  if (tree.has_commands) legend.set("root", "command");
+  if (names.could_mislead()) legend.set("names", "whole");
+  // With a count of 0 it also suits the tools that know no comments.
+  if (metrics.size() == 1 && !legend.is_plain()) output << "# " << legend.text() << " 0\n";
   std::string line;
   const auto enter = [&](StackId stack) {
     line += names.text(tree.table[stack].frame);

@@ -62,7 +62,7 @@ class Reader {
       try {
         read_line(line);
       } catch (const Error& error) {
-        input_.fail(number, error.what());
+        input_.report_damage(number, error.what());
       }
     });
     if (is_in_entry_) input_.report_cut_off(last_line, "its last entry has no line of dashes");
@@ -89,11 +89,9 @@ class Reader {
 
   void read_line(std::string_view line) {
     if (std::string_view rest = line; take_prefix(rest, "Each sample counts as ")) {
-      Metadata& metadata = profile_.metadata;
-      metadata.period = microseconds(take_word(rest));
+      profile_.metadata.period = {microseconds(take_word(rest)), "time", "microseconds"};
       if (trim(rest) != "seconds.") throw Error("its samples do not count seconds");
-      metadata.period_name = "time";
-      metadata.period_unit = "microseconds";
+
     } else if (is_flat_header(line) || is_graph_header(line)) {
       const Part part = is_flat_header(line) ? Part::flat : Part::graph;
       if (!entries_.empty() || (part == Part::flat && !flat_rows_.empty()))

@@ -161,7 +161,7 @@ class DotWriter {
   const WriteOptions& options_;
   Output& out_;
   std::vector<Metric> metrics_;
-  Cost profile_total_ = profile_.total(metrics_.front());
+  Cost profile_total_ = profile_.whole(metrics_.front());
   FunctionGraph graph_;
   Column<bool, Groups::Id> is_shown_;
   double scale_ = 0;

@@ -162,7 +162,7 @@ class TextReader {
       path_.emplace_back(node->indent,
                          nodes_.push_back({labels_.push(nodes_[parent].stack, node->label), parent, node->percent}));
     } else if (nodes_.size() > 1) {
-      input_.fail(number, "this is no line of the tree: " + excerpt(line));
+      input_.report_damage(number, "this is no line of the tree: " + excerpt(line));
     } else {
       skipped_.add(number, line);
     }
@@ -178,7 +178,7 @@ class TextReader {
     rest = trim(rest);
     if (!share || *share < 0 || *share > 100 || !has_seconds || (flat_has_calls_ == true && calls.value_or(-1) < 0) ||
         rest.empty())
-      input_.fail(number, "this is no line of the table: " + excerpt(line));
+      return input_.report_damage(number, "this is no line of the table: " + excerpt(line));
     take_prefix(rest, "anon ");
     FrameText frame{{rest}};
     for (std::size_t end = 0; end < rest.size() && frame.function.file.empty();) {

@@ -114,7 +114,7 @@ class DataWriter {
     out_ << fmt::format(R"({}{{"name":{},"title":{},"dimension":"{}","factor":{},"total":{},"estimated":{})",
                         index == 0 ? "" : ",", text(metric.name), text(metric_title(metric, options_)),
                         kDimensions[row_of(unit != nullptr ? unit->dimension : Dimension::count)],
-                        unit != nullptr ? unit->size : 1, profile_.total(metric),
+                        unit != nullptr ? unit->size : 1, profile_.whole(metric),
                         text(describe_estimated_share(profile_, metric)));
     column("self", graph.present, [&](Groups::Id id) { return costs[id].self; });
     column("inclusive", graph.present, [&](Groups::Id id) { return costs[id].inclusive; });

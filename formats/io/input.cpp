@@ -175,6 +175,7 @@ Input Input::open(const std::string& path, const InputOptions& options) {
   auto file = std::make_unique<FileLayer>(descriptor, "reading " + name, *options.log);
   const FileLayer* const bottom = file.get();
   Input input(name, std::move(file), options);
+  input.path_ = path == "-" ? "/dev/stdin" : path;
   input.is_plain_file_ = path != "-" && input.top_.get() == bottom && bottom->has_size();
   return input;
 }
@@ -226,6 +227,14 @@ void Input::fail(std::uint64_t line, std::string_view cause) const { throw Error
 
 void Input::warn(std::uint64_t line, std::string_view message) const {
   options_.log->warn(located(name_, line, message));
+}
+
+void Input::report_damage(std::uint64_t line, std::string_view cause) {
+  constexpr std::size_t kMostWarnings = 5;
+  if (!options_.allow_partial) fail(line, fmt::format("{} (--allow-partial passes over it)", cause));
+  ++damaged_lines_;
+  if (damaged_lines_ <= kMostWarnings) warn(line, fmt::format("{}; passed over", cause));
+  if (damaged_lines_ == kMostWarnings + 1) warn(line, "further bad lines are passed over without a word");
 }
 
 void Input::report_cut_off(std::uint64_t line, std::string_view evidence) {

@@ -11,7 +11,7 @@
 namespace profkit {
 
 struct InputOptions {
-  bool allow_partial = false;  ///< Warn about a cut-off file and use what it has, instead of refusing it.
+  bool allow_partial = false;  ///< Warn about a cut-off or damaged file and use what it has, instead of refusing it.
   Log* log = &Log::silent();
 };
 
@@ -30,6 +30,8 @@ class Input {
 
   const std::string& name() const { return name_; }
 
+  /// Where it can be found in the file system. Empty for bytes in memory.
+  const std::string& path() const { return path_; }
   /// Whether the name is that of a regular file that holds these very bytes.
   bool is_plain_file() const { return is_plain_file_; }
 
@@ -47,7 +49,10 @@ class Input {
   void warn(std::uint64_t line, std::string_view message) const;
   /// Fails, or warns if partial files are allowed.
   void report_cut_off(std::uint64_t line, std::string_view evidence);
-  bool was_cut_off() const { return was_cut_off_; }
+  /// The same for a line that the reader can pass over. Only the first few give a warning.
+  void report_damage(std::uint64_t line, std::string_view cause);
+  /// Whether either was reported.
+  bool is_partial() const { return was_cut_off_ || damaged_lines_ > 0; }
 
   class Layer;
 
@@ -57,10 +62,11 @@ class Input {
   template <typename Step>
   auto guarded(Step step);
 
-  std::string name_;
+  std::string name_, path_;
   std::unique_ptr<Layer> top_;
   InputOptions options_;
   bool was_cut_off_ = false;
+  std::size_t damaged_lines_ = 0;
   bool is_plain_file_ = false;
 };
 

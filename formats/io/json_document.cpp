@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
+#include <boost/endian/conversion.hpp>
 
 #include <cmath>
 
+#include "formats/io/json_slabs.h"
 #include "formats/io/lines.h"
 #include "libanalysis/model/costs.h"
 #include "libanalysis/support/text.h"
@@ -96,10 +98,18 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   }
   bool StartObject() { return StartArray(); }
   bool EndArray(std::size_t /*count*/) { return close(Kind::array); }
-  bool EndObject(std::size_t /*count*/) { return close(Kind::object); }
+  bool EndObject(std::size_t count) {  // NOLINT(misc-no-recursion): slabs nest only so deep
+    return slabs_ != nullptr && count == 1 && is_placeholder() ? replace_placeholder() : close(Kind::object);
+  }
   // NOLINTEND(readability-identifier-naming)
 
   std::uint32_t root() const { return pending_[0]; }
+
+  void read(const Slabs& slabs) {
+    slabs_ = &slabs;
+    slab_cells_.resize(slabs.all.size());
+    add_slab(slabs.root);
+  }
 
   void check_limits() {
     const std::size_t size = 4 * (pending_.size() + document_.cells_.size() + document_.starts_.size()) +
@@ -114,6 +124,86 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   static constexpr std::size_t kMostValues = std::size_t{1} << (32 - Json::kKindBits);
   static_assert(kLargestDocument / 4 < kMostValues);
   static constexpr std::size_t kNotSkipping = ~std::size_t{0};
+
+  bool is_placeholder() const {
+    return skipped_depth_ == kNotSkipping && pending_.size() == open_.back() + 2 &&
+           Json(&document_, pending_[open_.back()]).text() == "$s";
+  }
+
+  bool replace_placeholder() {  // NOLINT(misc-no-recursion)
+    const auto index = static_cast<std::size_t>(Json(&document_, pending_.back()).integer());
+    pending_.resize(open_.back());
+    add_slab(index);  // while the object is open, so that a slab within itself meets the limit on nesting
+    open_.pop_back();
+    return true;
+  }
+
+  void add_slab(std::size_t index) {  // NOLINT(misc-no-recursion)
+    if (index >= slabs_->all.size()) throw Error(fmt::format("it refers to slab {}, which is not there", index));
+    if (const std::optional<std::uint32_t> known = slab_cells_[index])
+      return static_cast<void>(pending_.push_back(*known));
+    const auto [type, bytes] = slabs_->all[index];
+    using enum Slab::Type;
+    switch (type) {
+      case i8:
+        add_numbers<std::int8_t>(bytes);
+        break;
+      case u8:
+        add_numbers<std::uint8_t>(bytes);
+        break;
+      case i16:
+        add_numbers<std::int16_t>(bytes);
+        break;
+      case u16:
+        add_numbers<std::uint16_t>(bytes);
+        break;
+      case i32:
+        add_numbers<std::int32_t>(bytes);
+        break;
+      case u32:
+        add_numbers<std::uint32_t>(bytes);
+        break;
+      case f32:
+        add_numbers<float>(bytes);
+        break;
+      case f64:
+        add_numbers<double>(bytes);
+        break;
+      case i64:
+      case u64:
+        add_numbers<std::int64_t>(bytes);
+        break;
+      case json:
+        add_json(bytes, index);
+        break;
+    }
+    slab_cells_[index] = pending_.back();
+    check_limits();
+  }
+
+  void add_json(std::string_view text, std::size_t slab) {  // NOLINT(misc-no-recursion)
+    Input input = Input::from_bytes("its slab", std::string(text));
+    Stream stream(input, [&] { check_limits(); });
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, *this);
+    if (result.IsError())
+      throw Error(fmt::format("bad JSON in slab {}: {}", slab, rapidjson::GetParseError_En(result.Code())));
+  }
+
+  template <typename Number>
+  void add_numbers(std::string_view bytes) {
+    StartArray();
+    for (std::size_t at = 0; at + sizeof(Number) <= bytes.size(); at += sizeof(Number)) {
+      const Number number = boost::endian::endian_load<Number, sizeof(Number), boost::endian::order::little>(
+          reinterpret_cast<const unsigned char*>(bytes.data() + at));
+      if constexpr (std::is_floating_point_v<Number>) {
+        Double(number);
+      } else {
+        Int64(number);
+      }
+      if (at % kBlockSize == 0) check_limits();
+    }
+    close(Kind::array);
+  }
 
   /// To be asked once at the end of each value.
   bool is_skipped() {
@@ -152,10 +242,18 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   std::size_t skipped_depth_ = kNotSkipping;
   Column<std::uint32_t> pending_;
   std::vector<std::size_t> open_;
+  const Slabs* slabs_ = nullptr;
+  std::vector<std::optional<std::uint32_t>> slab_cells_;
 };
 
 JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted) {
   Builder builder(*this, unwanted);
+  if (Slabs::begin(input.peek(kBlockSize))) {
+    const Column<char> file = input.read_all();
+    builder.read(Slabs({file.begin(), file.size()}));
+    root_ = builder.root();
+    return;
+  }
   Stream stream(input, [&] { builder.check_limits(); });
   const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, builder);
   if (result.IsError() && stream.has_ended()) input.fail(0, "the file is cut off: its JSON does not end");

@@ -70,7 +70,7 @@ class Json {
 /// several times the size of the text.
 class JsonDocument {
  public:
-  /// Members with one of the `unwanted` keys are left out.
+  /// Reads JSON, or a JSLB container. Members with one of the `unwanted` keys are left out.
   explicit JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted = {});
 
   Json root() const { return {this, root_}; }

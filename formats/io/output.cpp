@@ -1,18 +1,11 @@
 #include "formats/io/output.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <filesystem>
-#include <random>
 
 #include <future>
 #include "formats/io/codec.h"
+#include "formats/io/output_file.h"
 
 namespace profkit {
 
@@ -25,11 +18,7 @@ class Output::Sink {
 
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t kBufferSize = 1 << 20;
-
-std::atomic<const char*> unfinished_file = nullptr;
 
 class StringSink : public Output::Sink {
  public:
@@ -42,61 +31,21 @@ class StringSink : public Output::Sink {
 
 class FileSink : public Output::Sink {
  public:
-  FileSink(const std::string& path, Log& log) : name_(path == "-" ? "standard output" : path), log_(log) {
-    struct stat old {};
-    const bool exists = path != "-" && stat(path.c_str(), &old) == 0;
-    if (path == "-") {
-      descriptor_ = dup(STDOUT_FILENO);
-    } else if (exists && (!S_ISREG(old.st_mode) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))) {
-      descriptor_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-    } else {
-      check(!exists || access(path.c_str(), W_OK) == 0);
-      std::error_code ignored;
-      target_ = exists ? fs::canonical(path, ignored) : fs::path(path);  // so that a symbolic link stays one
-      temporary_ = target_.parent_path() / fmt::format(".profkit-{:08x}.tmp", std::random_device()());
-      descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-      if (descriptor_ >= 0) unfinished_file = temporary_.c_str();
-      if (descriptor_ >= 0 && exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
-    }
-    check(descriptor_ >= 0);
-  }
-
-  ~FileSink() override {
-    if (descriptor_ >= 0) close(descriptor_);
-    log_.end_progress();
-    const char* own = temporary_.c_str();
-    unfinished_file.compare_exchange_strong(own, nullptr);
-    if (!temporary_.empty() && !committed_) unlink(temporary_.c_str());
-  }
+  FileSink(const std::string& path, Log& log) : file_(path), log_(log) {}
+  ~FileSink() override { log_.end_progress(); }
 
   void write(std::string_view bytes) override {
+    file_.write(bytes);
     written_ += bytes.size();
-    while (!bytes.empty()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
-      check(count >= 0);
-      bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    if (!temporary_.empty()) log_.progress("writing " + name_, written_, 0);
+    if (file_.is_regular()) log_.progress("writing " + file_.name(), written_, 0);
   }
 
-  void commit() override {
-    check(close(std::exchange(descriptor_, -1)) == 0);
-    check(temporary_.empty() || rename(temporary_.c_str(), target_.c_str()) == 0);
-    committed_ = true;
-  }
+  void commit() override { file_.commit(); }
 
  private:
-  void check(bool succeeded) const {
-    if (!succeeded) throw Error(fmt::format("{}: cannot write it: {}", name_, std::strerror(errno)));
-  }
-
-  std::string name_;
+  OutputFile file_;
   Log& log_;
-  fs::path target_;
-  fs::path temporary_;
-  int descriptor_ = -1;
   std::uint64_t written_ = 0;
-  bool committed_ = false;
 };
 
 class EncodingSink : public Output::Sink {
@@ -168,9 +117,7 @@ Output Output::open(const std::string& path, std::string_view default_ending, Lo
 
 Output Output::to_string(std::string& text) { return Output(std::make_unique<StringSink>(text)); }
 
-void Output::remove_unfinished_file() {
-  if (const char* path = unfinished_file) unlink(path);
-}
+void Output::remove_unfinished_file() { OutputFile::remove_unfinished(); }
 
 Output::Output(std::unique_ptr<Sink> sink)
     : pump_(std::make_unique<Pump>(std::move(sink))), next_(buffer_.extend(kBufferSize)) {}

@@ -47,8 +47,8 @@ std::string build_id_cache_path(const std::string& build_id, std::string_view ki
                      split_id(build_id), kind);
 }
 
-Binary::Binary(std::string path, std::string build_id, std::string root)
-    : path_(std::move(path)), build_id_(std::move(build_id)), root_(std::move(root)) {}
+Binary::Binary(std::string path, std::string build_id, std::string root, Origin origin)
+    : path_(std::move(path)), build_id_(std::move(build_id)), root_(std::move(root)), origin_(std::move(origin)) {}
 Binary::~Binary() = default;
 
 const ElfFile* Binary::file() {
@@ -65,11 +65,14 @@ UnwindTable& Binary::make_unwind_table() { return *(unwind_table_ = std::make_un
 
 std::unique_ptr<ElfFile> Binary::find_file() {
   const auto fits = [&](const std::unique_ptr<ElfFile>& file) {
-    return file && (build_id_.empty() || has_id(*file, build_id_));
+    return file && (build_id_.empty() ? origin_.suits(*file) : has_id(*file, build_id_));
   };
   const bool is_vdso = path_ == "[vdso]";
   std::unique_ptr<ElfFile> file = is_vdso ? (root_.empty() ? own_vdso() : nullptr) : ElfFile::open(root_ + path_);
-  if (fits(file)) return file;
+  // The files below a root are copies, which whoever gave it vouches for.
+  const bool needs_evidence = build_id_.empty() && root_.empty();
+  if (fits(file) && (!needs_evidence || (is_vdso ? origin_.system.may_be_running() : origin_.may_be_at(path_, *file))))
+    return file;
   has_other_build_ = file != nullptr;
   if (!root_.empty() && fits(file = ElfFile::open(fmt::format("{}/{}", root_, base_name(path_))))) return file;
   return fits(file = ElfFile::open(build_id_cache_path(build_id_, is_vdso ? "vdso" : "elf"))) ? std::move(file)

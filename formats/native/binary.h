@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "formats/native/origin.h"
+
 namespace profkit {
 
 class ElfFile;
@@ -13,8 +15,8 @@ class UnwindTable;
 class Binary {
  public:
   /// With a `build_id` (in hex), only a file that has it is used. `root` comes before all paths of the recorded
-  /// machine.
-  explicit Binary(std::string path, std::string build_id = "", std::string root = "");
+  /// machine. Without either, only a file that fits `origin` is used.
+  explicit Binary(std::string path, std::string build_id = "", std::string root = "", Origin origin = {});
   ~Binary();
 
   const std::string& path() const { return path_; }
@@ -39,6 +41,7 @@ class Binary {
   std::unique_ptr<ElfFile> debug_file_with(const std::string& id);
 
   std::string path_, build_id_, root_, debug_path_;
+  Origin origin_;
   std::unique_ptr<ElfFile> file_, debug_file_;
   std::unique_ptr<UnwindTable> unwind_table_;
   bool has_sought_file_ = false, has_sought_debug_file_ = false, has_other_build_ = false;

@@ -75,9 +75,9 @@ ElfFile::ElfFile(Elf* elf, Column<char> bytes) : elf_(elf), bytes_(std::move(byt
   }
 }
 
-bool ElfFile::is_x86_64() const {
+int ElfFile::machine() const {
   GElf_Ehdr header{};
-  return gelf_getehdr(elf_, &header) != nullptr && header.e_machine == EM_X86_64;
+  return gelf_getehdr(elf_, &header) != nullptr ? header.e_machine : EM_NONE;
 }
 
 std::string_view ElfFile::bytes() const {

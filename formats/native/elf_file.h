@@ -28,7 +28,9 @@ class ElfFile {
   ~ElfFile() { elf_end(elf_); }
 
   Elf* handle() const { return elf_; }
-  bool is_x86_64() const;
+  int machine() const;
+  bool is_x86_64() const { return machine() == EM_X86_64; }
+  const std::vector<GElf_Phdr>& segments() const { return segments_; }
   std::string_view bytes() const;
   /// In hex. Empty if it has none.
   std::string build_id() const;

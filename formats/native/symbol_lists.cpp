@@ -119,16 +119,21 @@ Locations symbolize_run_time_code(const std::string& map_path, std::span<const s
 
 Locations symbolize_kernel(const Kernel& kernel, std::span<const std::uint64_t> addresses, bool is_module) {
   ListedSymbols symbols{SymbolFinder(addresses)};
-  const bool is_running = kernel.root.empty() && (kernel.build_id.empty() || kernel.build_id == running_kernel_id());
-  for (const std::string& path : {build_id_cache_path(kernel.build_id, "kallsyms"),
-                                  is_running || !kernel.root.empty() ? kernel.root + "/proc/kallsyms" : ""}) {
+  const std::string own_id = kernel.build_id.empty() ? "" : running_kernel_id();
+  const bool is_running = own_id.empty() ? kernel.system.may_be_running() : kernel.build_id == own_id;
+  const std::string list = kernel.root + "/proc/kallsyms";
+  std::error_code ignored;
+  const bool is_own_list = kernel.root.empty() || std::filesystem::equivalent(list, "/proc/kallsyms", ignored);
+  for (const std::string& path :
+       {build_id_cache_path(kernel.build_id, "kallsyms"), is_running || !is_own_list ? list : ""}) {
     const std::optional<std::uint64_t> shift = shift_of(path, kernel);
     if (!shift || (is_module && *shift != 0)) continue;
     add_kernel_symbols(path, *shift, addresses, symbols);
     return std::move(symbols).finish("");
   }
-  return std::move(symbols).finish(is_running ? "/proc/kallsyms hides its addresses, or is of another boot"
-                                              : "it is not the running kernel");
+  return std::move(symbols).finish(is_running || !is_own_list
+                                       ? list + " is missing, hides its addresses, or is of another boot"
+                                       : "it is not the running kernel");
 }
 
 }  // namespace profkit

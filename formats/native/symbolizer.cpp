@@ -83,8 +83,14 @@ class Symbolizer {
 Locations symbolize(Binary& binary, std::span<const std::uint64_t> offsets, bool reads_debug_info) {
   Locations result;
   const ElfFile* file = binary.file();
-  if (file == nullptr)
-    result.problem = binary.was_replaced() ? "the file there is another build than the recorded one" : "it is missing";
+  if (file == nullptr && !binary.was_replaced()) {
+    result.problem = "it is missing";
+  } else if (file == nullptr && binary.build_id().empty()) {
+    result.problem =
+        "the file there is not the recorded one, or changed since; if it is the same build, give --symfs /";
+  } else if (file == nullptr) {
+    result.problem = "the file there is another build than the recorded one";
+  }
   std::vector<std::uint64_t> addresses;
   const auto address_at = [&](std::uint64_t offset) {
     return file == nullptr ? std::nullopt : file->address_at(offset);

@@ -45,6 +45,7 @@ struct Kernel {
   std::string anchor;  ///< A symbol whose address is known, since each boot moves the kernel.
   std::uint64_t anchor_address = 0;
   std::string root;
+  System system{};
 };
 
 /// From kallsyms. Modules move on their own, so they need the list from the same boot.

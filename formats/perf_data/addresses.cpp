@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
+#include "formats/jit_symbol.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
@@ -18,28 +17,37 @@ struct Addresses::Group {
 
 namespace {
 
+Locations all_named(std::string_view name, std::size_t count) {
+  Locations locations;
+  for (std::size_t done = 0; done < count; ++done) {
+    locations.frames.push_back({locations.strings.intern(name)});
+    locations.end_address();
+  }
+  return locations;
+}
+
 Locations locate(Code* code, std::span<const std::uint64_t> offsets, const Kernel& kernel, bool reads_debug_info) {
   if (code == nullptr) return symbolize_run_time_code("", offsets);
+  if (code->kind == Code::Kind::named) return all_named(code->path(), offsets.size());
   if (code->kind == Code::Kind::file) return symbolize(*code, offsets, reads_debug_info);
   if (code->kind == Code::Kind::run_time) return symbolize_run_time_code(code->root() + code->path(), offsets);
   return symbolize_kernel(kernel, offsets, code->kind == Code::Kind::module);
 }
 
-bool may_have_changed(const Code& code, const Input& recording) {
-  std::error_code error;
-  return code.kind == Code::Kind::file && code.build_id().empty() && code.root().empty() && recording.is_plain_file() &&
-         std::filesystem::last_write_time(code.path(), error) >
-             std::filesystem::last_write_time(recording.name(), error);
+bool is_program(const Code* code) {
+  return code != nullptr && code->kind == Code::Kind::file && !contains(base_name(code->path()), ".so") &&
+         !code->path().starts_with('[');
 }
 
 /// Turns one group's locations into the profile's frames.
 class FrameMaker {
  public:
-  FrameMaker(Symbols& symbols, const Locations& locations, bool has_positions)
-      : symbols_(symbols), locations_(locations), has_positions_(has_positions) {}
+  FrameMaker(Symbols& symbols, ScriptNames& scripts, const Locations& locations, bool has_positions)
+      : symbols_(symbols), scripts_(scripts), locations_(locations), has_positions_(has_positions) {}
 
   void add(const Code* code, std::uint64_t address, std::span<const Locations::Frame> places, Column<FrameId>& frames) {
-    if (code != code_) use(code);
+    const AddressSpace::Region* const region = code == nullptr ? nullptr : code->first_region_with(address);
+    if (code != code_ || region != region_) use(code, region);
     for (const Locations::Frame& place : places) {
       Frame frame{.function = function_of(place), .inlined = &place != places.data()};
       if (has_positions_) {
@@ -53,13 +61,21 @@ class FrameMaker {
 
  private:
   /// Addresses are offsets in the file, so that all processes share them.
-  void use(const Code* code) {
+  void use(const Code* code, const AddressSpace::Region* region) {
     code_ = code;
+    region_ = region;
     object_ = symbols_.objects.intern(code->path());
-    mapping_ = symbols_.mappings.intern({.object = object_,
-                                         .build_id = symbols_.strings.intern(code->build_id()),
-                                         .limit = ~std::uint64_t{0},
-                                         .has_functions = locations_.problem.empty()});
+    Mapping mapping{.object = object_,
+                    .build_id = symbols_.strings.intern(code->build_id()),
+                    .limit = ~std::uint64_t{0},
+                    .has_functions = locations_.problem.empty(),
+                    .has_offsets = true};
+    if (region != nullptr) {
+      mapping.start = region->start;
+      mapping.limit = region->end;
+      mapping.file_offset = region->file_offset;
+    }
+    mapping_ = symbols_.mappings.intern(mapping);
   }
 
   FunctionId function_of(const Locations::Frame& place) {
@@ -68,17 +84,25 @@ class FrameMaker {
     const std::string_view name = locations_.strings[place.name];
     FunctionDetails details{symbols_.strings.intern(locations_.strings[place.linkage_name]), place.first_line};
     details.nameless = name.empty() || name.starts_with("0x");
-    if (code_ != nullptr && (code_->kind == Code::Kind::run_time || base_name(code_->path()).starts_with("jitted-")))
+    if (code_ != nullptr && code_->kind == Code::Kind::named) details.kind = FunctionKind::kernel;
+    if (code_ != nullptr && is_run_time_code(code_->path())) {
       details.kind = FunctionKind::interpreted;
+      if (std::optional<FrameText> script = read_jit_symbol(name)) {
+        script->function.object = code_->path();
+        return known->second = scripts_.intern(*script);
+      }
+    }
     return known->second = symbols_.intern_function({object_, symbols_.files.intern(locations_.strings[place.file]),
-                                                     symbols_.strings.intern(name.empty() ? "[unknown]" : name)},
+                                                     symbols_.strings.intern(name.empty() ? kNoSymbol : name)},
                                                     details);
   }
 
   Symbols& symbols_;
+  ScriptNames& scripts_;
   const Locations& locations_;
   bool has_positions_;
   const Code* code_ = nullptr;
+  const AddressSpace::Region* region_ = nullptr;
   ObjectId object_{};
   MappingId mapping_{};
   std::optional<Frame> last_frame_;
@@ -131,6 +155,10 @@ Column<StackId, StackId> Addresses::resolve(Profile& profile, const Kernel& kern
       },
       {}, options.threads);
 
+  // pprof takes the first mapping for the main program.
+  std::stable_partition(all.begin(), all.end(), [](const Group& group) { return is_program(group.code); });
+
+  ScriptNames scripts(profile.symbols);
   Column<FrameId> frames;
   struct Frames {
     FrameId outermost;
@@ -140,11 +168,8 @@ Column<StackId, StackId> Addresses::resolve(Profile& profile, const Kernel& kern
   std::map<std::string, std::vector<std::string>> problems;
   for (const Group& group : all) {
     if (group.code != nullptr && !group.locations.problem.empty())
-      problems["no symbols for {}: " + group.locations.problem].push_back(group.code->path());
-    if (group.code != nullptr && may_have_changed(*group.code, input))
-      problems["the symbols of {} may be wrong: the file changed after the recording, which has no build id for it"]
-          .push_back(group.code->path());
-    FrameMaker maker(profile.symbols, group.locations, options.detail.positions);
+      problems[group.locations.problem].push_back(group.code->path());
+    FrameMaker maker(profile.symbols, scripts, group.locations, options.detail.positions);
     for (std::size_t index = 0; index < group.members.size(); ++index) {
       const FrameId id = group.members[index].second;
       const auto first = static_cast<std::uint32_t>(frames.size());
@@ -156,15 +181,18 @@ Column<StackId, StackId> Addresses::resolve(Profile& profile, const Kernel& kern
     constexpr std::size_t kListed = 5;
     const std::string others = paths.size() > kListed ? fmt::format(" and {} more", paths.size() - kListed) : "";
     paths.resize(std::min(paths.size(), kListed));
-    input.warn(0, fmt::format(fmt::runtime(problem), join(paths, ", ") + others));
+    input.warn(0, fmt::format("no symbols for {}{}: {}", join(paths, ", "), others, problem));
   }
 
-  return rewrite_stacks(*profile.stacks(), [&](StackTableBuilder& table, StackId parent, FrameId address) {
+  const auto push_frames = [&](StackTableBuilder& table, StackId parent, FrameId address) {
     const Frames& own = frames_of[address];
     parent = table.push(parent, own.outermost);
     for (std::uint32_t index = own.inlined; index < own.end; ++index) parent = table.push(parent, frames[index]);
     return parent;
-  });
+  };
+  Column<StackId, StackId> new_ids = rewrite_stacks(*profile.stacks(), push_frames);
+  scripts.shorten(profile.stacks()->table);
+  return new_ids;
 }
 
 }  // namespace profkit::perf_data

@@ -13,6 +13,7 @@ namespace {
 
 enum Feature {
   kBuildIds = 2,
+  kRelease = 4,
   kArchitecture = 6,
   kCommandLine = 11,
   kEventNames = 12,
@@ -112,6 +113,7 @@ void Header::add_event(std::string_view attributes, std::string_view ids) {
 void Header::read_feature(std::uint64_t feature, Fields fields) {
   if (feature == kStat) throw Error("it is from `perf stat`, and has no samples");
   if (feature == kFolder) refuse("only the start of a recording by several threads (--threads)");
+  if (feature == kRelease) release = fields.counted_text();
   if (feature == kArchitecture) architecture = fields.counted_text();
   if (feature == kCommandLine) {
     std::vector<std::string> words;

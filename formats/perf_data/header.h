@@ -46,7 +46,7 @@ class Header {
 
   std::vector<Event> events;
   std::map<std::string, std::string, std::less<>> build_ids;  ///< In hex, by path.
-  std::string architecture = "x86_64";
+  std::string architecture, release;  ///< As uname gives them. Empty if the recording does not say.
   std::string command;
 
  private:

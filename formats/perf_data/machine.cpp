@@ -1,6 +1,7 @@
 #include "formats/perf_data/machine.h"
 
 #include <fmt/core.h>
+#include <sys/sysmacros.h>
 
 #include "libanalysis/support/text.h"
 
@@ -18,7 +19,15 @@ bool is_anonymous(std::string_view path) {
 
 }  // namespace
 
+const AddressSpace::Region* Code::first_region_with(std::uint64_t offset) const {
+  for (const AddressSpace::Region& region : first_regions) {
+    if (offset - region.file_offset < region.end - region.start) return &region;
+  }
+  return nullptr;
+}
+
 void Machine::apply(const perf_event_header& head, Fields fields) {
+  if (head.type == PERF_RECORD_KSYMBOL) add_kernel_function(fields);
   if (head.type == PERF_RECORD_MMAP || head.type == PERF_RECORD_MMAP2) map(head, fields);
   if (head.type == PERF_RECORD_FORK) fork(head, fields);
   if (head.type == PERF_RECORD_EXIT) end_thread(fields);
@@ -69,14 +78,33 @@ void Machine::end_thread(Fields fields) {
   if (oldest->first != oldest->second.process || oldest->second.space.use_count() == 1) threads_.erase(oldest);
 }
 
+/// One that is unloaded stays until other code overlays it.
+void Machine::add_kernel_function(Fields fields) {
+  const std::uint64_t start = fields.u64();
+  const std::uint32_t size = fields.u32();
+  fields.take<std::uint16_t>();
+  const auto flags = fields.take<std::uint16_t>();
+  if ((flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0 || size == 0 || start + size < start) return;
+  kernel_space_.map({start, start + size, start, code(fields.text(), "", Code::Kind::named)});
+  ++version_;
+}
+
 void Machine::map(const perf_event_header& head, Fields fields) {
   const std::int32_t process = fields.id(), id = fields.id();
   const std::uint64_t start = fields.u64(), size = fields.u64(), offset = fields.u64();
   std::string build_id;
+  Origin origin{.offset = offset, .size = size};
   if (head.type == PERF_RECORD_MMAP2) {
-    const std::string_view identity = fields.bytes(24);
-    if ((head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0)
-      build_id = in_hex(identity.substr(4, static_cast<unsigned char>(identity[0])));
+    Fields identity(fields.bytes(24));
+    if ((head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+      const auto length = static_cast<unsigned char>(identity.u32());
+      build_id = in_hex(identity.rest().substr(0, length));
+    } else {
+      const std::uint32_t device_kind = identity.u32();
+      origin.device = makedev(device_kind, identity.u32());
+      origin.inode = identity.u64();
+      origin.generation = identity.u64();
+    }
     fields.u64();
   }
   std::string_view path = fields.text();
@@ -86,25 +114,33 @@ void Machine::map(const perf_event_header& head, Fields fields) {
   ++version_;
   if (mode == PERF_RECORD_MISC_KERNEL && take_prefix(path, kKernelName)) {
     Code* kernel = code(kKernelName, build_id, Code::Kind::kernel);
-    kernel_ = {kernel->build_id(), std::string(path), offset, kernel_.root};
+    kernel_ = {kernel->build_id(), std::string(path), offset, kernel_.root, system()};
     // Without permission to see the kernel's addresses, perf writes zeros.
     kernel_space_.map(start == 0 ? AddressSpace::Region{0, ~std::uint64_t{0}, 0, kernel}
                                  : AddressSpace::Region{start, end, start, kernel});
   } else if (mode == PERF_RECORD_MISC_KERNEL) {
     kernel_space_.map({start, end, start, code(path, build_id, Code::Kind::module)});
   } else if (mode == PERF_RECORD_MISC_USER && (head.misc & PERF_RECORD_MISC_MMAP_DATA) == 0) {
-    const bool is_run_time = is_anonymous(path);
-    thread(process, id)
-        .space->map({start, end, is_run_time ? start : offset,
-                     is_run_time ? code(fmt::format("/tmp/perf-{}.map", process), "", Code::Kind::run_time)
-                                 : code(path, build_id, Code::Kind::file)});
+    AddressSpace& space = *thread(process, id).space;
+    if (is_anonymous(path))
+      return space.map({start, end, start, code(fmt::format("/tmp/perf-{}.map", process), "", Code::Kind::run_time)});
+    Code* const file = code(path, build_id, Code::Kind::file, origin);
+    constexpr std::size_t kMostSegments = 16;
+    if (file->first_regions.size() < kMostSegments && file->first_region_with(offset) == nullptr)
+      file->first_regions.push_back({start, end, offset, file});
+    space.map({start, end, offset, file});
   }
 }
 
-Code* Machine::code(std::string_view path, std::string build_id, Code::Kind kind) {
+Code* Machine::code(std::string_view path, std::string build_id, Code::Kind kind, Origin origin) {
   if (const auto listed = header_.build_ids.find(path); build_id.empty() && listed != header_.build_ids.end())
     build_id = listed->second;
-  return &code_.try_emplace({std::string(path), build_id}, std::string(path), build_id, kernel_.root, kind)
+  origin.system = system();
+  origin.end_time = end_time_;
+  if (!build_id.empty()) origin = {};
+  return &code_
+              .try_emplace({std::string(path), build_id, origin.inode, origin.generation}, std::string(path), build_id,
+                           kernel_.root, origin, kind)
               .first->second;
 }
 

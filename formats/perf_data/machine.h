@@ -14,12 +14,22 @@ namespace profkit::perf_data {
 
 /// A binary, and where its names come from.
 struct Code : Binary {
-  enum class Kind { file, run_time, kernel, module };
+  enum class Kind {
+    file,
+    run_time,
+    kernel,
+    module,
+    named,  ///< One function that the kernel made, such as a BPF program. The path is its name.
+  };
 
-  Code(std::string path, std::string build_id, std::string root, Kind own_kind)
-      : Binary(std::move(path), std::move(build_id), std::move(root)), kind(own_kind) {}
+  Code(std::string path, std::string build_id, std::string root, Origin origin, Kind own_kind)
+      : Binary(std::move(path), std::move(build_id), std::move(root), std::move(origin)), kind(own_kind) {}
+
+  /// Where this offset was first mapped, in any process.
+  const AddressSpace::Region* first_region_with(std::uint64_t offset) const;
 
   Kind kind;
+  std::vector<AddressSpace::Region> first_regions;
 };
 
 /// An address in a sample's stack.
@@ -44,7 +54,9 @@ struct Thread {
 /// The recorded machine's threads and their code, as of the last record.
 class Machine {
  public:
-  Machine(const Header& header, std::string root) : header_(header), kernel_{.root = std::move(root)} {}
+  /// `end_time` is that of Origin.
+  Machine(const Header& header, std::string root, std::int64_t end_time)
+      : header_(header), kernel_{.root = std::move(root)}, end_time_(end_time) {}
 
   /// Passes over the records that change nothing.
   void apply(const perf_event_header& head, Fields fields);
@@ -59,14 +71,17 @@ class Machine {
   void map(const perf_event_header& head, Fields fields);
   void fork(const perf_event_header& head, Fields fields);
   void end_thread(Fields fields);
-  Code* code(std::string_view path, std::string build_id, Code::Kind kind);
+  void add_kernel_function(Fields fields);
+  Code* code(std::string_view path, std::string build_id, Code::Kind kind, Origin origin = {});
+  System system() const { return {header_.release, header_.architecture}; }
 
   const Header& header_;
   Kernel kernel_;
+  std::int64_t end_time_;
   AddressSpace kernel_space_;
   absl::node_hash_map<std::int32_t, Thread> threads_;
   std::deque<std::int32_t> ended_;
-  std::map<std::pair<std::string, std::string>, Code> code_;
+  std::map<std::tuple<std::string, std::string, std::uint64_t, std::uint64_t>, Code> code_;  // by path, id and inode
   std::uint64_t version_ = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr std::uint32_t kDeferredChain = 22;
 class Reader {
  public:
   Reader(Input& input, const ReadOptions& options)
-      : input_(input), options_(options), machine_(header_, options.symfs) {}
+      : input_(input), options_(options), machine_(header_, options.symfs, modification_time(input.path())) {}
 
   Profile read() && {
     read_records(input_, header_, [&](const perf_event_header& head, std::string_view body) { take(head, body); });
@@ -39,6 +39,9 @@ class Reader {
     events_.warn_of_outliers(profile_, input_);
     profile_.metadata.command = header_.command;
     if (const std::uint64_t lost = std::max(lost_records_, lost_samples_); lost > 0) {
+      // A few in a thousand are within any sampled profile's noise.
+      constexpr std::uint64_t kSamplesForEachLoss = 200;
+      if (lost > sample_count_ / kSamplesForEachLoss) profile_.metadata.add_comment(kIncompleteComment);
       profile_.metadata.add_comment(fmt::format("perf lost {}", count_of(lost, "record")));
       input_.warn(0, profile_.metadata.comments.back() +
                          ", so costs are too low; record with a larger --mmap-pages or a lower -F");
@@ -74,6 +77,7 @@ class Reader {
   }
 
   void add_sample(const perf_event_header& head, std::string_view body) {
+    ++sample_count_;
     add_metrics();
     compact_if_large();
     const std::size_t index = header_.event_of(head.type, body);
@@ -81,7 +85,8 @@ class Reader {
     const SampleRecord record(event, body);
     Thread& thread = machine_.thread(record.process, record.thread);
     Sample sample{stack_of(head, event, record, thread), labels_of(thread, record)};
-    if (options_.detail.times && record.time > 0) sample.time = static_cast<std::int64_t>(record.time);
+    if (options_.detail.times && record.time > 0 && record.time <= INT64_MAX)
+      sample.time = static_cast<std::int64_t>(record.time);
     if (record.readings.empty()) return add_cost_of(index, sample, record.period);
     for (const auto& [id, value] : record.readings) {
       const std::uint64_t period =
@@ -113,7 +118,7 @@ class Reader {
   }
 
   LabelSetId labels_of(Thread& thread, const SampleRecord& record) {
-    const bool has_cpu = options_.detail.times && record.cpu;
+    const bool has_cpu = options_.detail.labels && record.cpu;
     if (thread.labels && !has_cpu) return *thread.labels;
     ThreadText text{thread.command};
     if (record.process >= 0) text.process = record.process;
@@ -149,14 +154,34 @@ class Reader {
     if (record.register_kind != PERF_SAMPLE_REGS_ABI_NONE &&
         (event.attributes.exclude_callchain_user || record.chain.empty()))
       is_whole = add_unwound(event, record, user);
-    if (path_.empty()) path_.push_back({own_space, record.address, false});
+    if (path_.empty() || record.address != 0) end_path_at({own_space, record.address, false});
     const StackId stack = push_path(thread);
     if (!is_whole) cut_off_.push_back(stack);
     return stack;
   }
 
+  /// Self cost goes by the sample's own address. A chain can leave out the kernel's frames, or begin a little later.
+  void end_path_at(const RawFrame& own) {
+    if (!path_.empty() && path_[0].space == own.space) {
+      path_[0].address = own.address;
+      return;
+    }
+    const AddressSpace* const kernel = &machine_.kernel_space();
+    std::vector<RawFrame> callers(path_.begin(), path_.end());
+    if (own.space != kernel && own.space != &nowhere_) {
+      std::erase_if(callers, [&](const RawFrame& frame) { return frame.space == kernel; });
+      if (!callers.empty()) callers.erase(callers.begin());
+    } else if (own.space == &nowhere_ && !callers.empty()) {
+      return;
+    }
+    path_.clear();
+    path_.push_back(own);
+    path_.append(callers.data(), callers.size());
+  }
+
   bool add_unwound(const Event& event, const SampleRecord& record, const AddressSpace& space) {
-    if (header_.architecture != "x86_64") refuse(fmt::format("stack copies from {}", excerpt(header_.architecture)));
+    if (!header_.architecture.empty() && header_.architecture != "x86_64")
+      refuse(fmt::format("stack copies from {}", excerpt(header_.architecture)));
     if (record.register_kind != PERF_SAMPLE_REGS_ABI_64) refuse("stack copies of a 32-bit process");
     const std::optional<Registers> registers = registers_of(event, record);
     unwound_.clear();
@@ -205,7 +230,7 @@ class Reader {
 
   std::vector<std::uint64_t> unwound_;
   std::vector<StackId> cut_off_;
-  std::uint64_t lost_records_ = 0, lost_samples_ = 0;
+  std::uint64_t lost_records_ = 0, lost_samples_ = 0, sample_count_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "formats/perf_script/events.h"
+
 namespace profkit::perf_data {
 namespace {
 
@@ -39,6 +41,10 @@ SampleRecord::SampleRecord(const Event& event, std::string_view body) {
   period = event.has(PERF_SAMPLE_PERIOD) ? fields.u64() : attributes.sample_period;
   if (event.has(PERF_SAMPLE_READ)) read_counters(attributes.read_format, fields, readings);
   if (event.has(PERF_SAMPLE_CALLCHAIN)) chain = fields.bytes(fields.u64(), 8);
+  if (event.has(PERF_SAMPLE_RAW) && event.name == perf_script::kOffCpuEvent) {
+    read_off_cpu(fields.bytes(fields.u32()));
+    return;
+  }
   if (!event.has(PERF_SAMPLE_REGS_USER) || !event.has(PERF_SAMPLE_STACK_USER)) return;
   if (event.has(PERF_SAMPLE_RAW)) fields.bytes(fields.u32());
   if (event.has(PERF_SAMPLE_BRANCH_STACK)) {
@@ -52,6 +58,15 @@ SampleRecord::SampleRecord(const Event& event, std::string_view body) {
     registers = fields.bytes(static_cast<std::uint64_t>(std::popcount(attributes.sample_regs_user)), 8);
   stack = fields.bytes(fields.u64());
   if (!stack.empty()) stack = stack.substr(0, fields.u64());
+}
+
+void SampleRecord::read_off_cpu(std::string_view raw) {
+  Fields fields(raw);
+  process = fields.id();
+  thread = fields.id();
+  period = fields.u64();
+  chain = fields.bytes(fields.u64(), sizeof(std::uint64_t));
+  address = 0;
 }
 
 std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample) {

@@ -10,6 +10,9 @@ namespace profkit::perf_data {
 struct SampleRecord {
   SampleRecord(const Event& event, std::string_view body);
 
+  /// Newer versions of perf put the blocked thread of --off-cpu, its time and its stack into the raw data.
+  void read_off_cpu(std::string_view raw);
+
   /// A counter's value so far, read when the sample was taken.
   struct Reading {
     std::uint64_t id, value;

@@ -20,7 +20,7 @@ bool is_indented_as_frame(std::string_view line) {
 }
 
 std::optional<HeaderLine> as_header(std::string_view line, Dialect dialect) {
-  if (line.empty() || line.starts_with('\t') || is_annotation(line)) return std::nullopt;
+  if (line.empty() || line.starts_with('\t') || is_annotation(line) || has_only_last_fields(line)) return std::nullopt;
   if (dialect == Dialect::full_headers) return parse_header(line);
   if (parse_source_line(line) || (is_indented_as_frame(line) && parse_frame(line))) return std::nullopt;
   return parse_bare_header(line);
@@ -54,6 +54,7 @@ void ChunkParser::parse(ParsedChunk& chunk) {
   chunk.samples.clear();
   chunk.stack_lines.clear();
   chunk.skipped = {};
+  chunk.errors.clear();
   chunk.line_count = 0;
   state_ = State::outside;
   previous_ = nullptr;
@@ -74,8 +75,8 @@ void ChunkParser::parse(ParsedChunk& chunk) {
     try {
       parse_line(line, chunk);
     } catch (const Error& error) {
-      chunk.error = std::string(error.what()) + ": " + excerpt(without_line_end(line));
-      return;
+      chunk.errors.emplace_back(chunk.line_count, std::string(error.what()) + ": " + excerpt(without_line_end(line)));
+      state_ = State::in_side_record;  // which passes over the rest of the sample
     }
   }
   chunk.ends_in_stack = state_ == State::in_stack;
@@ -83,7 +84,7 @@ void ChunkParser::parse(ParsedChunk& chunk) {
 
 void ChunkParser::parse_line(std::string_view line, ParsedChunk& chunk) {
   const std::string_view text = without_line_end(line);
-  if (text.empty()) {
+  if (text.empty() || has_only_last_fields(text)) {
     if (state_ == State::in_stack || state_ == State::after_header) {
       state_ = dialect_ == Dialect::full_headers ? State::after_blank : State::outside;
     }

@@ -42,8 +42,8 @@ struct ParsedChunk {
   Column<StackLine*> stack_lines;
   std::uint32_t line_count = 0;
   SkippedLines skipped;
-  std::string error;           ///< What is wrong with line `line_count`, if anything.
-  bool ends_in_stack = false;  ///< No blank line closes the last sample's frames.
+  std::vector<std::pair<std::uint32_t, std::string>> errors;  ///< Lines that are wrong, and why.
+  bool ends_in_stack = false;                                 ///< No blank line closes the last sample's frames.
 };
 
 /// How many bytes of `lines` lie before the last sample's start.

@@ -2,19 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "formats/jit_symbol.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::perf_script {
-namespace {
-
-// "/tmp/perf-7539.map", "/tmp/jitted-31714-41.so", "[JIT app cache]"
-bool is_run_time_code(std::string_view object) {
-  const std::string_view name = base_name(object);
-  return (name.starts_with("perf-") && name.ends_with(".map")) || name.starts_with("jitted-") ||
-         name.starts_with("[JIT");
-}
-
-}  // namespace
 
 void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& frames) {
   const StackLine* source = nullptr;
@@ -43,16 +34,25 @@ void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& 
   }
 }
 
+FunctionId FrameResolver::function_named(std::string_view name, ObjectId object) {
+  const bool is_compiled_late = is_run_time_code(symbols_.objects[object]);
+  if (std::optional<FrameText> script = is_compiled_late ? read_jit_symbol(name) : std::nullopt) {
+    script->function.object = symbols_.objects[object];
+    return scripts_.intern(*script);
+  }
+  const FunctionDetails details{.kind = is_compiled_late ? FunctionKind::interpreted : FunctionKind::native,
+                                .nameless = is_nameless(name)};
+  return symbols_.intern_function({object, FileId::none, symbols_.strings.intern(name)}, details);
+}
+
 void FrameResolver::resolve_line(StackLine& line, const StackLine* source, ObjectId object) {
   const FrameLine& text = line.frame;
   const SourceLine place = source != nullptr ? source->source : SourceLine{};
   const bool inlined = text.inlined || place.inlined;
-  if (!text.object.empty() && text.object != kUnknown) object = symbols_.objects.intern(text.object);
-  const std::string_view name = text.symbol.empty() ? kUnknown : text.symbol;
-  const FunctionDetails details{
-      .kind = is_run_time_code(text.object) ? FunctionKind::interpreted : FunctionKind::native,
-      .nameless = name == kUnknown};
-  const FunctionId function = symbols_.intern_function({object, FileId::none, symbols_.strings.intern(name)}, details);
+  if (!text.object.empty() && text.object != kNoSymbol)
+    object =
+        decodes_objects_ ? symbols_.objects.intern(percent_decoded(text.object)) : symbols_.objects.intern(text.object);
+  const FunctionId function = function_named(text.symbol.empty() ? kNoSymbol : text.symbol, object);
   const FileId file = symbols_.files.intern(place.file);
   if (file != FileId::none) {
     file_of_.resize(symbols_.functions().size());
@@ -87,6 +87,7 @@ ObjectId FrameResolver::guess_object(std::uint64_t address) const {
 }
 
 void FrameResolver::finish(Stacks& stacks, const Input& input) {
+  scripts_.shorten(stacks.table);
   if (file_of_.empty() && address_of_orphan_.empty()) return;
   std::erase_if(addresses_, [&](const auto& known) { return !objects_with_debug_info_.contains(known.second); });
   sort_unique(addresses_);
@@ -109,7 +110,7 @@ void FrameResolver::finish(Stacks& stacks, const Input& input) {
     FileId& file = file_of_[owner[frame.function]];
     if (file == FileId::none) file = file_of_[frame.function];
     Function function = symbols_.functions()[owner[frame.function]];
-    function.file = file;
+    if (function.file == FileId::none) function.file = file;
     frame.function = symbols_.intern_function(function, symbols_.details(frame.function));
     replacement.push_back(symbols_.frames.intern(frame));
   }

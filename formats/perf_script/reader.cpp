@@ -1,5 +1,6 @@
 #include <map>
 
+#include "formats/legend.h"
 #include "formats/perf_script/events.h"
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
@@ -16,12 +17,29 @@ class Collector {
  public:
   Collector(Input& input, Detail detail) : input_(input), detail_(detail) {}
 
+  /// Our own files begin with a legend for each metric.
+  void declare(const Legend& legend) {
+    const std::size_t column = profile_.metrics.intern(legend.get("metric"), legend.get("unit"));
+    if (const std::string_view event = legend.get("periods-of"); !event.empty())
+      events_.declare(event).periods = column;
+    if (const std::string_view event = legend.get("records-of"); !event.empty()) events_.declare(event).counts = column;
+    resolver_.decode_objects();
+    if (legend.get("default").empty()) return;
+    if (column > 0) profile_.metrics.default_name = legend.get("metric");
+    if (legend.get("times") == "made-up") detail_.times = false;
+    legend.apply_to(profile_.metadata);
+  }
+
   void add(const ParsedChunk& chunk) {
-    if (chunk.text.lacks_last_newline && (!chunk.error.empty() || ends_in_mid_line(chunk))) {
-      cut_off_line_ = lines_ + chunk.line_count;
-    } else if (!chunk.error.empty()) {
-      input_.fail(lines_ + chunk.line_count, chunk.error);
+    if (chunk.text.lacks_last_newline && ends_in_mid_line(chunk)) cut_off_line_ = lines_ + chunk.line_count;
+    for (const auto& [line, error] : chunk.errors) {
+      if (chunk.text.lacks_last_newline && line == chunk.line_count) {
+        cut_off_line_ = lines_ + line;
+      } else {
+        input_.report_damage(lines_ + line, error);
+      }
     }
+
     // A sample that lacks its outer frames would mislead more than a missing one.
     const std::size_t count = chunk.samples.size() - (cut_off_line_ > 0 && !chunk.samples.empty() ? 1 : 0);
     for (std::size_t index = 0; index < count; ++index) {
@@ -70,6 +88,7 @@ class Collector {
     std::string_view text = chunk.text.text();
     text = trim_back(text.substr(0, text.size() - 1));
     const std::string_view last = text.substr(text.rfind('\n') + 1);
+    if (has_only_last_fields(last)) return false;
     if (text.ends_with('\n') || last.starts_with('#') || last.starts_with('|') || parse_source_line(last)) return false;
     const auto has_object = [](const StackLine* line) { return !line->frame.object.empty(); };
     if (!std::any_of(chunk.stack_lines.begin(), chunk.stack_lines.end(), has_object)) return false;
@@ -135,11 +154,12 @@ class Collector {
   }
 
   LabelSetId labels_of(const HeaderLine& header) {
+    if (header.command == kNoThread) return LabelSetId::none;
     Symbols& symbols = profile_.symbols;
     if (symbols.strings[command_] != header.command) command_ = symbols.strings.intern(header.command);
     const std::int64_t process = detail_.labels ? header.process.value_or(-1) : -1;
     const std::int64_t thread = detail_.labels ? header.thread.value_or(-1) : -1;
-    const std::int64_t cpu = detail_.times ? header.cpu.value_or(-1) : -1;
+    const std::int64_t cpu = detail_.labels ? header.cpu.value_or(-1) : -1;
     const auto [entry, is_new] = label_sets_.try_emplace({command_, process, thread, cpu});
     if (!is_new) return entry->second;
     const auto known = [](std::int64_t id) { return id >= 0 ? std::optional(id) : std::nullopt; };
@@ -184,6 +204,18 @@ class Worker : public OrderedWorker {
   ParsedChunk chunk_;
 };
 
+std::vector<std::string> first_comments(Input& input) {
+  constexpr std::size_t kLongestPreamble = 1 << 20;  // enough for the legends of all metrics
+  std::vector<std::string> comments;
+  if (!trim_space(input.peek(1 << 10)).starts_with('#')) return comments;
+  for (std::string_view head = input.peek(kLongestPreamble); !head.empty();) {
+    const std::string_view line = trim(take_until(head, '\n'));
+    if (!line.empty() && !line.starts_with('#')) break;
+    comments.emplace_back(line);
+  }
+  return comments;
+}
+
 /// Nothing if `head` does not look like the output of perf script.
 std::optional<Dialect> dialect_of(std::string_view head) {
   constexpr int kEnoughLines = 50;
@@ -191,7 +223,7 @@ std::optional<Dialect> dialect_of(std::string_view head) {
   bool follows_header = false;
   for (int lines = 0; !head.empty() && lines < kEnoughLines;) {
     const std::string_view line = trim_back(take_until(head, '\n'));
-    if (line.empty() || is_annotation(line)) continue;
+    if (line.empty() || is_annotation(line) || has_only_last_fields(line)) continue;
     ++lines;
     try {
       const std::optional<HeaderLine> header = line.starts_with('\t') ? std::nullopt : parse_header(line);
@@ -201,7 +233,13 @@ std::optional<Dialect> dialect_of(std::string_view head) {
       }
       const bool is_frame = !header && parse_frame(line);
       if (is_frame && follows_header) return Dialect::full_headers;
-      if (lines <= 2 && (has_frame || (is_frame && line.starts_with('\t')))) dialect = Dialect::bare_headers;
+      // A count of folded stacks can be as wide as an address, but is not padded.
+      const std::size_t last_blank = line.rfind(' ');
+      const bool ends_in_count = last_blank > 0 && last_blank != std::string_view::npos &&
+                                 line[last_blank - 1] != ' ' &&
+                                 line.find_first_not_of("0123456789", last_blank + 1) == std::string_view::npos;
+      if (lines <= 2 && ((has_frame && !ends_in_count) || (is_frame && line.starts_with('\t'))))
+        dialect = Dialect::bare_headers;
       follows_header = header.has_value();
     } catch (const Error&) {
       return Dialect::full_headers;  // with a period that the reader will report
@@ -221,13 +259,18 @@ Profile read(Input& input, const ReadOptions& options) {
   std::optional<Dialect> found;
   for (std::size_t size = 1 << 14; !found && size <= kLongestPreamble; size *= 4) found = dialect_of(input.peek(size));
   const Dialect dialect = found.value_or(Dialect::full_headers);
-  const std::string head(input.peek(1 << 10));
+
   ChunkReader chunks(input, [&](std::string_view lines) { return before_last_sample(lines, dialect); });
   Collector collector(input, options.detail);
+  const std::vector<std::string> comments = first_comments(input);
+  for (const std::string& comment : comments) {
+    if (const std::optional<Legend> legend = Legend::parse(comment)) collector.declare(*legend);
+  }
   run_in_order(options.threads, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
   Profile profile = std::move(collector).finish();
   for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
-    if (head.starts_with('#') && contains(head, mark)) profile.metadata.add_comment(mark);
+    if (std::find(comments.begin(), comments.end(), "# " + std::string(mark)) != comments.end())
+      profile.metadata.add_comment(mark);
   }
   return profile;
 }

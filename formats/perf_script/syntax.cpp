@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kPeriodWidth = 11;
 constexpr std::size_t kAddressWidth = 17;
 constexpr std::size_t kBareCpuWidth = 4;
+constexpr std::size_t kPhysicalAddressWidth = 16;  // no blank comes before it
 
 bool is_number(std::string_view word) { return !word.empty() && std::all_of(word.begin(), word.end(), is_digit); }
 bool is_hex(std::string_view word) {
@@ -46,11 +47,13 @@ std::optional<std::int64_t> parse_time(std::string_view word) {
   constexpr std::size_t kDecimals = 9;
   if (!word.ends_with(':') || !is_digit(word.front())) return std::nullopt;
   word.remove_suffix(1);
-  const auto seconds = parse_integer<std::uint32_t>(take_until(word, '.'));
+  const auto seconds = parse_integer<std::uint64_t>(take_until(word, '.'));
   auto fraction = parse_integer<std::uint32_t>(word);
   if (!seconds || !fraction || word.size() > kDecimals) return std::nullopt;
   for (std::size_t digits = word.size(); digits < kDecimals; ++digits) *fraction *= 10;
-  return std::int64_t{*seconds} * 1'000'000'000 + *fraction;
+  constexpr std::uint64_t kSecond = 1'000'000'000;
+  if (*seconds >= INT64_MAX / kSecond) return 0;  // perf puts the sums of --off-cpu at the end of time
+  return static_cast<std::int64_t>(*seconds * kSecond + *fraction);
 }
 
 std::int64_t parse_period(std::string_view word) {
@@ -138,10 +141,16 @@ std::string_view without_offset(std::string_view text) {
   return plus != std::string_view::npos && is_hex(text.substr(plus + 3)) ? text.substr(0, plus) : text;
 }
 
-bool take_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
-  text = trim_back(text.substr(0, text.size() - suffix.size()));
+bool take_last_words(std::string_view& text, std::string_view words) {
+  if (!take_suffix(text, words)) return false;
+  text = trim_back(text);
   return true;
+}
+
+// "4K", "2M", "N/A"
+bool is_page_size(std::string_view word) {
+  return word == "N/A" || (word.size() > 1 && contains("BKMGT", word.substr(word.size() - 1)) &&
+                           is_number(word.substr(0, word.size() - 1)));
 }
 
 }  // namespace
@@ -187,8 +196,25 @@ HeaderLine parse_bare_header(std::string_view line) {
   return header;
 }
 
+//  ABI:2    AX:0x8  ilen: 4 insn: 48 c1 e2 05               0 N/A 4K
+std::string_view without_last_fields(std::string_view text) {
+  text = trim_back(text);
+  if (text.empty() || text.ends_with(')')) return text;
+  for (const std::string_view start : {" ABI:", " ilen: ", " insn: ", " IPC: ", "\t\t"})
+    text = text.substr(0, text.find(start));
+  // A branch stack: " 0x4011a0/0x401180/P/-/-/0"
+  if (const std::size_t branch = text.find("/0x"); branch != std::string_view::npos) {
+    if (const Tail from(text.substr(0, branch)); from.word.starts_with("0x")) text = from.before;
+  }
+  Tail tail(text);
+  while (is_page_size(tail.word) && tail.end - tail.before.size() == tail.word.size() + 1) tail = Tail(tail.before);
+  const bool is_physical = is_hex(tail.word) && tail.word.size() < kPhysicalAddressWidth &&
+                           tail.end - tail.before.size() == kPhysicalAddressWidth;
+  return is_physical ? tail.before : text.substr(0, tail.end);
+}
+
 std::string_view frame_in_header(const HeaderLine& header) {
-  std::string_view text = trim_back(header.rest.substr(0, header.rest.find(" => ")));
+  std::string_view text = without_last_fields(header.rest.substr(0, header.rest.find(" => ")));
   if (text.empty()) return {};
   const std::size_t column = find_address_column(text);
   if (column != std::string_view::npos) text.remove_prefix(column);
@@ -208,12 +234,12 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
   if (!is_hex(address)) return std::nullopt;
   FrameLine frame{.address = parse_integer<std::uint64_t>(address, 16).value_or(0)};
   line = trim_back(line);
-  frame.inlined = take_suffix(line, " (inlined)");
+  frame.inlined = take_last_words(line, " (inlined)");
   std::size_t open = find_opening(line);
   if (open == std::string_view::npos && line.ends_with(')')) open = line.rfind(" (/") + 1;
   if (open != std::string_view::npos && open > 0 && is_blank(line[open - 1])) {
     std::string_view object = without_offset(line.substr(open + 1, line.size() - open - 2));
-    take_suffix(object, " (deleted)");
+    take_last_words(object, " (deleted)");
     // Without objects, a name can end like one: "call (anonymous namespace)", "void (int)".
     const bool is_object = contains(object, "/") || object.starts_with('[') || !contains(object, " ");
     if (is_object && object != "cookie") {
@@ -228,9 +254,10 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
 //   t.c:4 (inlined)
 //   ld-2.29.so[11634]
 std::optional<SourceLine> parse_source_line(std::string_view line) {
-  if (!line.starts_with("  ") || line.size() < 3 || is_blank(line[2])) return std::nullopt;
-  line = trim(line);
-  SourceLine source{.inlined = take_suffix(line, " (inlined)")};
+  const bool is_ours = take_prefix(line, kSourceMark);
+  if (!is_ours && (!line.starts_with("  ") || line.size() < 3 || is_blank(line[2]))) return std::nullopt;
+  line = trim(is_ours ? line : without_last_fields(line));
+  SourceLine source{.inlined = take_last_words(line, " (inlined)")};
   if (const std::size_t note = line.find(" (discriminator "); note != std::string_view::npos)
     line = line.substr(0, note);
   if (line.ends_with(']') || line.ends_with(":?")) return source;
@@ -245,10 +272,14 @@ std::optional<SourceLine> parse_source_line(std::string_view line) {
 
 bool is_annotation(std::string_view line) {
   if (line.starts_with('#') || line.starts_with('|') || line.starts_with("PERF_RECORD_")) return true;
-  const std::string_view word = take_word(line);
-  const bool is_branch = word.starts_with("0x") && contains(word, "/0x");
-  return is_branch || word.starts_with("ABI:") || word == "ilen:" || word == "insn:" || word == "IPC:" ||
-         word == "metric:";
+  return take_word(line) == "metric:";
+}
+
+bool has_only_last_fields(std::string_view line) {
+  // Most frames and headers can be told at once.
+  if (!line.starts_with(' ') && !line.starts_with("\t\t") && !line.starts_with("\t IPC") && !line.starts_with("0x"))
+    return false;
+  return trim(without_last_fields(line)).empty();
 }
 
 bool is_side_record(const HeaderLine& header) {

@@ -3,9 +3,11 @@
 
 #include <array>
 
+#include "formats/pprof/drop_frames.h"
 #include "formats/pprof/messages.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
+#include "libanalysis/passes/names.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
@@ -37,6 +39,7 @@ class Reader {
       fail(error.what());
     }
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_)};
+    drop_frames(profile_, input_);
     return std::move(profile_);
   }
 
@@ -99,6 +102,7 @@ class Reader {
     }
     if (metrics.stored.empty()) metrics.intern(kSamplesUnit, kSamplesUnit);
     metrics.default_name = text(numbers_[ProfileField::default_sample_type]);
+    if (!metrics.column_of(metrics.default_name)) metrics.default_name = metrics.stored.back().name;
     samples_.widen(metrics.stored.size());
   }
 
@@ -120,9 +124,13 @@ class Reader {
     const Numbers<FunctionField> f(message);
     const StringId own_name = string(f[name]);
     const StringId linkage_name = f[system_name] == f[name] ? own_name : string(f[system_name]);
-    functions_.add(f[id], {own_name == StringId::none ? linkage_name : own_name,
-                           symbols_.files.intern(text(f[filename])),
-                           {linkage_name, line_number(f[start_line])}});
+    Source source{own_name, symbols_.files.intern(text(f[filename])), {linkage_name, line_number(f[start_line])}};
+    if (own_name == StringId::none || own_name == linkage_name) {
+      const std::string_view symbol = symbols_.strings[linkage_name];
+      source.name = symbol.starts_with('_') ? symbols_.strings.intern(demangled(symbol)) : linkage_name;
+    }
+    source.details.nameless = is_nameless(symbols_.strings[source.name]);
+    functions_.add(f[id], source);
   }
 
   void read_location(data_view message) {
@@ -141,9 +149,7 @@ class Reader {
       const Numbers<LineField> line(lines_[index]);
       Source source = line[LineField::function_id] == 0 ? Source{} : functions_[line[LineField::function_id]];
       if (source.name == StringId::none) {
-        const bool is_inside = mapping.start <= address && address < mapping.limit;
-        source.name = symbols_.strings.intern(
-            fmt::format("{:#x}", is_inside ? address - mapping.start + mapping.file_offset : address));
+        source.name = symbols_.strings.intern(name_for_address(mapping, address));
         source.details.nameless = true;
       }
       Frame frame{.function = symbols_.intern_function({mapping.object, source.file, source.name}, source.details),
@@ -151,6 +157,8 @@ class Reader {
       if (options_.detail.positions) {
         frame.mapping = mapping_id;
         frame.position = {source.file, line_number(line[LineField::line]), address};
+        frame.is_folded = location[LocationField::is_folded] != 0;
+        frame.column = line_number(line[LineField::column]);
       }
       location_frames_.push_back(symbols_.frames.intern(frame));
     }
@@ -272,7 +280,7 @@ class Reader {
     for (const data_view message : messages) {
       using enum LabelField;
       const Numbers<LabelField> label(message);
-      if (!options_.detail.labels && text(label[key]) != kCommandLabel) continue;
+      if (!options_.detail.labels && text(label[key]) != kCommandLabel && text(label[key]) != kBaseLabel) continue;
       labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
     }
     return entry->second = symbols_.label_sets.intern(labels);
@@ -282,13 +290,14 @@ class Reader {
     Metadata& metadata = profile_.metadata;
     metadata.start_time = numbers_.signed_value(ProfileField::time_nanos);
     metadata.duration = numbers_.signed_value(ProfileField::duration_nanos);
-    metadata.period = numbers_.signed_value(ProfileField::period);
+    metadata.period.amount = numbers_.signed_value(ProfileField::period);
     metadata.drop_frames = text(numbers_[ProfileField::drop_frames]);
     metadata.keep_frames = text(numbers_[ProfileField::keep_frames]);
+    metadata.doc_url = text(numbers_[ProfileField::doc_url]);
     for (const data_view message : messages_[row_of(ProfileField::period_type)]) {
       const Numbers<ValueTypeField> type(message);
-      metadata.period_name = text(type[ValueTypeField::type]);
-      metadata.period_unit = text(type[ValueTypeField::unit]);
+      metadata.period.name = text(type[ValueTypeField::type]);
+      metadata.period.unit = text(type[ValueTypeField::unit]);
     }
     for (const std::uint64_t index : comments_) {
       std::string_view comment = text(index);
@@ -319,6 +328,11 @@ class Reader {
 };
 
 }  // namespace
+
+std::string name_for_address(const Mapping& mapping, std::uint64_t address) {
+  const bool is_inside = mapping.start <= address && address < mapping.limit;
+  return fmt::format("{:#x}", is_inside ? address - mapping.start + mapping.file_offset : address);
+}
 
 bool sniff(std::string_view head) {
   // The format has no magic number. Text can begin like protobuf, but has no control characters such as these tags.

@@ -38,8 +38,8 @@ enum class MappingField : std::uint32_t {
   has_line_numbers,
   has_inline_frames,
 };
-enum class LocationField : std::uint32_t { id = 1, mapping_id, address, line };
-enum class LineField : std::uint32_t { function_id = 1, line };
+enum class LocationField : std::uint32_t { id = 1, mapping_id, address, line, is_folded };
+enum class LineField : std::uint32_t { function_id = 1, line, column };
 enum class FunctionField : std::uint32_t { id = 1, name, system_name, filename, start_line };
 
 /// Begins a comment that records a pass.

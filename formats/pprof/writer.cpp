@@ -4,6 +4,7 @@
 
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
+#include "libanalysis/model/same_metric.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::pprof {
@@ -23,6 +24,11 @@ void add_numbers(Parent& parent, ParentField field, std::initializer_list<std::p
   parent.add_message(field, bytes);
 }
 
+/// pprof knows all our units of time and size but Xdebug's.
+Metric in_known_unit(const Metric& metric) {
+  return metric.unit == "10ns" || metric.unit.ends_with("sec") ? in_smallest_unit(metric) : metric;
+}
+
 class Writer {
  public:
   Writer(const Profile& profile, Output& out)
@@ -37,7 +43,11 @@ class Writer {
   }
 
   void write() {
-    for (const Metric& metric : profile_.metrics.stored) add_type(ProfileField::sample_type, metric.name, metric.unit);
+    for (const Metric& metric : profile_.metrics.stored) {
+      const Metric written = in_known_unit(metric);
+      add_type(ProfileField::sample_type, written.name, written.unit);
+      factors_.push_back(written.terms.front().factor);
+    }
     // pprof takes the first mapping for the main program, so they keep their order.
     for (const MappingId mapping : symbols_.mappings.ids()) {
       if (mapping != MappingId::none) mapping_id(mapping, symbols_.mappings[mapping].object);
@@ -103,6 +113,17 @@ class Writer {
     return function_ids_[function] = function_count_;
   }
 
+  std::uint64_t address_of(const Frame& frame) const {
+    const Mapping& mapping = symbols_.mappings[frame.mapping];
+    return frame.position.address + (mapping.has_offsets ? mapping.start - mapping.file_offset : 0);
+  }
+
+  /// Whether its name says nothing that its address does not. In stripped code, a name joins many addresses.
+  bool is_named_by_address(const Frame& frame) const {
+    if (frame.mapping == MappingId::none || !symbols_.details(frame.function).nameless) return false;
+    return symbols_.name(frame.function) == name_for_address(symbols_.mappings[frame.mapping], address_of(frame));
+  }
+
   /// `frames` are innermost first.
   std::uint32_t add_location(const std::vector<FrameId>& frames) {
     const Frame& outermost = symbols_.frames[frames.back()];
@@ -110,15 +131,15 @@ class Writer {
     Builder<LocationField> location(bytes);
     location.add_uint64(LocationField::id, ++location_count_);
     location.add_uint64(LocationField::mapping_id, mapping_id(outermost.mapping, object_of(outermost)));
-    location.add_uint64(LocationField::address, outermost.position.address);
+    location.add_uint64(LocationField::address, address_of(outermost));
+    if (outermost.is_folded) location.add_bool(LocationField::is_folded, true);
     for (const FrameId id : frames) {
       const Frame& frame = symbols_.frames[id];
-      // A location without lines can still be symbolised by pprof.
-      const bool is_bare = symbols_.details(frame.function).nameless && frame.mapping != MappingId::none;
-      if (is_bare && frames.size() == 1) break;
-      add_numbers<LineField>(
-          location, LocationField::line,
-          {{LineField::function_id, function_id(frame.function)}, {LineField::line, frame.position.line}});
+      if (frames.size() == 1 && is_named_by_address(frame)) break;
+      add_numbers<LineField>(location, LocationField::line,
+                             {{LineField::function_id, function_id(frame.function)},
+                              {LineField::line, frame.position.line},
+                              {LineField::column, frame.column}});
     }
     top_.add_message(ProfileField::location, bytes);
     return location_count_;
@@ -181,7 +202,9 @@ class Writer {
     sample_.clear();
     Builder<SampleField> sample(sample_);
     add_packed(sample, SampleField::location_id, ids_);
-    add_packed(sample, SampleField::value, stacks_.samples.costs(row));
+    values_.clear();
+    for (const Cost cost : stacks_.samples.costs(row)) values_.push_back(multiply_cost(cost, factors_[values_.size()]));
+    add_packed(sample, SampleField::value, values_);
     top_.add_message(ProfileField::sample, sample_ += encoded_labels(stacks_.samples[row].labels));
     constexpr std::size_t kFlushSize = 1 << 16;
     if (bytes_.size() < kFlushSize) return;
@@ -195,16 +218,19 @@ class Writer {
     if (!metadata.keep_frames.empty()) top_.add_uint64(ProfileField::keep_frames, string(metadata.keep_frames));
     top_.add_int64(ProfileField::time_nanos, metadata.start_time);
     top_.add_int64(ProfileField::duration_nanos, metadata.duration);
-    if (!metadata.period_name.empty()) add_type(ProfileField::period_type, metadata.period_name, metadata.period_unit);
-    top_.add_int64(ProfileField::period, metadata.period);
+    const Period& period = metadata.period;
+    const Metric one_period =
+        in_known_unit({.name = period.name, .unit = period.unit, .terms = {{.factor = period.amount}}});
+    if (!period.name.empty()) add_type(ProfileField::period_type, period.name, one_period.unit);
+    top_.add_int64(ProfileField::period, one_period.terms.front().factor);
+    if (!metadata.doc_url.empty()) top_.add_uint64(ProfileField::doc_url, string(metadata.doc_url));
     for (const std::string& comment : metadata.comments) top_.add_uint64(ProfileField::comment, string(comment));
     for (const std::string& pass : metadata.passes) {
       top_.add_uint64(ProfileField::comment, string(std::string(kPassComment) + pass));
     }
-    // Without a default, pprof shows the last metric. That suits its own files, but not those of other formats.
-    if (metadata.recorded_as != "pprof" || !profile_.metrics.default_name.empty()) {
+    // Without a default, pprof shows the last metric.
+    if (profile_.metrics.default_column() + 1 < profile_.metrics.stored.size())
       top_.add_uint64(ProfileField::default_sample_type, string(profile_.metrics.find("").name));
-    }
   }
 
   const Profile& profile_;
@@ -224,9 +250,11 @@ class Writer {
   std::uint32_t location_count_ = 0;
   Column<Step, StackId> steps_;
   std::vector<std::string> encoded_labels_;
+  Column<Cost> factors_;  // into the units that are written
 
   // Scratch space, kept between samples.
   Column<std::uint32_t> ids_;
+  Column<Cost> values_;
   Column<char> packed_;
   std::string sample_;
 };

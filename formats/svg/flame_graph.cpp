@@ -39,6 +39,7 @@ class FlameGraph {
       : profile_(profile),
         options_(options),
         metric_(profile.metrics.find(options.metric)),
+        whole_(profile.whole(metric_)),
         tree_(call_tree(profile, {.metric = options.metric,
                                   .base_metric = options.base_metric,
                                   .inverted = options.inverted,
@@ -98,7 +99,7 @@ class FlameGraph {
   }
 
   std::string figures(CostPair cost) const {
-    if (!is_diff()) return fmt::format("{}, {}", amount(cost.now), percent(cost.now, tree_.total.now));
+    if (!is_diff()) return fmt::format("{}, {}", amount(cost.now), percent(cost.now, whole_));
     if (cost.base == 0 || cost.now == 0)
       return fmt::format("{} → {}, {}", amount(cost.base), amount(cost.now), cost.base == 0 ? "new" : "vanished");
     return fmt::format("{} → {}, {}{}", amount(cost.base), amount(cost.now), cost.now > cost.base ? "+" : "",
@@ -143,6 +144,7 @@ class FlameGraph {
   const Profile& profile_;
   const WriteOptions& options_;
   const Metric& metric_;
+  Cost whole_;
   CallTree tree_;
   int rows_ = 1;
 };

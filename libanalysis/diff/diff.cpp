@@ -10,53 +10,11 @@
 namespace profkit {
 namespace {
 
-/// `wanted`, a metric of another run on the same side, as this run stores it.
-Metric same_metric(const Metric& wanted, const Profile& first, const Profile& profile) {
-  const Metric& stored = first.metrics.find(wanted.name);
-  const std::optional<MetricPair> pair = pair_metric(stored, profile);
-  if (!pair || pair->base.unit != stored.unit)
-    throw Error(fmt::format("not every run has the metric '{}' in {}", stored.name, stored.unit));
-  Metric result = pair->next;
-  for (Metric::Term& term : result.terms)
-    term.factor = multiply_cost(term.factor, wanted.terms.front().factor / stored.terms.front().factor);
-  result.unit = wanted.unit;
-  return result;
-}
+Change change_between(const Sides& sides) { return compare(sides.base, sides.next); }
 
-std::vector<Run> with_metrics(std::vector<Run> runs, const MetricPair& pair) {
-  for (Run& run : runs) {
-    run.metric = same_metric(run.is_new ? pair.next : pair.base, *(run.is_new ? runs.back() : runs.front()).profile,
-                             *run.profile);
-  }
-  return runs;
-}
+Change total_change(std::span<const Run> runs) { return change_between(totals_of(runs)); }
 
-template <typename Observe>
-Change change_in(std::span<const Run> runs, Observe observe) {
-  std::vector<Observation> observations;
-  for (std::size_t run = 0; run < runs.size(); ++run) observations.push_back(observe(run));
-  const auto base_count =
-      static_cast<std::size_t>(std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.is_new; }));
-  return compare(std::span(observations).first(base_count), std::span(observations).subspan(base_count));
-}
-
-}  // namespace
-
-DiffRow::Reason reason_for(const Change& cost, const Change& calls) {
-  if (std::min({calls.base, calls.next, cost.base, cost.next}) <= 0 || cost.delta() == 0)
-    return DiffRow::Reason::unknown;
-  const double by_calls = std::abs(std::log(calls.next / calls.base));
-  const double by_price = std::abs(std::log(cost.next / calls.next / (cost.base / calls.base)));
-  if (by_calls > 4 * by_price) return DiffRow::Reason::calls;
-  return by_price > 4 * by_calls ? DiffRow::Reason::cost_per_call : DiffRow::Reason::both;
-}
-
-Change total_change(std::span<const Run> runs) {
-  return change_in(runs, [&](std::size_t run) {
-    return Measurement(*runs[run].profile, runs[run].metric, nullptr, runs[run].scale).total();
-  });
-}
-
+/// A row without names for each group, or nothing if no run has the group.
 std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups) {
   std::vector<Measurement> measured(runs.size());
   for_each_index(runs.size(), [&](std::size_t run) {
@@ -77,14 +35,15 @@ std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std
     }
     if (!is_in_base && !is_in_next) continue;
     const auto change_of = [&](Cost GroupCost::*figure) {
-      return change_in(runs, [&](std::size_t run) { return measured[run].of(id, figure); });
+      return change_between({runs, [&](std::size_t run) { return measured[run].of(id, figure); }});
     };
     row.self = change_of(&GroupCost::self);
     row.inclusive = change_of(&GroupCost::inclusive);
     if (has_calls) {
-      row.calls = change_in(runs, [&](std::size_t run) {
-        return Observation{runs[run].scale * static_cast<double>(measured[run].costs()[id].calls)};
-      });
+      row.calls =
+          change_between({runs, [&](std::size_t run) {
+                            return Observation{runs[run].scale * static_cast<double>(measured[run].costs()[id].calls)};
+                          }});
     }
     if (is_in_base != is_in_next) row.presence = is_in_next ? DiffRow::Presence::added : DiffRow::Presence::vanished;
     if (row.calls) row.reason = reason_for(row.self, *row.calls);
@@ -93,30 +52,33 @@ std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std
   return rows;
 }
 
+}  // namespace
+
+DiffRow::Reason reason_for(const Change& cost, const Change& calls) {
+  if (std::min({calls.base, calls.next, cost.base, cost.next}) <= 0 || cost.delta() == 0)
+    return DiffRow::Reason::unknown;
+  const double by_calls = std::abs(std::log(calls.next / calls.base));
+  const double by_price = std::abs(std::log(cost.next / calls.next / (cost.base / calls.base)));
+  if (by_calls > 4 * by_price) return DiffRow::Reason::calls;
+  return by_price > 4 * by_calls ? DiffRow::Reason::cost_per_call : DiffRow::Reason::both;
+}
+
 Comparison::Comparison(std::span<const Profile> base, std::span<const Profile> next, const DiffOptions& options)
-    : options_(options) {
-  if (base.empty() || next.empty()) throw Error("each side of a comparison needs a profile");
-  for (const Profile& profile : base) runs_.push_back({&profile, false});
-  for (const Profile& profile : next) runs_.push_back({&profile, true});
-  runs_ = with_metrics(std::move(runs_), choose_metrics(base.front(), next.back(), options.metric, options.new_metric));
+    : options_(options), all_runs_(runs_of(base, next, options.metric, options.new_metric)) {
   if (options.normalize) {
-    const double wanted = total_change(runs_).base;
-    for (Run& run : runs_) {
+    const double wanted = total_change(all_runs_).base;
+    for (Run& run : all_runs_) {
       const auto total = static_cast<double>(run.profile->total(run.metric));
       if (total <= 0) throw Error("a run whose total is not above zero cannot be normalized");
       run.scale = wanted / total;
     }
   }
+  runs_ = without_outliers(all_runs_);
   matching_ = match_runs(runs_, options.by, options.exact_names);
 }
 
-std::vector<Run> Comparison::runs_in(const std::string& metric) const {
-  if (metric.empty() || metric == runs_.front().metric.name) return runs_;
-  return with_metrics(runs_, choose_metrics(*runs_.front().profile, *runs_.back().profile, metric, ""));
-}
-
 DiffReport Comparison::report() const {
-  DiffReport report{.new_scale = 0};
+  DiffReport report{.outliers = all_runs_.size() - runs_.size(), .new_scale = 0};
   for (const Run& run : runs_) {
     ++(run.is_new ? report.new_runs : report.base_runs);
     if (run.is_new) report.new_scale += run.scale;
@@ -164,7 +126,7 @@ std::vector<std::vector<Run>> Comparison::all_metrics() const {
   for (const Metric& metric : runs_.front().profile->metrics.all()) {
     const auto is_there = [&](const Run& run) { return pair_metric(metric, *run.profile).has_value(); };
     if (metric.name != runs_.front().metric.name && std::all_of(runs_.begin(), runs_.end(), is_there))
-      all.push_back(runs_in(metric.name));
+      all.push_back(in_metric(runs_, metric.name));
   }
   return all;
 }

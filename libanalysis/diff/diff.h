@@ -2,6 +2,7 @@
 
 #include "libanalysis/diff/matching.h"
 #include "libanalysis/diff/metric_pairs.h"
+#include "libanalysis/diff/runs.h"
 #include "libanalysis/reports/noise.h"
 
 namespace profkit {
@@ -50,7 +51,8 @@ struct DiffReport {
   std::vector<Cause> causes;  ///< The largest first.
   NoiseSource noise = NoiseSource::none;
   std::size_t base_runs = 0, new_runs = 0;
-  double new_scale = 1;  ///< The mean factor that normalising applied to the new runs.
+  std::size_t outliers = 0;  ///< Further runs, which the figures leave out.
+  double new_scale = 1;      ///< The mean factor that normalising applied to the new runs.
 };
 
 /// Two sides, each one or more runs of a build. The profiles must outlive it and its reports.
@@ -62,25 +64,20 @@ class Comparison {
   DiffReport report() const;
 
   const DiffOptions& options() const { return options_; }
+  /// Without the outliers.
   const std::vector<Run>& runs() const { return runs_; }
+  const std::vector<Run>& all_runs() const { return all_runs_; }
   const Matching& matching() const { return matching_; }
 
-  /// The same runs, measured in another metric. Throws unless all have it.
-  std::vector<Run> runs_in(const std::string& metric) const;
   /// The runs in each metric that all have, the chosen one first.
   std::vector<std::vector<Run>> all_metrics() const;
 
  private:
   DiffOptions options_;
-  std::vector<Run> runs_;
+  std::vector<Run> all_runs_, runs_;
   Matching matching_;
 };
 
 DiffRow::Reason reason_for(const Change& cost, const Change& calls);
-
-Change total_change(std::span<const Run> runs);
-
-/// A row without names for each group, or nothing if no run has the group.
-std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups);
 
 }  // namespace profkit

@@ -49,6 +49,7 @@ Profile part_of(const Comparison& comparison, std::size_t index, const Metrics& 
   run_passes(part, {{"", to_matched_names}});
   part.metadata.passes = own.metadata.passes;
   part.metadata.recorded_as.clear();
+  part.metadata.period = {};
   if (Graph* graph = part.graph()) graph->counts_known = false;  // the two sides' would be added up
   return part;
 }
@@ -57,7 +58,7 @@ void label_as_base(Profile& profile) {
   Column<LabelSetId, LabelSetId> labelled;
   for (const LabelSetId id : profile.symbols.label_sets.ids()) {
     std::vector<Label> labels(profile.symbols.label_sets[id].begin(), profile.symbols.label_sets[id].end());
-    labels.push_back(profile.symbols.text_label("pprof::base", "true"));
+    labels.push_back(profile.symbols.text_label(kBaseLabel, "true"));
     labelled.push_back(profile.symbols.label_sets.intern(labels));
   }
   for (Sample& sample : profile.stacks()->samples) sample.labels = labelled[sample.labels];

@@ -12,7 +12,8 @@ class Gate {
   struct Verdict {
     std::string limit;
     std::string metric;
-    Change change;
+    Change change;  ///< Between the medians, if there are several runs.
+    bool is_of_medians = false;
     bool is_above = false;
 
     /// Growth above the limit passes if it may be noise.
@@ -22,10 +23,15 @@ class Gate {
   /// Throws if the text is no limit.
   explicit Gate(std::string_view text);
 
-  /// Throws if it could never trip: the metric or the functions are missing, or normalising fixes the total.
+  /// A verdict that does not trip means that the limit was checked and held. Where it could not be checked this throws,
+  /// for reasons that docs/diff.md lists.
   Verdict check(const Comparison& comparison) const;
 
  private:
+  /// `doubt` gets a reason why the limit cannot count as kept, if there is one.
+  Change change_in_functions(const Comparison& comparison, const std::vector<Run>& runs, std::string& doubt) const;
+  [[noreturn]] void refuse(std::string_view reason) const;
+
   std::string text_, metric_, pattern_;
   Amount amount_;
 };

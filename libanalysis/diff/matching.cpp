@@ -23,8 +23,11 @@ class Paths {
       const Groups own = make_groups(symbols, field);
       Column<Index, Groups::Id> item_of(own.count, Pairing::kNone);
       std::vector<PathClasses::Item> items;
+      bool has_paths = false;
       for (const FunctionId id : used[run].ids()) {
         if (!used[run][id]) continue;
+        // Folded stacks that name no other object still mark the kernel.
+        has_paths |= row_of(own.of[id]) != 0 && symbols.details(id).kind != FunctionKind::kernel;
         Index& item = item_of[own.of[id]];
         if (item == Pairing::kNone) {
           item = static_cast<Index>(items.size());
@@ -33,7 +36,7 @@ class Paths {
         if (field == GroupBy::object && !symbols.details(id).nameless)
           items[item].functions.push_back(symbols.name(id));
       }
-      is_everywhere_ &= std::any_of(items.begin(), items.end(), [](const auto& item) { return !item.path.empty(); });
+      is_everywhere_ &= has_paths;
       const Column<std::uint32_t> class_of = classes_.add_run(std::move(items));
       Groups& result = groups_.emplace_back();
       for (const FunctionId id : used[run].ids())
@@ -46,6 +49,8 @@ class Paths {
   std::uint32_t key_of(std::size_t run, FunctionId function) const {
     return is_everywhere_ ? static_cast<std::uint32_t>(groups_[run].of[function]) : 0;
   }
+
+  bool is_everywhere() const { return is_everywhere_; }
 
   Matching as_rows(GroupBy field) && {
     Matching matching{.groups = std::move(groups_)};
@@ -63,6 +68,17 @@ class Paths {
   std::vector<Groups> groups_;
   bool is_everywhere_ = true;
 };
+
+/// The name by which a function is matched. A side without objects may have lost them in a format that also changes
+/// names, so then all are spelled as that would.
+std::string plain_name(FunctionView function, const Paths& objects) {
+  if (objects.is_everywhere()) return without_clone_marks(function.name);
+  if (const std::size_t in = function.name.find(" in ");
+      in != std::string_view::npos && is_nameless(function.name.substr(0, in)))
+    function = {function.name.substr(0, in), function.name.substr(in + std::string_view(" in ").size())};
+  if (function.name.starts_with("0x")) return readable_name({function.name});
+  return without_clone_marks(name_without_object(function));
+}
 
 class FunctionMatcher {
  public:
@@ -116,18 +132,20 @@ class FunctionMatcher {
   const Build::Unit& unit(bool is_new, Index index) const { return builds_[is_new ? 1 : 0].units[index]; }
 
   void collect(Build& build, bool is_new, const Paths& objects, const Paths& files, bool is_exact) {
+    const bool all_have_stacks =
+        std::all_of(runs_.begin(), runs_.end(), [](const Run& run) { return run.profile->stacks() != nullptr; });
     absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Index> numbers;
     for (std::size_t run = 0; run < runs_.size(); ++run) {
       if (runs_[run].is_new != is_new) continue;
       build.runs.push_back(&runs_[run]);
       Groups& groups = build.groups.emplace_back(Groups{Column<Groups::Id, FunctionId>(used_[run].size())});
       std::map<FunctionId, std::string> closures;
-      if (!is_exact) closures = closure_names(*runs_[run].profile, runs_[run].metric);
+      if (!is_exact && all_have_stacks) closures = closure_names(*runs_[run].profile, runs_[run].metric);
       for (const FunctionId id : used_[run].ids()) {
         if (!used_[run][id]) continue;
         const std::string_view name = runs_[run].profile->symbols.name(id);
         Build::Unit own{objects.key_of(run, id), files.key_of(run, id),
-                        is_exact ? std::string(name) : without_clone_marks(name), name};
+                        is_exact ? std::string(name) : plain_name(runs_[run].profile->symbols.view(id), objects), name};
         if (closures.contains(id)) own = {own.object, own.file, closures[id]};
         const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, build.units.size());
         if (is_first) build.units.push_back(std::move(own));

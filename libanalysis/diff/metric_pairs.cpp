@@ -1,112 +1,113 @@
 #include "libanalysis/diff/metric_pairs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "libanalysis/support/text.h"
+#include <algorithm>
+
+#include "libanalysis/model/sampling.h"
 #include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
 
-const Unit* unit_of(const Metric& metric) { return find_unit(metric.unit); }
-
-bool has_dimension(const Metric& metric, Dimension dimension) {
-  return unit_of(metric) != nullptr && unit_of(metric)->dimension == dimension;
+bool has_metric(const Profile& profile, const Metric& metric) {
+  return profile.metrics.column_of(metric.name).has_value();
 }
 
-/// The power of ten by which the folded reader multiplied fractional counts: "1e-2" gives 100.
-std::optional<Cost> parts_of_sample(const Metric& metric) {
-  std::string_view unit = metric.unit;
-  if (!take_prefix(unit, "1e-") || unit.size() != 1 || !is_digit(unit.front())) return std::nullopt;
-  Cost parts = 1;
-  for (char digit = '0'; digit < unit.front(); ++digit) parts *= 10;
-  return parts;
+/// The costs that a profile has only as a number of samples and their period.
+std::vector<Metric> implied_costs(const Profile& profile) {
+  std::vector<Metric> costs;
+  for (const Metric& metric : profile.metrics.stored) {
+    const std::optional<Metric> cost = cost_behind(profile, metric);
+    if (cost && !has_metric(profile, *cost)) costs.push_back(*cost);
+  }
+  return costs;
 }
 
-/// Converts the coarser unit into the finer.
-std::optional<MetricPair> in_one_unit(MetricPair pair) {
-  if (pair.base.unit == pair.next.unit) return pair;
-  const Unit* const base = unit_of(pair.base);
-  const Unit* const next = unit_of(pair.next);
-  Cost base_size = 1;
-  Cost next_size = 1;
-  if (base != nullptr && next != nullptr && base->dimension == next->dimension) {
-    base_size = base->size;
-    next_size = next->size;
-  } else if (parts_of_sample(pair.base) || parts_of_sample(pair.next)) {
-    base_size = parts_of_sample(pair.next).value_or(1);
-    next_size = parts_of_sample(pair.base).value_or(1);
-  } else {
-    return std::nullopt;
-  }
-  Metric& coarse = base_size > next_size ? pair.base : pair.next;
-  for (Metric::Term& term : coarse.terms) {
-    term.factor = multiply_cost(term.factor, std::max(base_size, next_size) / std::min(base_size, next_size));
-  }
-  coarse.unit = (base_size > next_size ? pair.next : pair.base).unit;
+/// Whether a side has nothing but counts for this cost, so that comparing the counts loses nothing.
+bool has_only_counts(const Profile& profile, const Metric& counts) {
+  const std::optional<Metric> cost = cost_behind(profile, counts);
+  return !cost || !has_metric(profile, *cost);
+}
+
+std::optional<MetricPair> pair_counts(const Profile& base, const Metric& metric, const Profile& next) {
+  const std::optional<Sampling> sampling = sampling_of(base, metric);
+  const Metric& counts = sampling && !counts_samples(metric) ? sampling->counts : metric;
+  if (!counts_samples(counts)) return std::nullopt;
+  std::optional<MetricPair> pair = pair_metric(counts, next.metrics.stored);
+  if (!pair || !(has_only_counts(base, pair->base) || has_only_counts(next, pair->next))) return std::nullopt;
+  return is_same_rate(rate_of(base, pair->base), rate_of(next, pair->next)) ? pair : std::nullopt;
+}
+
+std::optional<MetricPair> swapped(std::optional<MetricPair> pair) {
+  if (pair) std::swap(pair->base, pair->next);
   return pair;
 }
 
-bool counts_samples(const Metric& metric) { return metric.unit == kSamplesUnit || metric.name == kSamplesUnit; }
-
-/// Sample counts of two named events are different things, and so are two kinds of memory.
-bool is_same_kind(const Metric& a, const Metric& b) {
-  if (counts_samples(a) && counts_samples(b)) {
-    return a.name == kSamplesUnit || b.name == kSamplesUnit || sample_count_name(a.name) == b.name ||
-           sample_count_name(b.name) == a.name;
+std::optional<MetricPair> pair_named(const Profile& base, const Profile& next, const std::string& name) {
+  std::vector<Metric> candidates = base.metrics.all();
+  for (Metric& cost : implied_costs(base)) candidates.push_back(std::move(cost));
+  for (const auto field : {&Metric::name, &Metric::unit}) {
+    for (const Metric& metric : candidates) {
+      if (metric.*field != name) continue;
+      if (auto pair = pair_metric(metric, next)) return pair;
+    }
   }
-  const auto is_waiting = [](const Metric& metric) { return metric.name == "delay"; };  // Go's block and mutex profiles
-  return has_dimension(a, Dimension::time) && has_dimension(b, Dimension::time) && !is_waiting(a) && !is_waiting(b);
+  return std::nullopt;
 }
 
-std::string list_metrics(const Profile& profile) {
-  std::vector<std::string> names;
-  for (const Metric& metric : profile.metrics.all()) names.push_back(fmt::format("{} ({})", metric.name, metric.unit));
-  return join(names, ", ");
+/// Numbers of an unknown kind may be anything that the user says they are.
+bool is_of_known_kind(const Profile& profile, const Metric& metric) {
+  return counts_samples(metric) ? cost_behind(profile, metric).has_value() : find_unit(metric.unit) != nullptr;
+}
+
+MetricPair forced_pair(const Profile& base, const Profile& next, const MetricPair& pair) {
+  if (const std::optional<MetricPair> converted = in_one_unit(pair)) return *converted;
+  const auto is_cost = [](const Profile& profile, const Metric& metric) {
+    return !counts_samples(metric) && sampling_of(profile, metric).has_value();
+  };
+  if ((is_of_known_kind(base, pair.base) || is_cost(base, pair.base)) &&
+      (is_of_known_kind(next, pair.next) || is_cost(next, pair.next)))
+    throw Error(fmt::format("{} cannot be compared with {}", list_metrics({pair.base}), list_metrics({pair.next})));
+  return pair;
 }
 
 }  // namespace
 
 std::optional<MetricPair> pair_metric(const Metric& metric, const Profile& profile) {
-  std::vector<Metric> same_kind;
-  for (const Metric& other : profile.metrics.all()) {
-    if (other.name == metric.name) {
-      if (auto pair = in_one_unit({metric, other})) return pair;
-    }
-    if (is_same_kind(metric, other)) same_kind.push_back(other);
+  const std::vector<Metric> implied = implied_costs(profile);
+  const bool is_implied = !implied.empty() && implied.front().name == metric.name;
+  std::optional<MetricPair> pair = is_implied ? std::nullopt : pair_metric(metric, profile.metrics.all());
+  return pair ? pair : pair_metric(metric, implied);
+}
+
+std::optional<MetricPair> pair_default(const Profile& base, const Profile& next) {
+  const Metric& usual = base.metrics.find("");
+  if (auto pair = pair_counts(base, usual, next)) return pair;
+  if (!counts_samples(usual)) return pair_metric(usual, next);
+
+  // CPU time that was measured beside the samples suits another recorder's better than their number does.
+  const Metric& other = next.metrics.find("");
+  if (is_time(other.unit) && cost_behind(base, usual)) {
+    if (auto pair = swapped(pair_metric(other, base))) return pair;
   }
-  return same_kind.size() == 1 ? in_one_unit({metric, same_kind.front()}) : std::nullopt;
+  const std::optional<Metric> cost = cost_behind(base, usual);
+  return cost ? pair_metric(*cost, next) : std::nullopt;
 }
 
 MetricPair choose_metrics(const Profile& base, const Profile& next, const std::string& name,
                           const std::string& next_name) {
-  if (!next_name.empty()) {
-    const MetricPair forced{base.metrics.find(name), next.metrics.find(next_name)};
-    return in_one_unit(forced).value_or(forced);
-  }
-  std::vector<Metric> candidates;
-  for (const Metric& metric : base.metrics.all()) {
-    if (name.empty() || metric.name == name || metric.unit == name) candidates.push_back(metric);
-  }
-  // Recorders sample at different rates, so between formats time says more than counts.
-  const auto rank = [&](const Metric& metric) {
-    const bool is_better =
-        base.metadata.recorded_as != next.metadata.recorded_as && has_dimension(metric, Dimension::time);
-    return std::pair(name.empty() ? is_better : metric.name == name, metric.name == base.metrics.find("").name);
-  };
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [&](const Metric& a, const Metric& b) { return rank(a) > rank(b); });
-  for (const Metric& metric : candidates) {
-    if (const auto pair = pair_metric(metric, next)) return *pair;
-  }
-  for (const Metric& metric : next.metrics.all()) {
-    const auto pair = metric.name == name ? pair_metric(metric, base) : std::nullopt;
-    if (pair) return {pair->next, pair->base};
-  }
-  throw Error(fmt::format(
-      "{}. The base has {}; the new profile has {}. --metric and --new-metric can pair two",
-      name.empty() ? "no metric is on both sides" : fmt::format("the metric '{}' is not on both sides", name),
-      list_metrics(base), list_metrics(next)));
+  if (!next_name.empty()) return forced_pair(base, next, {base.metrics.find(name), next.metrics.find(next_name)});
+  if (auto pair = name.empty() ? pair_default(base, next) : pair_named(base, next, name)) return *pair;
+  if (auto pair = swapped(name.empty() ? pair_default(next, base) : pair_named(next, base, name))) return *pair;
+
+  const bool has_bare_counts = name.empty() && pair_metric(base.metrics.find(""), next).has_value() !=
+                                                   pair_metric(next.metrics.find(""), base).has_value();
+  const std::string cause = has_bare_counts ? "one side has only numbers, and does not say what they stand for"
+                            : name.empty()  ? "neither side has the default metric of the other"
+                                            : fmt::format("the metric '{}' is not on both sides", name);
+  throw Error(fmt::format("{}. The base has {}; the new profile has {}. --metric and --new-metric can pair two", cause,
+                          list_metrics(base.metrics.all()), list_metrics(next.metrics.all())));
 }
 
 }  // namespace profkit

@@ -102,6 +102,10 @@ class CostTable {
   }
   void add(const Row& row, std::span<const Cost> costs) { add_costs(add(row), costs); }
   void widen(std::size_t width) { costs_.widen(width); }
+
+  void scale(std::size_t metric, Cost factor) {
+    for (const std::size_t row : ids()) costs_[row][metric] = multiply_cost(costs_[row][metric], factor);
+  }
   void resize(std::size_t rows) {
     rows_.resize(rows);
     costs_.resize(rows);

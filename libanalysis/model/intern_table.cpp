@@ -17,7 +17,7 @@ std::size_t hash_of(const Function& f) { return absl::HashOf(f.object, f.file, f
 std::size_t hash_of(const Mapping& m) { return absl::HashOf(m.object, m.start, m.build_id); }
 std::size_t hash_of(const Node& n) { return absl::HashOf(n.function, n.level, n.context, n.labels); }
 std::size_t hash_of(const Frame& f) {
-  return absl::HashOf(f.function, f.position.file, f.position.line, f.position.address);
+  return absl::HashOf(f.function, f.position.file, f.position.line, f.position.address + f.column);
 }
 std::size_t hash_of(const LabelSet& labels) {
   std::size_t hash = 0;

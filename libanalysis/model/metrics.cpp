@@ -44,6 +44,13 @@ std::vector<Metric> Metrics::all() const {
   return metrics;
 }
 
-std::string sample_count_name(std::string_view event) { return fmt::format("{}-samples", event); }
+constexpr std::string_view kCountEnding = "-samples";
+
+std::string sample_count_name(std::string_view event) { return std::string(event).append(kCountEnding); }
+
+std::string_view sampled_event(std::string_view count_name) {
+  take_suffix(count_name, kCountEnding);
+  return count_name;
+}
 
 }  // namespace profkit

@@ -58,5 +58,7 @@ struct Metrics {
 
 /// The name of the metric that counts the samples of `event`, beside the one that sums their periods.
 std::string sample_count_name(std::string_view event);
+/// The reverse. Any other name stays as it is.
+std::string_view sampled_event(std::string_view count_name);
 
 }  // namespace profkit

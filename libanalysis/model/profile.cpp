@@ -64,6 +64,22 @@ std::vector<Cost> Profile::totals() const {
   return stacks() != nullptr ? sum_rows(stacks()->samples) : sum_rows(std::get<Graph>(body).self);
 }
 
+Cost Profile::whole(const Metric& metric) const {
+  if (stacks() == nullptr) return total(metric);
+  Column<bool, LabelSetId> is_base;
+  for (const LabelSetId id : symbols.label_sets.ids())
+    is_base.push_back(symbols.find_label(id, kBaseLabel).has_value());
+  Cost all = 0;
+  Cost base = 0;
+  const CostTable<Sample>& samples = stacks()->samples;
+  for (const std::size_t row : samples.ids()) {
+    const Cost size = std::abs(metric.of(samples.costs(row)));
+    add_cost(all, size);
+    if (is_base[samples[row].labels]) base += size;
+  }
+  return base > 0 ? base : all;
+}
+
 std::int64_t Profile::first_time() const {
   std::int64_t first = Sample::kNoTime;
   if (stacks() == nullptr) return first;

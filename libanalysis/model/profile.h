@@ -11,6 +11,23 @@
 
 namespace profkit {
 
+/// What lies between two samples. If a metric has this name, that is what a sample adds to it.
+struct Period {
+  std::int64_t amount = 0;
+  std::string name{};
+  std::string unit{};
+
+  bool operator==(const Period&) const = default;
+};
+
+/// A pattern of a pass that drops cost, which matched nothing.
+struct Miss {
+  std::string pattern;
+  bool would_keep = false;  ///< Or else it would have dropped what it matched.
+
+  bool operator==(const Miss&) const = default;
+};
+
 /// What a profile says about itself. Zero and empty mean unknown.
 struct Metadata {
   std::string format;       ///< The format it was read from.
@@ -20,11 +37,11 @@ struct Metadata {
   std::vector<std::string> passes;  ///< Those applied so far, as command-line options.
   std::int64_t start_time = 0;      ///< Nanoseconds since 1970.
   std::int64_t duration = 0;        ///< Nanoseconds.
-  std::int64_t period = 0;          ///< Between samples, in `period_unit`s of `period_name`.
-  std::string period_name;
-  std::string period_unit;
-  std::string drop_frames;  ///< pprof's patterns of frames that its viewer drops and keeps. They only pass through.
+  Period period;
+  std::string drop_frames;  ///< pprof's patterns of frames to drop and to keep, for those that have no names yet.
   std::string keep_frames;
+  std::string doc_url;
+  std::vector<Miss> misses;  ///< No file keeps them.
 
   bool has_comment(std::string_view text) const {
     return std::find(comments.begin(), comments.end(), text) != comments.end();
@@ -38,10 +55,13 @@ struct Metadata {
 inline constexpr std::string_view kEstimatedPathsComment = "Call paths: estimated";
 inline constexpr std::string_view kEstimatedSelfComment = "Self costs: moved along estimated call paths";
 
+/// Says that some of the run's cost is missing.
+inline constexpr std::string_view kIncompleteComment = "Incomplete: part of the recording is missing";
+
 /// Which of a file's detail a job needs. Leaving some out changes no function's figures, and saves time and memory.
 struct Detail {
   bool positions = true;  ///< The lines and addresses of frames and of self costs, and jumps.
-  bool times = true;      ///< Each sample on its own, with its time and CPU.
+  bool times = true;      ///< Each sample on its own, with its time.
   bool labels = true;     ///< The labels of samples. Without them, only the command is kept.
 
   Detail operator|(Detail other) const {
@@ -68,6 +88,10 @@ struct Profile {
   /// The sum of all self costs, for each stored metric.
   std::vector<Cost> totals() const;
   Cost total(const Metric& metric) const { return metric.of(totals()); }
+
+  /// What percentages are of. That is the total, unless the profile is a difference: then it is the base's total if
+  /// that is marked, and else the sum of all changes without their signs, as in pprof.
+  Cost whole(const Metric& metric) const;
 
   /// Of the samples, or Sample::kNoTime.
   std::int64_t first_time() const;

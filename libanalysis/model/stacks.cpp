@@ -80,12 +80,6 @@ void SampleTableBuilder::add(const CostTable<Sample>& batch) {
   for (const std::size_t row : batch.ids()) add_costs(costs_of(batch[row]), batch.costs(row));
 }
 
-void SampleTableBuilder::scale(Cost factor) {
-  for (const std::size_t row : samples_.ids()) {
-    for (Cost& cost : samples_.costs(row)) cost = multiply_cost(cost, factor);
-  }
-}
-
 void merge_equal_samples(Stacks& stacks) {
   SampleTableBuilder merged(stacks.samples.width());
   for (const std::size_t row : stacks.samples.ids())

@@ -87,7 +87,7 @@ class SampleTableBuilder {
 
   std::size_t width() const { return samples_.width(); }
   void widen(std::size_t width) { samples_.widen(width); }
-  void scale(Cost factor);
+  void scale(std::size_t metric, Cost factor) { samples_.scale(metric, factor); }
   CostTable<Sample> finish() && { return std::move(samples_); }
 
  private:

@@ -1,20 +1,21 @@
 #include "libanalysis/model/sum.h"
 
 #include <map>
+#include "libanalysis/model/metric_sum.h"
 #include "libanalysis/model/project.h"
 
 namespace profkit {
 namespace {
 
 /// An object is loaded at another address in every process. All move to the first, or the sum would grow with each.
-using KnownMappings = std::map<std::tuple<ObjectId, StringId, std::uint64_t, std::uint64_t>, MappingId>;
+using KnownMappings = std::map<std::tuple<ObjectId, StringId, StringId, std::uint64_t, std::uint64_t, bool>, MappingId>;
 
-/// Copies one profile's symbols and metrics into another, and translates ids and costs.
+/// Copies one profile's symbols into another, and translates ids and costs.
 class Import {
  public:
-  Import(const Profile& from, Profile& into, KnownMappings& known) {
-    copy_symbols(from.symbols, into.symbols, known);
-    copy_metrics(from.metrics, into.metrics);
+  Import(const Symbols& from, Symbols& into, KnownMappings& known, std::vector<Metric::Term> targets)
+      : targets_(std::move(targets)) {
+    copy_symbols(from, into, known);
   }
 
   FrameId operator()(FrameId id) const { return frames_[id]; }
@@ -25,7 +26,8 @@ class Import {
   }
 
   void add(std::span<Cost> sums, std::span<const Cost> costs) const {
-    for (std::size_t column = 0; column < costs.size(); ++column) add_cost(sums[columns_[column]], costs[column]);
+    for (std::size_t column = 0; column < costs.size(); ++column)
+      add_cost(sums[targets_[column].column], multiply_cost(costs[column], targets_[column].factor));
   }
 
  private:
@@ -35,9 +37,11 @@ class Import {
     for (const std::string_view path : from.files) files_.push_back(into.files.intern(path));
     for (Mapping mapping : from.mappings) {
       mapping.object = objects_[mapping.object];
-      mapping.build_id = strings_[mapping.build_id];
+      for (StringId* text : {&mapping.build_id, &mapping.debug_id, &mapping.debug_name, &mapping.debug_path})
+        *text = strings_[*text];
       const auto [entry, is_new] =
-          known.try_emplace({mapping.object, mapping.build_id, mapping.limit - mapping.start, mapping.file_offset});
+          known.try_emplace({mapping.object, mapping.build_id, mapping.debug_id, mapping.limit - mapping.start,
+                             mapping.file_offset, mapping.has_offsets});
       if (is_new) entry->second = into.mappings.intern(mapping);
       mappings_.push_back(entry->second);
     }
@@ -48,8 +52,8 @@ class Import {
       functions_.push_back(into.intern_function({objects_[f.object], files_[f.file], strings_[f.name]}, details));
     }
     for (const Frame& f : from.frames) {
-      Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined};
-      if (f.position.address != 0)
+      Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined, f.is_folded, f.column};
+      if (f.position.address != 0 && !from.mappings[f.mapping].has_offsets)
         copy.position.address += into.mappings[copy.mapping].start - from.mappings[f.mapping].start;
       frames_.push_back(into.frames.intern(copy));
     }
@@ -60,20 +64,6 @@ class Import {
     }
   }
 
-  void copy_metrics(const Metrics& from, Metrics& into) {
-    if (into.stored.empty()) into.default_name = from.default_name;
-    for (const Metric& metric : from.stored) {
-      columns_.push_back(into.intern(metric.name, metric.unit));
-      if (!metric.description.empty()) into.stored[columns_.back()].description = metric.description;
-    }
-    for (Metric metric : from.derived) {
-      const auto is_same = [&](const Metric& other) { return other.name == metric.name; };
-      if (std::any_of(into.derived.begin(), into.derived.end(), is_same)) continue;
-      for (Metric::Term& term : metric.terms) term.column = columns_[term.column];
-      into.derived.push_back(std::move(metric));
-    }
-  }
-
   Column<StringId, StringId> strings_;
   Column<ObjectId, ObjectId> objects_;
   Column<FileId, FileId> files_;
@@ -81,7 +71,7 @@ class Import {
   Column<FunctionId, FunctionId> functions_;
   Column<FrameId, FrameId> frames_;
   Column<LabelSetId, LabelSetId> label_sets_;
-  std::vector<std::size_t> columns_;
+  std::vector<Metric::Term> targets_;
 };
 
 void add_metadata(Metadata& sum, const Metadata& part) {
@@ -89,7 +79,10 @@ void add_metadata(Metadata& sum, const Metadata& part) {
     sum.start_time = part.start_time;
   }
   add_cost(sum.duration, part.duration);
-  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
+  if (sum.drop_frames != part.drop_frames || sum.keep_frames != part.keep_frames)
+    sum.drop_frames = sum.keep_frames = "";
+  if (sum.period.amount == 0 && sum.recorded_as == part.recorded_as) sum.period = part.period;
+  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment, kIncompleteComment}) {
     if (part.has_comment(mark)) sum.add_comment(mark);
   }
   for (const std::string& pass : part.passes) {
@@ -107,7 +100,9 @@ class ProfileSum::State {
     } else {
       add_metadata(sum_.metadata, part.metadata);
     }
-    const Import import(part, sum_, mappings_);
+    const MetricSum::Plan plan = metrics_.add(part, sum_.metrics);
+    for (const Metric::Term& term : plan.rescaled) rescale(term);
+    const Import import(part.symbols, sum_.symbols, mappings_, plan.targets);
     samples_.widen(sum_.metrics.stored.size());
     graph_.self.widen(sum_.metrics.stored.size());
     graph_.arcs.widen(sum_.metrics.stored.size());
@@ -118,8 +113,10 @@ class ProfileSum::State {
     sum_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
     if (has_graph_) {
       if (!sum_.stacks()->samples.empty()) {
-        const Profile projected{sum_.symbols, sum_.metrics, {}, project(*sum_.stacks(), sum_.symbols)};
-        add(projected);
+        std::vector<Metric::Term> same_columns;
+        for (const Metric& metric : sum_.metrics.stored) same_columns.push_back(metric.terms.front());
+        const Symbols symbols = sum_.symbols;
+        add_body(project(*sum_.stacks(), symbols), Import(symbols, sum_.symbols, mappings_, same_columns));
       }
       graph_.nodes.append(nodes_.begin(), nodes_.size());
       if (!graph_.counts_known) {
@@ -132,6 +129,15 @@ class ProfileSum::State {
   }
 
  private:
+  void rescale(Metric::Term term) {
+    samples_.scale(term.column, term.factor);
+    graph_.self.scale(term.column, term.factor);
+    graph_.arcs.scale(term.column, term.factor);
+    const Metric& metric = sum_.metrics.stored[term.column];
+    Period& period = sum_.metadata.period;
+    if (period.name == metric.name) period = {multiply_cost(period.amount, term.factor), metric.name, metric.unit};
+  }
+
   void add_body(const Stacks& part, const Import& import) {
     Column<StackId, StackId> stacks(part.table.size());
     for (const StackId id : part.table.ids()) {
@@ -178,6 +184,7 @@ class ProfileSum::State {
   static std::size_t row_count(const Graph& graph) { return graph.self.size() + graph.arcs.size(); }
 
   Profile sum_;
+  MetricSum metrics_;
   KnownMappings mappings_;
   StackTableBuilder stacks_;
   SampleTableBuilder samples_;
@@ -194,7 +201,8 @@ void forget_threads(Profile& profile) {
   for (const LabelSet labels : symbols.label_sets) {
     std::vector<Label> rest(labels.begin(), labels.end());
     std::erase_if(rest, [&](const Label& l) {
-      return symbols.strings[l.key] == kProcessLabel || symbols.strings[l.key] == kThreadLabel;
+      const std::string_view key = symbols.strings[l.key];
+      return key == kProcessLabel || key == kThreadLabel || (key == kCpuLabel && l.text == StringId::none);
     });
     new_id.push_back(kept.intern(rest));
   }

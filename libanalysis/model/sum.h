@@ -6,8 +6,9 @@
 
 namespace profkit {
 
-/// Adds up profiles, in memory that grows with the result. Metrics are matched by name, and one that a profile lacks
-/// is zero there. The sum has stacks if all its parts do, and is a graph otherwise.
+/// Adds up profiles, in memory that grows with the result. Metrics are matched as in a comparison, and brought to the
+/// finest unit. One that a profile lacks is zero there, so the default is one that all have; `add` throws if none is
+/// left. The sum has stacks if all its parts do, and is a graph otherwise.
 class ProfileSum {
  public:
   ProfileSum();
@@ -21,7 +22,7 @@ class ProfileSum {
   std::unique_ptr<State> state_;
 };
 
-/// Drops the labels that name a process or thread by number.
+/// Drops the labels that name a process, thread or CPU by number.
 void forget_threads(Profile& profile);
 
 }  // namespace profkit

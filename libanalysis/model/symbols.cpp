@@ -1,5 +1,7 @@
 #include "libanalysis/model/symbols.h"
 
+#include <algorithm>
+
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -20,6 +22,10 @@ bool is_kernel_object(std::string_view path) {
 }
 
 }  // namespace
+
+bool is_nameless(std::string_view name) {
+  return name == kNoSymbol || (name.starts_with("0x") && std::all_of(name.begin() + 2, name.end(), is_hex_digit));
+}
 
 Symbols::Symbols() {
   strings.intern({});

@@ -58,6 +58,11 @@ struct Mapping {
   bool has_files = false;
   bool has_lines = false;
   bool has_inlined_frames = false;
+  bool has_offsets = false;  ///< Its frames have offsets in the file as their addresses, so that processes share them.
+  // What a symbol server needs in order to name its addresses.
+  StringId debug_id{};
+  StringId debug_name{};
+  StringId debug_path{};
   bool operator==(const Mapping&) const = default;
 };
 
@@ -66,7 +71,9 @@ struct Frame {
   FunctionId function{};
   MappingId mapping{};
   Position position{};
-  bool inlined = false;  ///< Inlined into its caller.
+  bool inlined = false;    ///< Inlined into its caller.
+  bool is_folded = false;  ///< The linker gave several functions this code, and the name is that of any one.
+  std::uint32_t column = 0;
   bool operator==(const Frame&) const = default;
 };
 
@@ -85,6 +92,15 @@ inline constexpr std::string_view kCommandLabel = "comm";
 inline constexpr std::string_view kProcessLabel = "pid";
 inline constexpr std::string_view kThreadLabel = "tid";
 inline constexpr std::string_view kCpuLabel = "cpu";
+
+/// pprof's mark on the samples that a difference subtracts.
+inline constexpr std::string_view kBaseLabel = "pprof::base";
+
+/// What perf calls code that it has no symbol for.
+inline constexpr std::string_view kNoSymbol = "[unknown]";
+
+/// Whether a function's name says no more than that it has none.
+bool is_nameless(std::string_view name);
 
 /// How an unknown object, file or function is spelled, after callgrind.
 inline constexpr std::string_view kUnknownName = "???";
@@ -107,6 +123,8 @@ class Symbols {
   FunctionId intern_function(const Function& function, FunctionDetails details = {});
   FunctionId intern_function(std::string_view object, std::string_view file, std::string_view name,
                              FunctionDetails details = {});
+
+  void set_kind(FunctionId id, FunctionKind kind) { details_[id].kind = kind; }
 
   const InternTable<Function, FunctionId>& functions() const { return functions_; }
   const FunctionDetails& details(FunctionId id) const { return details_[id]; }

@@ -27,16 +27,17 @@ Pass hide_inlined() {
 Pass threshold(std::string_view amount) { return threshold_in(amount, ""); }
 
 Pass threshold_in(std::string_view amount, const std::string& metric_name) {
-  const auto plan = [=, limit = Amount::parse(amount)](const PassInput& input) {
+  const Amount limit = Amount::parse(amount);
+  const auto plan = [=](const PassInput& input) {
     const Metric& metric = metric_name.empty() ? input.metric : input.profile.metrics.find(metric_name);
-    const double least = limit.of(std::abs(static_cast<double>(input.profile.total(metric))));
+    const double least = limit.of(std::abs(static_cast<double>(input.profile.whole(metric))));
     FunctionSet cheap;
     for (const GroupCost& cost : group_costs(input.profile, metric, make_groups(input.symbols))) {
       cheap.push_back(std::abs(static_cast<double>(cost.inclusive)) < least);
     }
     return Splice{std::move(cheap)};
   };
-  return {"--threshold " + std::string(amount), plan};
+  return {.description = "--threshold " + std::string(amount), .plan = plan, .threshold = {{limit, metric_name}}};
 }
 
 Pass prune(const Selector& selector) {

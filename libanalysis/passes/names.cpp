@@ -37,7 +37,7 @@ constexpr Rewrite kLambdaNumbers[] = {
     {"ambda$", R"((\$\$Lambda|lambda\$\w+)\$\d+)", R"(\1)"},       // Java
     {".", R"(\.(func|gowrap|deferwrap)\d+(\.\d+)*\b)", R"(.\1)"},  // Go
     {"{closure:", R"((\{closure:.*):\d+(-\d+)?\})", R"(\1})"},     // PHP
-    {"#<", R"(^#<(compiled|lambda|byte-code-function|interpreted-function|unknown) -?(0x)?[0-9a-fA-F]+>$)",
+    {"#<", R"(^#<(compiled|lambda|byte-code-function|interpreted-function|advice|unknown) -?(0x)?[0-9a-fA-F]+>$)",
      R"(#<\1>)"},           // Emacs
     {" ", R"(:\d+:\d+$)"},  // a script's "(anonymous) app.js:12:7"
 };
@@ -120,6 +120,13 @@ std::string readable_name(const FunctionView& function) {
   std::string name(function.name);
   if (name.starts_with("0x0")) name.erase(2, std::min(name.find_first_not_of('0', 2), name.size() - 1) - 2);
   return needs_object ? name.append(" in ").append(base_name(function.object)) : name;
+}
+
+std::string name_without_object(const FunctionView& function) {
+  const std::string_view object = base_name(function.object);
+  if (function.name == kNoSymbol && !object.empty())
+    return object.starts_with('[') ? std::string(object) : '[' + std::string(object) + ']';
+  return replace_each(replace_each(or_unknown(trim(function.name)), ";", ':'), "\r\n", ' ');
 }
 
 std::string fitted_name(std::string_view name, std::size_t width) {

@@ -26,6 +26,10 @@ std::string without_template_arguments(std::string_view name);
 /// The name, with its object if the name alone says nothing: "0x1a2b in libz.so".
 std::string readable_name(const FunctionView& function);
 
+/// The name as folded stacks can hold it. They have no escapes and no objects, yet for code without symbols the object
+/// is all that is known.
+std::string name_without_object(const FunctionView& function);
+
 /// A printable name of at most `width` columns. It loses template arguments first, then parameters, then its beginning.
 std::string fitted_name(std::string_view name, std::size_t width);
 

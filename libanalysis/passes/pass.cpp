@@ -13,6 +13,12 @@ bool drops_cost(const Plan& plan) {
          std::holds_alternative<SelectTime>(plan) || std::holds_alternative<SubtractOverhead>(plan);
 }
 
+void record_misses(const std::vector<std::string>& patterns, const Plan& plan, Metadata& metadata) {
+  const Select* const select = std::get_if<Select>(&plan);
+  const bool would_keep = select == nullptr || select->keep != Select::Keep::avoiding;
+  for (const std::string& pattern : patterns) metadata.misses.push_back({pattern, would_keep});
+}
+
 }  // namespace
 
 void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
@@ -23,8 +29,10 @@ void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOpt
       profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile, options.observer);
   for (const Pass& pass : passes) {
     try {
-      PassInput input{profile.symbols, engine->functions(), profile, metric, first_time, *options.log};
+      std::vector<std::string> misses;
+      PassInput input{profile.symbols, engine->functions(), profile, metric, first_time, *options.log, misses};
       const Plan plan = pass.plan(input);
+      if (drops_cost(plan)) record_misses(misses, plan, profile.metadata);
       const Cost before = drops_cost(plan) ? profile.total(metric) : 0;
       const bool stitches = std::holds_alternative<Stitch>(plan) && profile.stacks() != nullptr;
       const Cost cut_off = stitches ? cut_off_cost(profile, metric) : 0;

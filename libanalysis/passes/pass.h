@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "libanalysis/engines/engine.h"
+#include "libanalysis/support/amount.h"
 #include "libanalysis/support/log.h"
 
 namespace profkit {
@@ -17,6 +19,7 @@ struct PassInput {
   const Metric& metric;
   std::int64_t first_time;  ///< Of the samples before any pass, or Sample::kNoTime.
   Log& log;
+  std::vector<std::string>& misses;  ///< Takes the patterns that match nothing.
 };
 
 /// A rewrite of a profile. It decides once per function, and so serves stacks and graphs alike.
@@ -25,6 +28,13 @@ struct Pass {
   std::function<Plan(PassInput&)> plan;
   Detail needs = kFunctionsOnly;
   bool is_guess = false;  ///< No bounds hold after it.
+
+  struct Threshold {
+    Amount amount;
+    std::string metric;  ///< Empty for the one that the passes go by.
+  };
+  /// Set if it hides what costs less than this. A comparison must decide that for all its runs together.
+  std::optional<Threshold> threshold{};
 };
 
 struct PassOptions {

@@ -12,9 +12,11 @@ namespace {
 constexpr Detail kWithLabels{.positions = false, .times = false};
 
 struct Wanted {
-  std::string key;
+  std::vector<std::string> keys;  ///< Ours first, then other producers' names for the same.
   std::string glob;
 };
+
+using Keys = std::vector<std::string>;
 
 std::string missing_label_message(const Symbols& symbols, std::string_view key) {
   std::set<std::string> keys;
@@ -34,7 +36,7 @@ void mark_matches(const Wanted& wanted, const PassInput& input, Column<bool, Lab
   bool has_match = false;
   for (const LabelSetId id : symbols.label_sets.ids()) {
     for (const Label& label : symbols.label_sets[id]) {
-      if (symbols.strings[label.key] != wanted.key) continue;
+      if (std::find(wanted.keys.begin(), wanted.keys.end(), symbols.strings[label.key]) == wanted.keys.end()) continue;
       const std::string& value = *values
                                       .insert(label.text != StringId::none ? std::string(symbols.strings[label.text])
                                                                            : std::to_string(label.number))
@@ -42,16 +44,18 @@ void mark_matches(const Wanted& wanted, const PassInput& input, Column<bool, Lab
       if (matches_glob(wanted.glob, value)) kept[id] = has_match = true;
     }
   }
-  if (values.empty()) throw Error(missing_label_message(symbols, wanted.key));
-  if (!has_match) input.log.warn(no_match_message(wanted.key, wanted.glob, {values.begin(), values.end()}));
+  if (values.empty()) throw Error(missing_label_message(symbols, wanted.keys.front()));
+  if (has_match) return;
+  input.log.warn(no_match_message(wanted.keys.front(), wanted.glob, {values.begin(), values.end()}));
+  input.misses.push_back(wanted.glob);
 }
 
-/// `key` names the label for a value that is a number, and `text_key` for any other.
-Pass select_labels(std::string description, std::string_view values, std::string_view key, std::string_view text_key) {
+/// `keys` name the label for a value that is a number, and `text_keys` for any other.
+Pass select_labels(std::string description, std::string_view values, const Keys& keys, const Keys& text_keys) {
   std::vector<Wanted> wanted;
   do {
     const std::string_view value = trim(take_until(values, ','));
-    wanted.push_back({std::string(parse_integer<std::int64_t>(value) ? key : text_key), std::string(value)});
+    wanted.push_back({parse_integer<std::int64_t>(value) ? keys : text_keys, std::string(value)});
   } while (!values.empty());
   const auto plan = [wanted](const PassInput& input) {
     Column<bool, LabelSetId> kept(input.symbols.label_sets.size());
@@ -81,20 +85,23 @@ Moment parse_moment(std::string_view text) {
 }  // namespace
 
 Pass select_processes(std::string_view ids_or_commands) {
-  return select_labels("--process " + shell_quoted(ids_or_commands), ids_or_commands, kProcessLabel, kCommandLabel);
+  const Keys ids = {std::string(kProcessLabel), "process_id", "process id", "process.pid", "process"};
+  const Keys names = {std::string(kCommandLabel), "process_name", "process name", "process.executable.name", "process"};
+  return select_labels("--process " + shell_quoted(ids_or_commands), ids_or_commands, ids, names);
 }
 
 Pass select_threads(std::string_view ids_or_commands) {
-  return select_labels("--thread " + shell_quoted(ids_or_commands), ids_or_commands, kThreadLabel, kCommandLabel);
+  const Keys ids = {std::string(kThreadLabel), "thread_id", "thread id", "thread.id", "threadId", "thread"};
+  const Keys names = {
+      std::string(kCommandLabel), "thread_name", "thread name", "thread.name", "threadName", "thread_comm", "thread"};
+  return select_labels("--thread " + shell_quoted(ids_or_commands), ids_or_commands, ids, names);
 }
 
 Pass select_label(std::string_view key_and_values) {
   if (!contains(key_and_values, "=")) throw Error(excerpt(key_and_values) + " is not of the form KEY=VALUES");
   std::string_view values = key_and_values;
-  const std::string_view key = take_until(values, '=');
-  Pass pass = select_labels("--label " + shell_quoted(key_and_values), values, key, key);
-  pass.needs.times = key == kCpuLabel;
-  return pass;
+  const Keys keys = {std::string(take_until(values, '='))};
+  return select_labels("--label " + shell_quoted(key_and_values), values, keys, keys);
 }
 
 Pass select_time(std::string_view range) {

@@ -98,6 +98,7 @@ bool Selector::mark_matches(const Pattern& pattern, const PassInput& input, Func
     matched[id] |= *verdicts[number];
     has_match |= *verdicts[number];
   }
+  if (!has_match && pattern.preset.empty()) input.misses.push_back(pattern.text);
   if (!has_match && pattern.accepts) {
     input.log.warn("no function matches " + pattern.text);
   } else if (!has_match && pattern.preset.empty())

@@ -1,8 +1,10 @@
 #include "libanalysis/reports/noise.h"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <limits>
 #include <numbers>
-#include <numeric>
+
+#include "libanalysis/model/sampling.h"
 
 namespace profkit {
 namespace {
@@ -26,45 +28,44 @@ struct Side {
   double squares = 0;
 };
 
-/// Folded stacks may hold periods instead of counts. A fixed period shows as a large common divisor.
-Cost fixed_period(const CostTable<Sample>& samples, const Metric& metric) {
-  constexpr std::size_t kEnoughStacks = 10;
-  constexpr Cost kShortestPeriod = 50'000;
-  Cost divisor = 0;
-  for (const std::size_t row : samples.ids()) divisor = std::gcd(divisor, metric.of(samples.costs(row)));
-  return samples.size() >= kEnoughStacks && divisor >= kShortestPeriod ? divisor : 1;
-}
-
-/// Emacs counts the ticks of a timer that can fire only at the kernel's slower pace, so a sample adds several.
-Cost ticks_per_sample(const CostTable<Sample>& samples, const Metric& metric) {
-  Cost least = 10;
-  for (const std::size_t row : samples.ids()) {
-    if (const Cost ticks = std::abs(metric.of(samples.costs(row))); ticks > 0) least = std::min(least, ticks);
+/// One side's runs, the cheapest first.
+class Ranked {
+ public:
+  explicit Ranked(std::span<const Observation> runs) : runs_(runs.begin(), runs.end()) {
+    std::stable_sort(runs_.begin(), runs_.end(),
+                     [](const Observation& a, const Observation& b) { return a.cost < b.cost; });
+    // Two such intervals around a median overlap in 95% of all cases.
+    constexpr double kIntervalWidth = 0.7;
+    const auto count = static_cast<double>(size());
+    const auto outside = static_cast<std::size_t>(count / 2 - kIntervalWidth * std::sqrt(count));
+    strays_ = size() < 3 ? 0 : std::max<std::size_t>(outside, 1);
   }
-  return least;
-}
 
-/// How to tell the number of samples behind a cost.
-struct SampleCounts {
-  Metric metric;
-  double per_sample = 1;
+  std::size_t size() const { return runs_.size(); }
+
+  const Observation& median() const { return runs_[(size() - 1) / 2]; }
+  // The ends of the range without the runs that may be strays.
+  double low() const { return runs_[strays_].cost; }
+  double high() const { return runs_[size() - 1 - strays_].cost; }
+
+  /// The shortest range that holds all runs but the strays.
+  double spread() const {
+    double shortest = std::numeric_limits<double>::infinity();
+    for (std::size_t first = 0; first <= strays_; ++first)
+      shortest = std::min(shortest, runs_[first + size() - 1 - strays_].cost - runs_[first].cost);
+    return shortest;
+  }
+
+ private:
+  std::vector<Observation> runs_;
+  std::size_t strays_ = 0;
 };
 
-std::optional<SampleCounts> sample_counts(const Profile& profile, const Metric& metric) {
-  const Metrics& metrics = profile.metrics;
-  const Metadata& metadata = profile.metadata;
-  const Metric& own = metrics.find(metric.name);
-  if (metadata.recorded_as == "gprof" && metadata.period > 0)
-    return SampleCounts{own, static_cast<double>(metadata.period)};
-  if (metadata.recorded_as == "emacs" && own.unit == kSamplesUnit && profile.stacks() != nullptr)
-    return SampleCounts{own, static_cast<double>(ticks_per_sample(profile.stacks()->samples, own))};
-  if (own.unit == kSamplesUnit || (own.name == kSamplesUnit && own.unit == "count")) {
-    const bool is_folded = profile.stacks() != nullptr && profile.metadata.recorded_as == "folded";
-    return SampleCounts{own, is_folded ? static_cast<double>(fixed_period(profile.stacks()->samples, own)) : 1};
-  }
-  auto column = metrics.column_of(sample_count_name(own.name));
-  if (!column && metrics.stored.size() == 2) column = metrics.column_of(kSamplesUnit);  // pprof's CPU profiles
-  return column ? std::optional(SampleCounts{metrics.stored[*column]}) : std::nullopt;
+/// By how many of the base's spreads the two sides must lie apart. With normal noise and as many new runs, chance
+/// does that once in 40 times, or once in 20 with three runs. The factors come from a simulation.
+double spreads_apart(std::size_t runs) {
+  constexpr double kByRuns[] = {0, 0, 4.1, 12.7, 2.2, 0.6, 0.2, 0.2, 0.2};
+  return runs < std::size(kByRuns) ? kByRuns[runs] : 0;
 }
 
 }  // namespace
@@ -76,12 +77,13 @@ Measurement::Measurement(const Profile& profile, const Metric& metric, const Gro
   const std::vector<Cost> totals = profile.totals();
   total_ = metric.of(totals);
   if (groups != nullptr) costs_ = group_costs(profile, metric, *groups);
-  const std::optional<SampleCounts> counts = sample_counts(profile, metric);
-  if (!counts) return;
-  per_sample_ = counts->per_sample;
-  total_count_ = counts->metric.of(totals);
-  if (groups != nullptr)
-    counts_ = counts->metric.name == metric.name ? costs_ : group_costs(profile, counts->metric, *groups);
+  const std::optional<Sampling> sampling = sampling_of(profile, metric);
+  if (!sampling) return;
+  per_sample_ = sampling->per_sample;
+  total_count_ = sampling->counts.of(totals);
+  if (groups == nullptr) return;
+  const bool counts_itself = sampling->counts.name == metric.name && metric.terms.front().factor == 1;
+  counts_ = counts_itself ? costs_ : group_costs(profile, sampling->counts, *groups);
 }
 
 Observation Measurement::observe(Cost cost, Cost count) const {
@@ -126,6 +128,41 @@ Change compare(std::span<const Observation> base_runs, std::span<const Observati
   }
   change.is_real = change.p_value < kIntervalRisk;
   return change;
+}
+
+Observation median_of(std::span<const Observation> runs) { return Ranked(runs).median(); }
+
+Change compare_for_growth(std::span<const Observation> base_runs, std::span<const Observation> next_runs) {
+  if (base_runs.size() + next_runs.size() == 2) return compare(base_runs, next_runs);
+  const Ranked base(base_runs);
+  const Ranked next(next_runs);
+  Change change{base.median().cost, next.median().cost};
+
+  // Few new runs say little about their median, however many base runs there are.
+  constexpr std::size_t kFewRuns = 5;
+  const double gap =
+      base.spread() * std::max(spreads_apart(base.size()), spreads_apart(std::max(next.size(), kFewRuns)));
+  const double between_runs = (base.high() - change.base) + gap + (change.next - next.low());
+  const double share = 1 / static_cast<double>(base.size()) + 1 / static_cast<double>(next.size());
+  const double sampling = Observation{.variance = base.median().variance * share}.margin();
+  change.margin = std::max(between_runs, sampling);
+  change.is_real = next.low() > base.high() + gap && change.delta() > sampling;
+  return change;
+}
+
+std::vector<bool> find_outliers(std::span<const Observation> runs) {
+  // Normal noise puts one of five runs this far out less than once in a hundred times.
+  constexpr double kSpreadsAway = 5, kLeastShare = 0.1;
+  constexpr std::size_t kEnoughRuns = 4;
+  std::vector<bool> is_outlier(runs.size());
+  if (runs.size() < kEnoughRuns) return is_outlier;
+  const Ranked ranked(runs);
+  const Observation& median = ranked.median();
+  const double farthest =
+      std::max(kSpreadsAway * std::max(ranked.spread(), median.margin()), kLeastShare * std::abs(median.cost));
+  for (std::size_t run = 0; run < runs.size(); ++run)
+    is_outlier[run] = std::abs(runs[run].cost - median.cost) > farthest;
+  return is_outlier;
 }
 
 void correct_for_many(const std::vector<Change*>& changes) {

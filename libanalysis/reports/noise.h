@@ -57,6 +57,16 @@ struct Change {
 /// Takes the larger of sampling error and the spread between runs.
 Change compare(std::span<const Observation> base, std::span<const Observation> next);
 
+/// Of two in the middle it is the lower, since a disturbance only ever adds cost.
+Observation median_of(std::span<const Observation> runs);
+
+/// The change between medians, for a verdict on growth. A stray run on either side does not decide it, and making a new
+/// run worse never weakens it: of the new side's spread, only how low its runs reach is used.
+Change compare_for_growth(std::span<const Observation> base, std::span<const Observation> next);
+
+/// Which of a side's runs lie so far from the others that something else must have happened in them.
+std::vector<bool> find_outliers(std::span<const Observation> runs);
+
 /// Among many figures some exceed their interval by chance. This clears `is_real` until the chance that noise alone
 /// leaves any of them set is 1% (Holm's method).
 void correct_for_many(const std::vector<Change*>& changes);

@@ -27,6 +27,7 @@ DataFields top_fields(const TopReport& report) {
   return {{"metric", report.metric.name},
           {"unit", report.metric.unit},
           {"total", report.total},
+          {"whole", report.whole},
           {"row_count", static_cast<std::int64_t>(report.row_count)},
           {"functions", top_table(report)}};
 }
@@ -176,6 +177,7 @@ DataFields diff_fields(const DiffView& view) {
           {"new_total", whole(total.change.next)},
           {"new_scale", report.new_scale},
           {"noise", kNoises[row_of(report.noise)]},
+          {"outliers", static_cast<std::int64_t>(report.outliers)},
           {"totals", totals},
           {"gates", gates},
           {"causes", causes},

@@ -30,6 +30,10 @@ TopReport make_report(const Profile& profile, const TopOptions& options, const B
   TopReport report{
       .metric = profile.metrics.find(options.metric), .has_bounds = bounds != nullptr, .has_margins = options.error};
   report.total = profile.total(report.metric);
+  report.whole = profile.whole(report.metric);
+  for (const Metric& metric : profile.metrics.all()) {
+    if (metric.name != report.metric.name) report.other_metrics.push_back(metric.name);
+  }
   const bool has_calls = profile.has_call_counts();
   if (options.sort == SortBy::calls && !has_calls) throw Error("this profile has no call counts to sort by");
   const Groups groups = make_groups(profile.symbols, options.by);

@@ -36,6 +36,8 @@ struct TopRow {
 struct TopReport {
   Metric metric;
   Cost total = 0;
+  Cost whole = 0;  ///< What percentages are of.
+  std::vector<std::string> other_metrics{};
   std::size_t row_count = 0;  ///< Before the limit.
   std::vector<TopRow> rows{};
   bool has_bounds = false;

@@ -48,6 +48,26 @@ std::string in_hex(std::string_view bytes) {
   return text;
 }
 
+std::string percent_encoded(std::string_view text, std::string_view unwanted) {
+  std::string result;
+  for (const char c : text) {
+    const bool is_plain = static_cast<unsigned char>(c) >= ' ' && c != '%' && !contains(unwanted, {&c, 1});
+    result += is_plain ? std::string(1, c) : '%' + in_hex({&c, 1});
+  }
+  return result;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool may_be_code = text[at] == '%' && at + 2 < text.size();
+    const auto code = may_be_code ? parse_integer<unsigned char>(text.substr(at + 1, 2), 16) : std::nullopt;
+    result += code ? static_cast<char>(*code) : text[at];
+    if (code) at += 2;
+  }
+  return result;
+}
+
 std::string with_commas(std::int64_t number) {
   std::string text = std::to_string(number);
   const std::size_t sign = number < 0 ? 1 : 0;

@@ -46,6 +46,13 @@ constexpr bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+/// Removes `suffix` from `text`, if it is there.
+constexpr bool take_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
 /// Removes and returns the text before the first `separator`, or all of it. The separator is dropped.
 constexpr std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view head = text.substr(0, text.find(separator));
@@ -87,6 +94,10 @@ std::string_view base_name(std::string_view path);
 
 /// Two small digits for each byte.
 std::string in_hex(std::string_view bytes);
+
+/// `text` with '%', control characters and those in `unwanted` spelled as in a URL: "%20".
+std::string percent_encoded(std::string_view text, std::string_view unwanted);
+std::string percent_decoded(std::string_view text);
 
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);

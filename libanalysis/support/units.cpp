@@ -12,12 +12,14 @@ namespace {
 constexpr Unit kUnits[] = {
     {"nanoseconds nanosecond ns", Dimension::time, 1},
     {"10ns", Dimension::time, 10},
-    {"microseconds microsecond us", Dimension::time, 1'000},
-    {"milliseconds millisecond ms", Dimension::time, 1'000'000},
-    {"seconds second s", Dimension::time, 1'000'000'000},
+    {"microseconds microsecond us usec µs μs", Dimension::time, 1'000},
+    {"milliseconds millisecond ms msec", Dimension::time, 1'000'000},
+    {"seconds second s sec", Dimension::time, 1'000'000'000},
+    {"hours hour hr", Dimension::time, 3'600'000'000'000},
     {"bytes byte B", Dimension::size, 1},
-    {"kilobytes kB KB", Dimension::size, 1 << 10},
-    {"megabytes MB", Dimension::size, 1 << 20},
+    {"kilobytes kilobyte kB KB kb", Dimension::size, 1 << 10},
+    {"megabytes megabyte MB mb", Dimension::size, 1 << 20},
+    {"gigabytes gigabyte GB gb", Dimension::size, 1 << 30},
     {"samples count", Dimension::count, 1},
 
 };
@@ -31,6 +33,11 @@ const Unit* find_unit(std::string_view name) {
     }
   }
   return nullptr;
+}
+
+bool is_time(std::string_view unit) {
+  const Unit* const known = find_unit(unit);
+  return known != nullptr && known->dimension == Dimension::time;
 }
 
 std::string in_human_units(double amount, std::string_view unit_name) {

@@ -17,6 +17,8 @@ struct Unit {
 /// Null if it is not known.
 const Unit* find_unit(std::string_view name);
 
+bool is_time(std::string_view unit);
+
 /// About three digits: "1.25 s", "48.0 MB", "3.09 G".
 std::string in_human_units(double amount, std::string_view unit);
 

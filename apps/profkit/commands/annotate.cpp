@@ -121,7 +121,7 @@ int run(const Arguments& arguments) {
   }
   const std::vector<LineCost> lines = line_costs(profile, metric, functions);
   Screen screen(arguments);
-  if (style == Style::text) print_source(profile, lines, {metric, profile.total(metric)}, arguments, screen);
+  if (style == Style::text) print_source(profile, lines, {metric, profile.whole(metric)}, arguments, screen);
   if (style == Style::json) print_json_array(lines_table(profile, lines), screen.out);
   if (style == Style::csv) print_csv(lines_table(profile, lines), screen.out);
   return screen.finish();

@@ -57,7 +57,7 @@ int run(const Arguments& arguments) {
   if (style == Style::csv) print_csv(neighbours_table(profile, found), screen.out);
   if (style != Style::text) return screen.finish();
 
-  const Figures figures{metric, profile.total(metric)};
+  const Figures figures{metric, profile.whole(metric)};
   const std::size_t shown = limit == 0 ? found.size() : std::min(found.size(), kMostFunctions);
   screen.out << printable(figures.headline()) << '\n';
   bool has_estimate = false;

@@ -18,7 +18,7 @@ Command convert_command() {
           "  profkit convert run.perf -o run.pb.gz\n"
           "  profkit convert heap.pb.gz --metric inuse_space --to folded\n"
           "  profkit convert callgrind.out.* -o all.cg.zst\n",
-          {kOutputOption, kToOption, kInvertedOption},
+          {kOutputOption, kToOption, kLinesOption, kNoLinesOption, kInvertedOption},
           run};
 }
 

@@ -5,6 +5,7 @@
 #include "apps/profkit/print/diff_text.h"
 #include "apps/profkit/screen.h"
 #include "libanalysis/diff/diff_profile.h"
+#include "libanalysis/diff/joint_passes.h"
 #include "libanalysis/reports/tables.h"
 
 namespace profkit {
@@ -36,7 +37,7 @@ std::vector<Gate> gates_of(const Arguments& arguments) {
 }
 
 /// All runs after the passes, and how many of them are the base.
-std::pair<std::vector<Profile>, std::size_t> load_runs(const Arguments& arguments) {
+std::pair<std::vector<Profile>, std::size_t> load_runs(const Arguments& arguments, const DiffOptions& options) {
   std::vector<std::string> paths = arguments.values("base");
   std::vector<std::string> next = arguments.values("new");
   if (paths.empty() && next.empty() && arguments.inputs.size() == 2) {
@@ -48,14 +49,12 @@ std::pair<std::vector<Profile>, std::size_t> load_runs(const Arguments& argument
   const std::size_t base_count = paths.size();
   paths.insert(paths.end(), next.begin(), next.end());
   std::vector<Profile> runs;
-  const auto prepare = [&](Profile& profile, Log& log) {
-    const auto is_chosen = [&](const Metric& metric) { return metric.name == arguments.metric(); };
-    const std::vector<Metric> metrics = profile.metrics.all();
-    run_passes(profile, arguments.passes,
-               {std::any_of(metrics.begin(), metrics.end(), is_chosen) ? arguments.metric() : "", &log});
-  };
-  load_each(paths, load_options(arguments, kFunctionsOnly),
-            {prepare, [&](const std::string& /*path*/, Profile profile) { runs.push_back(std::move(profile)); }});
+  const LoadOptions loading = load_options(arguments, kFunctionsOnly);
+  load_each(paths, loading,
+            {.take = [&](const std::string& /*path*/, Profile profile) { runs.push_back(std::move(profile)); }});
+  std::vector<HeldLog> logs(runs.size());
+  run_passes_jointly(runs, base_count, arguments.passes, options, logs, loading.read.threads);
+  for (std::size_t run = 0; run < runs.size(); ++run) logs[run].pass_on(arguments.log, paths[run] + ':');
   return {std::move(runs), base_count};
 }
 
@@ -81,7 +80,7 @@ int run(const Arguments& arguments) {
                             .normalize = arguments.has("normalize")};
   DiffView view{.by = options.by, .limit = arguments.number("limit", kDefaultRows)};
   const Format* format = style == DiffStyle::text || arguments.has("to") ? output_format(arguments) : nullptr;
-  const auto [runs, base_count] = load_runs(arguments);
+  const auto [runs, base_count] = load_runs(arguments, options);
   const std::span<const Profile> all = runs;
   const Comparison comparison(all.first(base_count), all.subspan(base_count), options);
   for (const Gate& gate : gates) view.verdicts.push_back(gate.check(comparison));

@@ -82,6 +82,8 @@ Command fold_command() {
           "  perf script | profkit fold --hide-kind kernel - --to folded\n",
           {kOutputOption,
            kToOption,
+           kLinesOption,
+           kNoLinesOption,
            kInvertedOption,
            {"explain", "", "list the hidden functions that force estimates, and how to avoid them"}},
           run};

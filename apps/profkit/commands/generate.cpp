@@ -2,6 +2,7 @@
 
 #include "apps/profkit/help.h"
 #include "apps/profkit/pipeline.h"
+#include "formats/files.h"
 #include "libanalysis/support/text.h"
 
 // The man page and the shells' completions, from the same definitions as the command line.
@@ -132,7 +133,7 @@ case $words[1] in
 int run(const Arguments& arguments) {
   const std::string what = arguments.inputs.size() == 1 ? arguments.inputs.front() : "";
   if (what != "man" && what != "bash" && what != "zsh") throw Error("generate takes one of man, bash, zsh");
-  Output out = Output::open(arguments.value("output").value_or("-"));
+  Output out = open_output(arguments.value("output").value_or("-"));
   (out << (what == "man" ? man_page() : (what == "bash" ? bash_completion() : zsh_completion()))).commit();
   return 0;
 }

@@ -44,7 +44,7 @@ void print_as_json(const Profile& profile, const Overview& facts, Output& out) {
 int run(const Arguments& arguments) {
   const auto style = arguments.choice<Style>("format", {"text", "json"});
   const Profile profile = load_inputs(arguments, {.positions = false, .times = false});
-  Output out = Output::open(arguments.value("output").value_or("-"));
+  Output out = open_output(arguments.value("output").value_or("-"));
   (style == Style::text ? print_as_text : print_as_json)(profile, overview(profile), out);
   out.commit();
   return 0;

@@ -18,13 +18,12 @@ void add_listed_paths(const std::string& list, std::vector<std::string>& paths) 
 int run(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.inputs;
   for (const std::string& list : arguments.values("list")) add_listed_paths(list, paths);
-  const Format* format = output_format(arguments);
+
   const MergeOptions options{.average = arguments.has("average"),
                              .keeps_threads = arguments.has("keep-threads") || needed_detail(arguments.passes).labels,
                              .skips_unreadable = arguments.has("skip-unreadable"),
                              .output = arguments.value("output").value_or("")};
-  Profile profile =
-      merge(paths, options, load_options(arguments, format != nullptr ? format->written_detail : Detail{}));
+  Profile profile = merge(paths, options, load_options(arguments, output_detail(arguments)));
   run_passes(profile, arguments.passes, {arguments.metric(), &arguments.log});
   write_profile(profile, arguments, {arguments.metric()});
   return 0;
@@ -41,6 +40,8 @@ Command merge_command() {
           "  find . -name '*.pb.gz' | profkit merge --list - --skip-unreadable -o all.pb.gz\n",
           {kOutputOption,
            kToOption,
+           kLinesOption,
+           kNoLinesOption,
            {"list", "FILE", "also read the inputs that this file names, one on each line"},
            {"average", "", "divide by the number of profiles"},
            {"skip-unreadable", "", "warn about a bad file instead of stopping"},

@@ -37,7 +37,8 @@ void print_tree(const Profile& profile, const CallTree& tree, const TreeOptions&
   constexpr std::size_t kFigureColumns = 34;
   constexpr std::size_t kLeastRoom = 24;
   constexpr double kHot = 0.05;
-  const Figures figures{profile.metrics.find(options.metric), tree.total.now};
+  const Metric& metric = profile.metrics.find(options.metric);
+  const Figures figures{metric, profile.whole(metric)};
   screen.out << printable(figures.headline()) << "\n\n";
   TextTable table({Align::right, Align::right, Align::right, Align::left});
   table.add({options.inverted ? "cost" : "inclusive", "%", options.inverted ? "" : "self",
@@ -65,7 +66,7 @@ int run(const Arguments& arguments) {
   const Amount least = Amount::parse(arguments.value("min").value_or("1%"));
   const Profile profile = load_inputs(arguments, kFunctionsOnly);
   const double total =
-      std::max(std::abs(static_cast<double>(profile.total(profile.metrics.find(arguments.metric())))), 1.0);
+      std::max(std::abs(static_cast<double>(profile.whole(profile.metrics.find(arguments.metric())))), 1.0);
   const TreeOptions options{
       .metric = arguments.metric(),
       .inverted = arguments.has("bottom-up"),

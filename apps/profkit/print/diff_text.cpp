@@ -144,6 +144,8 @@ void print_diff(const DiffView& view, Page& page) {
                               report.base_runs, report.new_runs),
                   Colour::dim);
   }
+  if (report.outliers > 0)
+    page.sentence(fmt::format("They leave out {} far from the others.", count_of(report.outliers, "run")), Colour::dim);
   for (const Gate::Verdict& verdict : view.verdicts)
     page.sentence(describe(verdict), verdict.trips() ? Colour::red : Colour::green);
 }
@@ -152,8 +154,9 @@ void print_diff(const DiffView& view, Page& page) {
 
 std::string describe(const Gate::Verdict& verdict) {
   const Change& change = verdict.change;
-  return fmt::format("Limit {} {}: {} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
-                     verdict.metric, signed_number(change.delta()), signed_percent(change.delta(), change.base),
+  return fmt::format("Limit {} {}: {}{} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
+                     verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta()),
+                     signed_percent(change.delta(), change.base),
                      verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change) : "");
 }
 

@@ -21,6 +21,12 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   out << printable(fmt::format("{}: {}{} in {}", metric.name, with_commas(report.total),
                                names_unit ? ' ' + metric.unit : "", count_of(report.row_count, noun)))
       << (report.rows.size() < report.row_count ? fmt::format(", the first {} shown\n", report.rows.size()) : "\n");
+  if (report.whole != report.total)
+    out << "this is a difference; percentages are of " << with_commas(report.whole) << '\n';
+  if (!report.other_metrics.empty()) {
+    const std::string line = printable("also, with --metric: " + join(report.other_metrics, ", "));
+    out << (width > 0 ? cut_to_width(line, width) : line) << '\n';
+  }
   if (report.rows.empty()) return;
 
   const auto any_row = [&](auto test) { return std::any_of(report.rows.begin(), report.rows.end(), test); };
@@ -36,10 +42,10 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   for (const TopRow& row : report.rows) {
     std::string object = has_objects ? printable(base_name(row.object)) : "";
     if (width > 0) object = cut_to_width(object, kWidestObject);
-    table.add({figure(row.self, row.is_self_estimated), margin(row.self_margin), percent(row.self, report.total),
+    table.add({figure(row.self, row.is_self_estimated), margin(row.self_margin), percent(row.self, report.whole),
                has_bounds ? with_commas(row.self_bounds->low) : "",
                has_bounds ? with_commas(row.self_bounds->high) : "", figure(row.inclusive, row.is_inclusive_estimated),
-               margin(row.inclusive_margin), percent(row.inclusive, report.total),
+               margin(row.inclusive_margin), percent(row.inclusive, report.whole),
                row.calls ? with_commas(*row.calls) : "", object, std::string(row.name)});
   }
   table.print(out << '\n', width);

@@ -1,0 +1,73 @@
+#include "formats/pprof/drop_frames.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "libanalysis/support/regex.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit::pprof {
+namespace {
+
+/// The patterns are written for names without parameters, and without the dot that PowerPC puts in front.
+std::string_view bare_name(std::string_view name) {
+  constexpr std::string_view kNamespace = "(anonymous namespace)";
+  take_prefix(name, ".");
+  for (std::size_t open = name.find('('); open != std::string_view::npos; open = name.find('(', open + 1)) {
+    const bool is_operator = name.substr(0, open).ends_with("operator") && name.substr(open).starts_with("()");
+    if (!is_operator && !name.substr(open).starts_with(kNamespace)) return name.substr(0, open);
+  }
+  return name;
+}
+
+FunctionSet dropped_functions(const Profile& profile) {
+  const Metadata& metadata = profile.metadata;
+  const Regex drop(fmt::format("^({})$", metadata.drop_frames));
+  const Regex keep(fmt::format("^({})$", metadata.keep_frames));
+  FunctionSet dropped;
+  for (const FunctionId id : profile.symbols.functions().ids()) {
+    const std::string_view name = bare_name(profile.symbols.name(id));
+    const bool is_kept = profile.symbols.details(id).nameless || (!metadata.keep_frames.empty() && keep.is_in(name));
+    dropped.push_back(!is_kept && drop.is_in(name));
+  }
+  return dropped;
+}
+
+void cut_stacks(Profile& profile, const FunctionSet& dropped) {
+  auto& [table, samples] = *profile.stacks();
+  Column<StackId, StackId> cut(1);
+  Column<bool, StackId> has_own_code(1);
+  for (const auto& [parent, frame] : std::span(table.begin() + 1, table.end())) {
+    const bool matches = dropped[profile.symbols.frames[frame].function];
+    const bool is_gone = cut[parent] != parent || (matches && has_own_code[parent]);
+    const StackId stack = has_own_code.push_back(has_own_code[parent] || !matches);
+    const StackId end = is_gone ? cut[parent] : stack;
+    cut.push_back(end);
+  }
+  for (Sample& sample : samples) sample.stack = cut[sample.stack];
+  merge_equal_samples(*profile.stacks());
+}
+
+}  // namespace
+
+void drop_frames(Profile& profile, const Input& input) {
+  Metadata& metadata = profile.metadata;
+  if (metadata.drop_frames.empty()) return;
+  FunctionSet dropped;
+  try {
+    dropped = dropped_functions(profile);
+  } catch (const Error& error) {
+    return input.warn(0, fmt::format("like pprof, profkit ignores its bad drop_frames: {}", error.what()));
+  }
+  cut_stacks(profile, dropped);
+
+  // The patterns have done their work, unless pprof may yet find names for them to match.
+  const auto ids = profile.symbols.functions().ids();
+  for (const FunctionId id : ids) {
+    if (profile.symbols.details(id).nameless) return;
+  }
+  metadata.drop_frames = metadata.keep_frames = "";
+}
+
+}  // namespace profkit::pprof

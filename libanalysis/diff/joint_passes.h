@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "libanalysis/diff/diff.h"
+#include "libanalysis/passes/pass.h"
+
+namespace profkit {
+
+/// Runs the passes on every run of a comparison, going by the metric that will be compared. A threshold hides a
+/// function only if it is below it in all runs. The first `base_count` runs are the base, and `logs` has one for each.
+void run_passes_jointly(std::span<Profile> runs, std::size_t base_count, const std::vector<Pass>& passes,
+                        const DiffOptions& options, std::span<HeldLog> logs, unsigned threads = 0);
+
+}  // namespace profkit
