@@ -33,9 +33,9 @@ bool Header::is_from_xdebug() const {
 }
 
 /// cachegrind never does, and describes the caches only if it simulates them.
-bool Header::is_from_cachegrind(bool has_calls) const {
+bool Header::is_from_cachegrind(bool is_simple) const {
   if (!creator_.empty()) return false;
-  return describes_caches_ || (version_.empty() && !has_calls && !profile_.metadata.command.empty() &&
+  return describes_caches_ || (version_.empty() && is_simple && !profile_.metadata.command.empty() &&
                                profile_.metrics.stored[columns_.front()].name == "Ir");
 }
 
@@ -155,7 +155,7 @@ void Header::end_part(const Part& part) {
   const std::span<const Cost> sums = part.sums;
   const std::uint64_t line = part.last_line;
   if (columns_.empty()) input_.fail(line, "there is no events: line, so the file is cut off or no callgrind file");
-  const bool is_cachegrind = is_from_cachegrind(part.has_calls);
+  const bool is_cachegrind = is_from_cachegrind(part.is_simple);
   const bool has_footer = is_from_valgrind() || is_from_profkit();
   const std::size_t first = columns_.front();
   const std::vector<Cost> claimed = read_costs(totals_.value_or(summary_.value_or("")));

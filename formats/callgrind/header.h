@@ -26,7 +26,7 @@ class Header {
     std::span<const Cost> sums;
     std::uint64_t last_line;
     bool has_last_newline;
-    bool has_calls;
+    bool is_simple;  ///< It has no calls, objects or compressed names.
   };
   /// Checks a part's self costs against what its header and footer claim.
   void end_part(const Part& part);
@@ -50,7 +50,7 @@ class Header {
   };
 
   bool is_from_xdebug() const;
-  bool is_from_cachegrind(bool has_calls) const;
+  bool is_from_cachegrind(bool is_simple) const;
   std::string_view unit_of(std::string_view event) const;
   void read_description(std::string_view text);
   void read_events(std::string_view names);

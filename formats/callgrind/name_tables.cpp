@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "libanalysis/support/text.h"
@@ -48,7 +47,7 @@ std::size_t NameTables::function(std::string_view text) {
     std::optional<std::uint32_t>& row = functions_[*id];
     if (row) return *row;
     const StringId stand_in = symbols_.strings.intern(fmt::format("[function {}]", *id));
-    stand_ins_[stand_in] = *id;
+    stand_ins_[stand_in] = {line_, *id};
     return row.emplace(static_cast<std::uint32_t>(names_.push_back({stand_in})));
   }
 
@@ -67,21 +66,21 @@ std::size_t NameTables::function(std::string_view text) {
   return row;
 }
 
-std::vector<std::uint64_t> NameTables::settle_unnamed_functions() {
-  std::vector<std::uint64_t> unnamed;
-  for (Node& node : graph_.nodes) {
-    if (stand_ins_.empty()) break;
+std::optional<NameTables::Unnamed> NameTables::settle_unnamed_functions() {
+  std::optional<Unnamed> first;
+  if (stand_ins_.empty()) return first;
+  for (const NodeId id : graph_.nodes.ids()) {
+    Node& node = graph_.nodes[id];
     Function function = symbols_.functions()[node.function];
     const auto stand_in = stand_ins_.find(function.name);
     if (stand_in == stand_ins_.end()) continue;
-    const FunctionName& name = names_[functions_[stand_in->second].value_or(0)];
-    if (name.name == function.name) unnamed.push_back(stand_in->second);
+    const FunctionName& name = names_[functions_[stand_in->second.id].value_or(0)];
+    if (name.name == function.name && !first) first = stand_in->second;
     function.name = name.name;
     node = {intern_function(symbols_, function), name.level, name.context, node.labels};
-    mentions_[static_cast<NodeId>(&node - graph_.nodes.begin())].was_renamed = true;
+    mentions_[id].was_renamed = true;
   }
-  sort_unique(unnamed);
-  return unnamed;
+  return first;
 }
 
 NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, LabelSetId labels) {

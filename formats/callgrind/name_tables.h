@@ -42,7 +42,13 @@ class NameTables {
     NodeId node{};
   };
 
-  NameTables(Symbols& symbols, Graph& graph) : symbols_(symbols), graph_(graph) {}
+  struct Unnamed {
+    std::uint64_t line, id;
+  };
+
+  /// `line` is the one being read.
+  NameTables(Symbols& symbols, Graph& graph, const std::uint64_t& line)
+      : symbols_(symbols), graph_(graph), line_(line) {}
 
   ObjectId object(std::string_view text);
   FileId file(std::string_view text);
@@ -50,8 +56,9 @@ class NameTables {
   std::size_t function(std::string_view text);
   /// Says how much of the next name is the function's, whatever apostrophes it has.
   void set_next_name_length(std::size_t length) { next_name_length_ = length; }
-  /// The ids that never got a name. Nodes of those that got one late are renamed.
-  std::vector<std::uint64_t> settle_unnamed_functions();
+  /// The first id that never got a name. Nodes of those that got one late are renamed.
+  std::optional<Unnamed> settle_unnamed_functions();
+  bool has_function_ids() const { return names_.size() > bare_names_.size(); }
   NodeId node(std::size_t function, ObjectId object, FileId file, LabelSetId labels);
 
   Column<Mentions, NodeId>& mentions() { return mentions_; }
@@ -64,6 +71,7 @@ class NameTables {
 
   Symbols& symbols_;
   Graph& graph_;
+  const std::uint64_t& line_;
   IdTable<ObjectId> objects_;
   IdTable<FileId> files_;
   IdTable<std::uint32_t> functions_;
@@ -73,7 +81,7 @@ class NameTables {
   Column<Mentions, NodeId> mentions_;
   std::string undefined_place_;
   std::size_t next_name_length_ = 0;
-  absl::flat_hash_map<StringId, std::uint64_t> stand_ins_;
+  absl::flat_hash_map<StringId, Unnamed> stand_ins_;
 };
 
 }  // namespace profkit::callgrind

@@ -296,7 +296,8 @@ class Reader {
 
   void end_part(bool has_last_newline) {
     sum_new_rows();
-    header_.end_part({part_sums_, line_, has_last_newline, !graph_.arcs.empty()});
+    const bool is_simple = graph_.arcs.empty() && object_ == ObjectId::none && !names_.has_function_ids();
+    header_.end_part({part_sums_, line_, has_last_newline, is_simple});
     std::fill(part_sums_.begin(), part_sums_.end(), 0);
     position_ = {};
     has_body_ = false;
@@ -327,14 +328,14 @@ class Reader {
 
   /// yappi calls functions that its filter left out. In a file of valgrind, a name was lost.
   void report_unnamed_functions() {
-    const std::vector<std::uint64_t> ids = names_.settle_unnamed_functions();
-    if (ids.empty()) return;
-    const std::string message = fmt::format("the function id ({}) was never given a name", ids.front());
+    const std::optional<NameTables::Unnamed> first = names_.settle_unnamed_functions();
+    if (!first) return;
+    const std::string message = fmt::format("the function id ({}) was never given a name", first->id);
     const auto has_costs = [](const Mentions& node) { return node.was_renamed && node.has_block; };
     if (is_from_valgrind_ || header_.is_from_profkit() ||
         std::any_of(names_.mentions().begin(), names_.mentions().end(), has_costs))
-      return input_.report_damage(0, message);
-    input_.warn(0, message);
+      return input_.report_damage(first->line, message);
+    input_.warn(first->line, message);
   }
 
   Profile finish() {
@@ -364,10 +365,10 @@ class Reader {
   Detail detail_;
   Profile profile_;
   Graph& graph_ = profile_.body.emplace<Graph>();
-  Header header_{input_, profile_};
-  NameTables names_{profile_.symbols, graph_};
-  SkippedLines skipped_;
   std::uint64_t line_ = 0;
+  Header header_{input_, profile_};
+  NameTables names_{profile_.symbols, graph_, line_};
+  SkippedLines skipped_;
 
   ObjectId object_{};
   std::optional<FileId> function_file_;

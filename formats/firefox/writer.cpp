@@ -175,10 +175,9 @@ class ThreadWriter {
   }
 
   void write_samples(std::int64_t first_time) {
-    const Unit* unit = find_unit(thread_.metric->unit);
+    const Metric metric = in_smallest_unit(*thread_.metric);
+    const Unit* unit = find_unit(metric.unit);
     const Dimension dimension = unit != nullptr ? unit->dimension : Dimension::count;
-    const double factor =
-        (unit != nullptr ? static_cast<double>(unit->size) : 1) / (dimension == Dimension::time ? 1e6 : 1);
     table("samples", thread_.samples.size());
     column("stack", thread_.samples, [&](std::size_t row) { return used_stacks_(stacks_.samples[row].stack); });
     std::size_t count = 0;
@@ -188,7 +187,8 @@ class ThreadWriter {
                                      : fmt::format("{}", static_cast<double>(time - first_time) / 1e6);
     });
     column("weight", thread_.samples, [&](std::size_t row) {
-      return fmt::format("{:.15g}", factor * static_cast<double>(thread_.metric->of(stacks_.samples.costs(row))));
+      const Cost cost = metric.of(stacks_.samples.costs(row));
+      return dimension == Dimension::time ? fmt::format("{}", static_cast<double>(cost) / 1e6) : std::to_string(cost);
     });
     constexpr std::string_view kWeightTypes[] = {"tracing-ms", "bytes", "samples"};
     out_ << R"(,"weightType":")" << kWeightTypes[row_of(dimension)] << '"';

@@ -102,7 +102,7 @@ bool take_joined_place(FrameText& frame) {
 // "main+12", "main+0x1c"
 void take_offset(std::string_view& name) {
   const std::size_t plus = name.rfind('+');
-  if (plus == kNowhere || plus == 0) return;
+  if (plus == kNowhere || !(is_letter(name.front()) || contains("_(<", name.substr(0, 1)))) return;
   std::string_view offset = name.substr(plus + 1);
   const int base = take_prefix(offset, "0x") ? 16 : 10;
   if (parse_integer<std::uint64_t>(offset, base)) name = name.substr(0, plus);
@@ -140,9 +140,10 @@ FrameText read_frame(std::string_view text) {
 }
 
 std::string spell_frame(const Symbols& symbols, const Frame& frame, Spelling spelling) {
-  FunctionView function = symbols.view(frame.function);
-  const bool has_object = spelling.origin && !function.object.empty() && function.object != kKernel;
-  std::string text = name_without_object(spelling.origin ? FunctionView{function.name} : function);
+  const FunctionView function = symbols.view(frame.function);
+  const bool has_object =
+      spelling.origin && !function.object.empty() && function.object != kKernel && !function.name.starts_with('[');
+  std::string text = name_without_object(function);
   const std::string_view file =
       frame.position.file != FileId::none ? symbols.files[frame.position.file] : function.file;
   const std::uint32_t line = frame.position.line > 0 ? frame.position.line : symbols.details(frame.function).first_line;

@@ -132,7 +132,8 @@ StackLine* ChunkParser::find_or_parse(std::string_view text) {
   auto* const line = new (arena_.allocate(sizeof(StackLine) + text.size(), alignof(StackLine))) StackLine{
       .frame = *frame, .source = source.value_or(SourceLine{}), .is_source = source.has_value(), .text = text};
   const char* const copy = static_cast<char*>(std::memcpy(static_cast<void*>(line + 1), text.data(), text.size()));
-  for (std::string_view* part : {&line->text, &line->frame.symbol, &line->frame.object, &line->source.file}) {
+  for (std::string_view* part :
+       {&line->text, &line->frame.symbol, &line->frame.object, &line->source.file, &line->source.function_file}) {
     if (!part->empty()) *part = {copy + (part->data() - text.data()), part->size()};
   }
   return *known_.insert(line).first;

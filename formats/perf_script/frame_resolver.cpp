@@ -34,7 +34,7 @@ void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& 
   }
 }
 
-FunctionId FrameResolver::function_named(std::string_view name, ObjectId object) {
+FunctionId FrameResolver::function_named(std::string_view name, ObjectId object, FileId file) {
   const bool is_compiled_late = is_run_time_code(symbols_.objects[object]);
   if (std::optional<FrameText> script = is_compiled_late ? read_jit_symbol(name) : std::nullopt) {
     script->function.object = symbols_.objects[object];
@@ -42,7 +42,7 @@ FunctionId FrameResolver::function_named(std::string_view name, ObjectId object)
   }
   const FunctionDetails details{.kind = is_compiled_late ? FunctionKind::interpreted : FunctionKind::native,
                                 .nameless = is_nameless(name)};
-  return symbols_.intern_function({object, FileId::none, symbols_.strings.intern(name)}, details);
+  return symbols_.intern_function({object, file, symbols_.strings.intern(name)}, details);
 }
 
 void FrameResolver::resolve_line(StackLine& line, const StackLine* source, ObjectId object) {
@@ -50,11 +50,13 @@ void FrameResolver::resolve_line(StackLine& line, const StackLine* source, Objec
   const SourceLine place = source != nullptr ? source->source : SourceLine{};
   const bool inlined = text.inlined || place.inlined;
   if (!text.object.empty() && text.object != kNoSymbol)
-    object =
-        decodes_objects_ ? symbols_.objects.intern(percent_decoded(text.object)) : symbols_.objects.intern(text.object);
-  const FunctionId function = function_named(text.symbol.empty() ? kNoSymbol : text.symbol, object);
-  const FileId file = symbols_.files.intern(place.file);
-  if (file != FileId::none) {
+    object = is_ours_ ? symbols_.objects.intern(percent_decoded(text.object)) : symbols_.objects.intern(text.object);
+  const FileId function_file =
+      place.is_ours ? symbols_.files.intern(percent_decoded(place.function_file)) : FileId::none;
+  const FunctionId function = function_named(text.symbol.empty() ? kNoSymbol : text.symbol, object, function_file);
+  const FileId file =
+      place.is_ours ? symbols_.files.intern(percent_decoded(place.file)) : symbols_.files.intern(place.file);
+  if (file != FileId::none && !place.is_ours) {
     file_of_.resize(symbols_.functions().size());
     if (file_of_[function] == FileId::none) file_of_[function] = file;
   }
@@ -65,7 +67,7 @@ void FrameResolver::resolve_line(StackLine& line, const StackLine* source, Objec
       sort_unique(addresses_);
       distinct_addresses_ = addresses_.size();
     }
-  } else if (inlined) {
+  } else if (inlined && !place.is_ours) {
     address_of_orphan_.try_emplace(function, text.address);
   }
   const Position position = detail_.positions ? Position{file, place.line, text.address} : Position{};

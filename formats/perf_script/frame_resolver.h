@@ -18,21 +18,21 @@ class FrameResolver {
   /// Appends the frames of `lines`, which come innermost first, outermost first.
   void resolve(std::span<StackLine* const> lines, Column<FrameId>& frames);
 
-  /// In our own files, the blanks in an object's path are spelled as in a URL, since other readers split there.
-  void decode_objects() { decodes_objects_ = true; }
+  /// Our own files leave nothing out. They spell the blanks in a path as in a URL, since other readers split there.
+  void take_as_ours() { is_ours_ = true; }
 
   /// Rewrites the frames that needed the whole file.
   void finish(Stacks& stacks, const Input& input);
 
  private:
   void resolve_line(StackLine& line, const StackLine* source, ObjectId object);
-  FunctionId function_named(std::string_view name, ObjectId object);
+  FunctionId function_named(std::string_view name, ObjectId object, FileId file);
   ObjectId guess_object(std::uint64_t address) const;
 
   Symbols& symbols_;
   Detail detail_;
   ScriptNames scripts_{symbols_};
-  bool decodes_objects_ = false;
+  bool is_ours_ = false;
   Column<FileId, FunctionId> file_of_;
   std::vector<std::pair<std::uint64_t, ObjectId>> addresses_;
   std::size_t distinct_addresses_ = 0;

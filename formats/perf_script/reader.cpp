@@ -23,7 +23,7 @@ class Collector {
     if (const std::string_view event = legend.get("periods-of"); !event.empty())
       events_.declare(event).periods = column;
     if (const std::string_view event = legend.get("records-of"); !event.empty()) events_.declare(event).counts = column;
-    resolver_.decode_objects();
+    resolver_.take_as_ours();
     if (legend.get("default").empty()) return;
     if (column > 0) profile_.metrics.default_name = legend.get("metric");
     if (legend.get("times") == "made-up") detail_.times = false;

@@ -147,6 +147,18 @@ bool take_last_words(std::string_view& text, std::string_view words) {
   return true;
 }
 
+// #@ vector.h:12 inlined of=main.cc
+SourceLine parse_own_source_line(std::string_view line) {
+  SourceLine source{.file = take_word(line), .is_ours = true};
+  source.line = take_last_number(source.file, ':').value_or(0);
+  source.function_file = source.file;
+  for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) {
+    source.inlined |= word == "inlined";
+    if (take_prefix(word, "of=")) source.function_file = word;
+  }
+  return source;
+}
+
 // "4K", "2M", "N/A"
 bool is_page_size(std::string_view word) {
   return word == "N/A" || (word.size() > 1 && contains("BKMGT", word.substr(word.size() - 1)) &&
@@ -254,9 +266,9 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
 //   t.c:4 (inlined)
 //   ld-2.29.so[11634]
 std::optional<SourceLine> parse_source_line(std::string_view line) {
-  const bool is_ours = take_prefix(line, kSourceMark);
-  if (!is_ours && (!line.starts_with("  ") || line.size() < 3 || is_blank(line[2]))) return std::nullopt;
-  line = trim(is_ours ? line : without_last_fields(line));
+  if (take_prefix(line, kSourceMark)) return parse_own_source_line(line);
+  if (!line.starts_with("  ") || line.size() < 3 || is_blank(line[2])) return std::nullopt;
+  line = trim(without_last_fields(line));
   SourceLine source{.inlined = take_last_words(line, " (inlined)")};
   if (const std::size_t note = line.find(" (discriminator "); note != std::string_view::npos)
     line = line.substr(0, note);

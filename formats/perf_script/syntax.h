@@ -34,6 +34,8 @@ struct SourceLine {
   std::string_view file;
   std::uint32_t line = 0;
   bool inlined = false;
+  bool is_ours = false;              ///< Then its paths are spelled as in a URL.
+  std::string_view function_file{};  ///< Only ours say.
 };
 
 /// A header that has a time, or ids and an event, and so cannot be taken for anything else.

@@ -104,8 +104,10 @@ std::string frame_text(const Symbols& symbols, const Frame& frame) {
   const std::string_view own_file = symbols.files[frame.position.file];
   const std::string_view file = own_file.empty() ? symbols.file(frame.function) : own_file;
   if (file.empty() && !frame.inlined) return text;
-  return text + fmt::format("{} {}:{}{}\n", kSourceMark, file.empty() ? "??" : replace_each(trim(file), "\r\n", ' '),
-                            frame.position.line, frame.inlined ? " (inlined)" : "");
+  text += fmt::format("{} {}:{}", kSourceMark, percent_encoded(file, " "), frame.position.line);
+  if (frame.inlined) text += " inlined";
+  if (file != symbols.file(frame.function)) text += " of=" + percent_encoded(symbols.file(frame.function), " ");
+  return text + '\n';
 }
 
 class Writer {
@@ -182,9 +184,11 @@ class Writer {
     const Cost records = std::max(event.counts.of(costs), uncounted);
     if (records == 0) return;
     spell_stack(stacks_.samples[row].stack);
-    const std::int64_t length = span.end - span.start;
+    const bool marks_ends = !event.count_column && records == 2;
+    const std::int64_t step = (span.end - span.start) / records;
     for (Cost left = records; left > 0; --left) {
-      const std::int64_t time = records == 1 ? span.start + length / 2 : span.end - length / (records - 1) * (left - 1);
+      const std::int64_t at_end = left == records ? span.start : span.end;
+      const std::int64_t time = marks_ends ? at_end : span.end - step * left + step / 2;
       write_header(stacks_.samples[row].labels, time, period / left);
       period -= period / left;
       out_ << event.name << ": \n" << stack_text_;

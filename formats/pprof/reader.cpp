@@ -281,7 +281,8 @@ class Reader {
       using enum LabelField;
       const Numbers<LabelField> label(message);
       if (!options_.detail.labels && text(label[key]) != kCommandLabel && text(label[key]) != kBaseLabel) continue;
-      labels.push_back({string(label[key]), string(label[str]), string(label[num_unit]), label.signed_value(num)});
+      const StringId unit = label[num_unit] == label[key] && label[num] == 0 ? StringId::none : string(label[num_unit]);
+      labels.push_back({string(label[key]), string(label[str]), unit, label.signed_value(num)});
     }
     return entry->second = symbols_.label_sets.intern(labels);
   }

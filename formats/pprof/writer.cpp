@@ -177,11 +177,13 @@ class Writer {
     Builder<SampleField> sample(bytes);
     for (const Label& label : symbols_.label_sets[labels]) {
       using enum LabelField;
+      // pprof drops a label of 0 that has no unit. The key is what it takes for the unit of the others.
+      const bool is_bare_zero = label.text == StringId::none && label.number == 0 && label.unit == StringId::none;
       add_numbers<LabelField>(sample, SampleField::label,
                               {{key, string(symbols_.strings[label.key])},
                                {str, string(symbols_.strings[label.text])},
                                {num, static_cast<std::uint64_t>(label.number)},
-                               {num_unit, string(symbols_.strings[label.unit])}});
+                               {num_unit, string(symbols_.strings[is_bare_zero ? label.key : label.unit])}});
     }
     return bytes;
   }

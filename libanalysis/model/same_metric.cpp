@@ -78,11 +78,10 @@ std::optional<MetricPair> in_one_unit(MetricPair pair) {
   const Metric& fine = base_size >= next_size ? pair.next : pair.base;
   const Cost factor = std::max(base_size, next_size) / std::min(base_size, next_size);
   for (Metric::Term& term : coarse.terms) term.factor = multiply_cost(term.factor, factor);
-  if (factor == 1) {
-    pair.next.unit = pair.base.unit;
-  } else {
-    coarse.unit = fine.unit;
-  }
+  // Of two names for one unit the base's wins, unless the other says that it counts samples.
+  const bool keeps_base = factor == 1 && fine.unit != kSamplesUnit;
+  const std::string unit = keeps_base ? pair.base.unit : fine.unit;
+  pair.base.unit = pair.next.unit = unit;
   return pair;
 }
 

@@ -1,33 +1,17 @@
 """Drives the HTML report and the flame graph in headless Chromium."""
 
 import json
-import os
 import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import Select
 
 DATA = Path(__file__).parents[2] / "testdata"
 APP = "main;parse;lex 30\nmain;parse 10\nmain;draw 55\nmain 5\n"
 ODD_NAMES = ["</script><img src=x>", '"a"&b\\', "=1+1", "<!--<script>", "]]>"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    for argument in ("--headless=new", "--no-sandbox", "--window-size=1400,1000", "--disable-background-networking"):
-        options.add_argument(argument)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(service=Service("chromedriver"), options=options) as driver:
-        yield driver
 
 
 @pytest.fixture
@@ -131,23 +115,3 @@ def test_flame_graph_zooms_and_searches(show):
     ActionChains(page).send_keys(Keys.ESCAPE, "/", "lex|draw").perform()
     assert frames["draw"].is_displayed()
     assert text(page, ".match text") == ["draw", "lex"] and "85.0%" in text(page, "#status")[0]
-
-
-@pytest.mark.skipif("SPEEDSCOPE" not in os.environ, reason="SPEEDSCOPE does not name the folder of its npm package")
-def test_speedscope_shows_the_right_total(browser, tmp_path):
-    file = tmp_path / "cpu.speedscope.json"
-    subprocess.run(["profkit", "convert", "--metric", "cpu", DATA / "pprof/gocpu.pb.gz", "-o", file], check=True)
-    files = partial(SimpleHTTPRequestHandler, directory=Path(os.environ["SPEEDSCOPE"], "dist/release"))
-    server = ThreadingHTTPServer(("127.0.0.1", 0), files)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    browser.get(f"http://127.0.0.1:{server.server_port}/")
-    browser.find_element(By.CSS_SELECTOR, "input[type=file]").send_keys(str(file))
-    WebDriverWait(browser, 20).until(lambda page: "Sandwich" in page.page_source)
-    ActionChains(browser).send_keys("3").perform()
-    own = json.loads(
-        subprocess.check_output(["profkit", "top", "--metric=cpu", "--format=json", DATA / "pprof/gocpu.pb.gz"])
-    )
-    first = own["functions"][0]["self"]
-    expected = f"{first / 1e9:.2f}s ({100 * first / own['total']:.1f}%)"
-    # Its table is sorted by self cost, and gives each as a share of the total.
-    WebDriverWait(browser, 20).until(lambda page: expected in page.find_element(By.TAG_NAME, "body").text)

@@ -30,7 +30,7 @@ TEST_F(Commands, TopPrintsATable) {
 
       self      %  inclusive       %  object   function
          7  70.0%          7   70.0%           compare
-         3  30.0%         10  100.0%  libc.so  libc.so!qsort
+         3  30.0%         10  100.0%  libc.so  qsort
          0   0.0%         10  100.0%           main)"));
 }
 
@@ -121,7 +121,7 @@ TEST_F(Commands, BadUsageExitsWithTwoAndSaysWhy) {
       {"top --by colour in.folded", "takes one of function, object, file"},
       {"top --metric Ir in.folded", "the profile has: samples"},
       {"top --from svg in.folded", "can only be written"},
-      {"callers qsrt in.folded", "nearest: 'libc.so!qsort'"},
+      {"callers qsrt in.folded", "nearest: 'qsort'"},
   };
   for (const auto& [arguments, message] : cases) {
     const Result result = run("profkit " + arguments);

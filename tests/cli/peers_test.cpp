@@ -20,8 +20,8 @@ class Peers : public Shell {
   using Figures = std::map<std::string, std::pair<Cost, Cost>>;
 
   Figures pprof_top(const std::string& arguments) const {
-    const std::string table = output_of("go tool pprof -symbolize=none -top -nodefraction=0 -sample_index=0 " +
-                                        arguments + " | sed '1,/flat%/d'");
+    const std::string table =
+        output_of("go tool pprof -symbolize=none -top -nodefraction=0 -unit=ns " + arguments + " | sed '1,/flat%/d'");
     Figures figures;
     for (std::string_view rest = table; !rest.empty();) {
       std::string_view line = take_until(rest, '\n');
@@ -93,6 +93,30 @@ TEST_F(Peers, KCachegrindReadsOurFilesWithoutAWarning) {
     const std::string total = with_commas(load_file("out.cg").totals().front());
     EXPECT_THAT(result.out, HasSubstr(replace_each(total, ",", ' ')));
   }
+}
+
+TEST_F(Peers, InfernoFindsEveryFrameInOurPerfScript) {
+  if (!has_program("inferno-collapse-perf")) GTEST_SKIP() << "inferno-collapse-perf is not on PATH";
+  output_of("profkit convert testdata/pprof/gocpu.pb.gz -o out.perf");
+  const Result result = run("inferno-collapse-perf out.perf | sed 's/^[^;]*;//'");
+  EXPECT_THAT(result.err, Not(HasSubstr("Weird")));
+  const Profile theirs = parse_bytes(result.out);
+  const Profile ours = load_testdata("pprof/gocpu.pb.gz");
+  EXPECT_EQ(top(theirs).total, top(ours).total);
+  for (const char* name : {"runtime.mallocgc", "runtime.nextFreeFast", "main.main"})
+    EXPECT_EQ(row_of_function(theirs, name).inclusive, row_of_function(ours, name).inclusive) << name;
+}
+
+TEST_F(Peers, PprofDropsTheSameFramesAndKnowsOurUnits) {
+  if (!has_program("go")) GTEST_SKIP() << "go is not on PATH";
+  Profile profile = load_testdata("pprof/gocpu.pb.gz");
+  profile.metadata.drop_frames = "runtime[.](mallocgc|gc.*|main)";
+  profile.metadata.keep_frames = "runtime[.]gcBgMarkWorker";
+  save(profile, path("drops.pb.gz"));
+  EXPECT_EQ(figures_of(load_file("drops.pb.gz")), pprof_top("drops.pb.gz"));
+  output_of("profkit convert testdata/xdebug/cachegrind.out.work -o php.pb.gz");
+  EXPECT_EQ(pprof_top("php.pb.gz")["{main}"].first,
+            10 * row_of_function(load_testdata("xdebug/cachegrind.out.work"), "{main}").self);
 }
 
 TEST_F(Peers, PprofAgreesOnEveryFunction) {

@@ -122,7 +122,8 @@ TEST(Callgrind, ReadsXdebugWithItsUnits) {
 }
 
 TEST(Callgrind, NamesTheLineAndCauseOfBadInput) {
-  EXPECT_EQ(error_of("events: Ir\nfn=a\n1 2x\n"), "in:3: expected a whole number, in '1 2x'");
+  EXPECT_EQ(error_of("events: Ir\nfn=a\n1 2x\n"),
+            "in:3: expected a whole number, in '1 2x' (--allow-partial passes over it)");
   EXPECT_THAT(error_of("events: Ir\nfn=a\n1 2 3\n"), HasSubstr("in:3: there are more costs than the 1 event"));
   EXPECT_THAT(error_of("events: Ir\nfn=(4)\n"), HasSubstr("in:2: the function id (4) was never given a name"));
   EXPECT_THAT(error_of("events: Ir\n1 2\n"), HasSubstr("before any fn= line"));

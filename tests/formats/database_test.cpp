@@ -135,14 +135,38 @@ TEST_F(Database, NeverLosesAProfileByAccident) {
   EXPECT_EQ(names(), "v2 v1\n");
 }
 
+TEST_F(Database, NoCommandWritesOverIt) {
+  output_of("gzip -k runs.profdb && ln -s runs.profdb link");
+  for (const char* command :
+       {"top a.folded", "info a.folded", "tree a.folded", "callers main a.folded", "list runs.profdb",
+        "diff a.folded b.folded", "sql 'SELECT 1' runs.profdb", "merge a.folded", "generate man"}) {
+    for (const char* target : {"runs.profdb", "runs.profdb.gz", "link"})
+      EXPECT_THAT(run(fmt::format("profkit {} -o {}", command, target)).err, HasSubstr("would be lost")) << command;
+  }
+  EXPECT_EQ(names(), "v1 v2\n");
+}
+
+TEST_F(Database, OneOfVersion1IsUpgradedByAnImport) {
+  const std::string everything = " \"SELECT * FROM functions WHERE profile != 'a.folded'\" old";
+  output_of("cp testdata/version1.profdb old && chmod u+w old");
+  const std::string before = output_of("profkit sql --format csv" + everything);
+  EXPECT_EQ(output_of("sqlite3 old 'PRAGMA user_version'"), "1\n");
+  output_of("profkit import old a.folded && profkit top old:a.folded");
+  EXPECT_EQ(output_of("sqlite3 old 'PRAGMA user_version'"), "2\n");
+  EXPECT_EQ(output_of("profkit sql --format csv" + everything), before);
+  for (const std::string name : {"graph", "stacks", "folded"})
+    EXPECT_EQ(output_of("profkit convert --to callgrind old:" + name),
+              output_of("profkit convert --to callgrind testdata/version1.profdb:" + name));
+}
+
 TEST_F(Database, RefusesForeignNewerAndDamagedFiles) {
   output_of(
-      "sqlite3 other.db 'CREATE TABLE t (x)' && cp runs.profdb newer && sqlite3 newer 'PRAGMA user_version = 2' && "
+      "sqlite3 other.db 'CREATE TABLE t (x)' && cp runs.profdb newer && sqlite3 newer 'PRAGMA user_version = 3' && "
       "head -c 30000 runs.profdb > cut && cp runs.profdb edited && sqlite3 edited 'UPDATE frame_rows SET function = "
       "99'");
   EXPECT_THAT(run("profkit top other.db").err, HasSubstr("of another program"));
   EXPECT_THAT(run("profkit import other.db a.folded").err, HasSubstr("of another program"));
-  EXPECT_THAT(run("profkit import newer a.folded").err, HasSubstr("format version 2"));
+  EXPECT_THAT(run("profkit import newer a.folded").err, HasSubstr("format version 3"));
   EXPECT_THAT(run("profkit top cut:v1").err, HasSubstr("cut off or damaged"));
   EXPECT_THAT(run("profkit top edited:v1").err, HasSubstr("damaged"));
 }

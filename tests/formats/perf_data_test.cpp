@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <sstream>
 
@@ -29,7 +30,7 @@ class PerfData : public Shell {
   std::string folded(const Recording& recording, const std::string& options = "") {
     write("perf.data", recording.as_file());
     const Result result = run("HOME=$PWD profkit convert --to folded perf.data " + options);
-    return result.out + result.err;
+    return without_legend(result.out) + result.err;
   }
 
   static constexpr std::string_view kWhole = "app;main;work 1000\napp;main;work;inlined 1000\n";
@@ -79,11 +80,89 @@ TEST_F(PerfData, NeverUsesAnotherBuildButFindsTheCachedOne) {
   EXPECT_EQ(folded(recording), kWhole);
 }
 
-TEST_F(PerfData, WarnsOfABinaryThatIsNewerThanARecordingWithoutIds) {
-  write("perf.data", recorded().as_pipe());
-  EXPECT_THAT(run("profkit top perf.data").err, IsEmpty());
-  EXPECT_THAT(run("touch -d yesterday perf.data && profkit top perf.data").err,
-              HasSubstr("changed after the recording"));
+TEST_F(PerfData, WithoutIdsNeverUsesAFileThatChangedSince) {
+  recorded();
+  write("perf.data", Recording().map(2, 7, kStart, path("app")).sample(4, 7, {kStart + in_work}).as_pipe());
+  EXPECT_THAT(output_of("profkit top perf.data"), HasSubstr("work"));
+  output_of("sleep 0.02 && cp app copy && cat copy > app && touch -d 2020-01-01 app");
+  for (const char* command : {"profkit top perf.data", "profkit top - <perf.data"}) {
+    EXPECT_THAT(run(command).out, Not(HasSubstr("work")));
+    EXPECT_THAT(run(command).err, HasSubstr("is not the recorded one"));
+  }
+  EXPECT_THAT(output_of("profkit top perf.data --symfs /"), HasSubstr("work"));
+}
+
+TEST_F(PerfData, WithoutIdsTheInodeAndTheArchitectureMustFit) {
+  recorded();
+  struct stat app {};
+  ASSERT_EQ(stat(path("app").c_str(), &app), 0);
+  const auto has_names = [&](const Inode& inode, Recording start = {}) {
+    write("perf.data",
+          start.map(2, 7, kStart, path("app"), inode).sample(4, 7, {kStart + in_work - inode.offset}).as_pipe());
+    return contains(output_of("profkit top perf.data"), "work");
+  };
+  EXPECT_TRUE(has_names({app.st_dev, app.st_ino}));
+  EXPECT_FALSE(has_names({app.st_dev, app.st_ino + 1}));
+  EXPECT_FALSE(has_names({app.st_dev, app.st_ino}, Recording().feature(6, "s390x")));
+  // In a container the device is another. Then only the place of the code can tell.
+  EXPECT_TRUE(has_names({.device = app.st_dev + 1, .number = app.st_ino + 1, .offset = in_work & ~0xfffU}));
+  EXPECT_FALSE(has_names({.device = app.st_dev + 1, .number = app.st_ino + 1, .offset = in_work - 1}));
+}
+
+TEST_F(PerfData, AnotherKernelGetsNoNamesOfOurs) {
+  constexpr std::uint64_t kText = 0xffffffff81000000;
+  for (const auto& [feature, value] : {std::pair(4U, "2.6.0-other"), {6U, "s390x"}}) {
+    write("perf.data", Recording()
+                           .feature(feature, value)
+                           .kernel(kText)
+                           .sample(1, 0, {PERF_CONTEXT_KERNEL, kText + 0x234567})
+                           .as_pipe());
+    for (const char* options : {"", "--symfs /"}) {
+      const Result result = run(fmt::format("profkit convert --to folded perf.data {}", options));
+      EXPECT_EQ(without_legend(result.out), "swapper;[kernel.kallsyms] 1000\n");
+      EXPECT_THAT(result.err, HasSubstr("not the running kernel"));
+    }
+  }
+}
+
+TEST_F(PerfData, SelfCostGoesByTheSamplesOwnAddress) {
+  constexpr std::uint64_t kText = 0xffffffff81000000;
+  Recording recording = recorded();
+  recording.kernel(kText).sample_at(kText + 1, true, 5, 7, {kStart + in_work, kStart + in_main});
+  recording.sample_at(kStart + in_work, false, 6, 7, {kStart + in_inlined - 1, kStart + in_main});
+  output_of("mkdir -p root/proc && cp app root");
+  write("root/proc/kallsyms", "ffffffff81000000 T _text\n");
+  EXPECT_EQ(folded(recording, "--symfs root"),
+            "app;main;work 2000\napp;main;work;_text 1000\napp;main;work;inlined 1000\n");
+}
+
+TEST_F(PerfData, ReadsBpfProgramsOffCpuTimeAndKindsOfCore) {
+  EXPECT_THAT(costs(load_testdata("faults/ksymbol.data")), HasSubstr("_count_packets 750000"));
+  EXPECT_THAT(load_testdata("faults/offcpu-raw.data").totals(), ElementsAre(2'005'000'000, 2));
+  EXPECT_EQ(top(load_testdata("faults/hybrid.data")).total, 100'000);
+}
+
+TEST_F(PerfData, StrippedFunctionsSurvivePprof) {
+  Recording recording = recorded();
+  output_of("strip app");
+  write("perf.data", recording.as_file());
+  EXPECT_EQ(costs(round_trip(load_file("perf.data"), "pprof")), costs(load_file("perf.data")));
+}
+
+TEST_F(PerfData, PprofFindsTheInstructionsOfAnyKindOfProgram) {
+  if (run("HOME=$PWD perf record -e cpu-clock -o probe true").status != 0) GTEST_SKIP() << "perf cannot record here";
+  if (!has_program("go")) GTEST_SKIP() << "go is not on PATH";
+  // The pprof of Debian 12's Go cannot place position-independent code in any profile.
+  const bool is_old = contains(output_of("go version"), "go1.19");
+  for (const char* options : {"", "-no-pie", "-fuse-ld=lld", "-no-pie -fuse-ld=lld"}) {
+    if (is_old && !contains(options, "-no-pie")) continue;
+    recorded(options);
+    output_of("perf record -q -N -e cpu-clock:u --sample-cpu ./app long && profkit convert perf.data -o out.pb.gz");
+    EXPECT_THAT(output_of("go tool pprof -symbolize=none -disasm=work app out.pb.gz"),
+                testing::ContainsRegex("[0-9]m?s +[0-9.]+m?s +[0-9a-f]+: "))
+        << options;
+    EXPECT_THAT(output_of("go tool pprof -symbolize=none -raw out.pb.gz"), HasSubstr("cpu:["));
+  }
 }
 
 TEST_F(PerfData, FollowsProcessesInTheOrderOfTime) {
@@ -103,10 +182,7 @@ TEST_F(PerfData, FollowsProcessesInTheOrderOfTime) {
 TEST_F(PerfData, KernelSymbolsFollowTheKernelsPlace) {
   constexpr std::uint64_t kText = 0xffffffff90000000;
   Recording recording;
-  recording.record(PERF_RECORD_MMAP,
-                   Recording::words({~0U, kText, 0x1000, kText}) + std::string("[kernel.kallsyms]_text\0\0", 24) +
-                       Recording::words({0, 0}),
-                   PERF_RECORD_MISC_KERNEL);
+  recording.kernel(kText);
   recording.sample(1, 0, {PERF_CONTEXT_KERNEL, kText + 0x100, kText + 0x100, kText + 0x250});
   output_of("mkdir -p root/proc");
   write("root/proc/kallsyms",
@@ -126,7 +202,7 @@ TEST_F(PerfData, PipesAndCompressionChangeNothing) {
                       .record(83, Recording::words({packed.size() - 50}) + packed.substr(50) + "pad")
                       .as_file());
   for (const char* source : {"cat pipe", "gzip <file", "cat packed"})
-    EXPECT_EQ(output_of(std::string(source) + " | profkit convert --to folded -"), kWhole);
+    EXPECT_EQ(without_legend(output_of(std::string(source) + " | profkit convert --to folded -")), kWhole);
 }
 
 TEST_F(PerfData, ReportsWhatIsLostCutOffOrNotDecoded) {

@@ -20,7 +20,7 @@ TEST(Recordings, GoPySpyAndSamplyGiveTheirOwnTotals) {
   EXPECT_THAT(load_testdata("pprof/mutex.pb.gz").totals(), ElementsAre(4, 22'876'977));
   EXPECT_EQ(row_of_function(load_testdata("pprof/goroutine.pb.gz"), "main.worker").inclusive, 5);
   EXPECT_THAT(load_testdata("folded/py-spy.folded").totals(), ElementsAre(38));
-  EXPECT_EQ(row_of_function(load_testdata("folded/py-spy.folded"), "größe (spy.py:2)").inclusive, 36);
+  EXPECT_EQ(row_of_function(load_testdata("folded/py-spy.folded"), "größe").inclusive, 36);
   EXPECT_EQ(load_testdata("firefox/samply.json").totals()[0], 11);
 }
 

@@ -1,3 +1,4 @@
+#include "libanalysis/model/builder.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random_run.h"
 
@@ -26,6 +27,81 @@ TEST(Folded, RefusesAStackWithoutACount) {
 TEST(Folded, ReplacesSemicolonsInNames) {
   EXPECT_EQ(stacks(parse("java 1 1.0: 3 cycles:\n\t10 Ljava/util/Map;::get (/tmp/perf-1.map)\n")),
             "java;Ljava/util/Map:::get 3\n");
+}
+
+TEST(Folded, ACountMayBeAsWideAsAnAddress) {
+  EXPECT_THAT(parse("main;a 1111111111111111\nmain;b 12").totals(), ElementsAre(1111111111111123));
+}
+
+TEST(Folded, SaysWhatItsNumbersAre) {
+  const Profile profile = parse("app 1 1.0: 5000 cpu-clock:\n\t10 work (/bin/app)\n");
+  const std::string file = written(profile, "folded");
+  EXPECT_EQ(file, "# profkit metric=cpu-clock unit=nanoseconds period=5000 root=command 0\napp;work 5000\n");
+  EXPECT_EQ(written(parse(file), "folded"), file);
+  EXPECT_THAT(error_of(file + written(counted("a 1"), "folded")),
+              HasSubstr("in:3: it joins files of different metrics"));
+}
+
+TEST(Formats, BadLinesArePassedOverOnlyIfThatIsAllowed) {
+  for (const char* file :
+       {"main;a 3\nmain;b\nmain;a 4\n", "events: Ir\nfn=a\n1 3\n1 x\n\x01\ncfn=a\ncalls=? 1\n1 50\n1 4\n",
+        "p 1 1.0: 3 c:\n\t1 a (/p)\n\np 1 2.0: 99999999999999999999 c:\n\t1 b (/p)\n\np 1 3.0: 4 c:\n\t1 a (/p)\n\n"}) {
+    EXPECT_THAT(error_of(file), HasSubstr("--allow-partial"));
+    Messages log;
+    EXPECT_EQ(parse_bytes(file, {.input = {true, &log}}).totals().front(), 7) << file;
+    EXPECT_THAT(log.warnings, HasSubstr("passed over"));
+  }
+}
+
+TEST(Pprof, TheDefaultIsTheLastSampleType) {
+  EXPECT_EQ(load_testdata("faults/heap-leak.pb.gz").metrics.find("").name, "inuse_space");
+  EXPECT_THAT(top(load_testdata("pprof/gocpu.pb.gz")).other_metrics, ElementsAre("samples"));
+}
+
+TEST(Pprof, DropsFramesOnLoading) {
+  Profile profile = parse("main;total;operator new(unsigned long);brk 70\nmain;malloc_trim 20\nmalloc;sbrk 5");
+  profile.metadata.drop_frames = "operator new|malloc.*";
+  profile.metadata.keep_frames = "malloc_trim";
+  EXPECT_EQ(stacks(round_trip(profile, "pprof")), "main;malloc_trim 20\nmain;total 70\nmalloc;sbrk 5\n");
+}
+
+TEST(Pprof, PercentagesOfADifferenceAreOfItsBase) {
+  const TopReport report = top(load(testdata_path("faults/diff-base.pb.gz"), {.read = {kFunctionsOnly}}));
+  EXPECT_EQ(report.total, 10);
+  EXPECT_EQ(report.whole, 1000);
+}
+
+TEST(Pprof, DemanglesNamesThatAreOnlySymbols) {
+  EXPECT_THAT(costs(load_testdata("faults/mangled.pb.gz")), HasSubstr("shop::Cart::total("));
+}
+
+TEST(Pprof, OtherProducersThreadLabelsCanBeSelected) {
+  ProfileBuilder builder({{"cpu", "ns"}});
+  builder.add_stack({{"a"}}, {1}, {{"thread_id", 7}, {"thread name", "io"}});
+  builder.add_stack({{"b"}}, {2}, {{"thread id", "8"}, {"thread name", "ui"}});
+  const Profile profile = round_trip(std::move(builder).finish(), "pprof");
+  EXPECT_EQ(costs(after(profile, "--thread 7")), "a 1 1\n");
+  EXPECT_EQ(costs(after(profile, "--thread 8")), "b 2 2\n");
+  EXPECT_EQ(costs(after(profile, "--thread ui")), "b 2 2\n");
+}
+
+TEST(Pprof, GetsUnitsThatItKnows) {
+  const Profile profile = round_trip(parse("events: Time_(10ns)\nfn=main\n1 7"), "pprof");
+  EXPECT_EQ(profile.metrics.find("").unit, "nanoseconds");
+  EXPECT_THAT(profile.totals(), ElementsAre(70));
+}
+
+TEST(Pprof, KeepsColumnsFoldedCodeAndTheLinkToItsDocumentation) {
+  Profile profile = parse("a 1");
+  Frame frame = *profile.symbols.frames.begin();
+  frame.is_folded = true;
+  frame.column = 9;
+  profile.stacks()->table.back().frame = profile.symbols.frames.intern(frame);
+  profile.metadata.doc_url = "https://example.com/heap";
+  const Profile copy = round_trip(round_trip(round_trip(profile, "pprof"), "db"), "pprof");
+  EXPECT_TRUE(copy.symbols.frames.begin()->is_folded);
+  EXPECT_EQ(copy.symbols.frames.begin()->column, 9);
+  EXPECT_EQ(copy.metadata.doc_url, profile.metadata.doc_url);
 }
 
 TEST(Pprof, ReadsAGoProfile) {

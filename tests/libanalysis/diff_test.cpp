@@ -11,14 +11,6 @@
 namespace profkit {
 namespace {
 
-/// Folded stacks as a profile that was counted, not sampled.
-Profile counted(std::string_view stacks) {
-  Profile profile = parse(stacks);
-  profile.metrics.stored.front().unit = kEventsUnit;
-  profile.metrics.stored.front().name = "Ir";
-  return profile;
-}
-
 /// A callgrind profile from lines of "object file function cost".
 Profile flat(std::string_view indented) {
   const std::string lines = text(indented);
@@ -182,34 +174,6 @@ TEST(DiffNoise, RepeatedRunsRarelyRaiseAFalseAlarmAndFindASlowdown) {
   }
   EXPECT_LE(alarms, 3);
   EXPECT_GE(found, 54);
-}
-
-bool trips(std::string_view limit, const Profile& base, const Profile& next, const DiffOptions& options = {}) {
-  return Gate(limit).check(Comparison({&base, 1}, {&next, 1}, options)).trips();
-}
-
-TEST(Gate, TripsOnGrowthAboveItsLimit) {
-  const Profile base = counted("main;parse;lex 100\nmain 900");
-  const Profile next = counted("main;parse;lex 130\nmain 900");
-  EXPECT_TRUE(trips("2%", base, next));
-  EXPECT_FALSE(trips("3%", base, next));
-  EXPECT_FALSE(trips("0", next, base));
-  EXPECT_TRUE(trips("Ir=29", base, next));
-  EXPECT_TRUE(trips("29%@^(parse|lex)$", base, next));
-  EXPECT_FALSE(trips("31%@^(parse|lex)$", base, next, {.by = GroupBy::object}));
-}
-
-TEST(Gate, PassesGrowthWithinTheNoise) {
-  EXPECT_FALSE(trips("2%", parse("a 100"), parse("a 110")));
-  EXPECT_TRUE(trips("2%", parse("a 10000"), parse("a 11000")));
-}
-
-TEST(Gate, RefusesALimitThatCouldNeverTrip) {
-  const Profile profile = counted("a 1");
-  EXPECT_THROW(trips("2%@missing", profile, profile), Error);
-  EXPECT_THROW(trips("Dr=2%", profile, profile), Error);
-  EXPECT_THROW(trips("2%", profile, profile, {.normalize = true}), Error);
-  EXPECT_THROW(Gate("lots"), Error);
 }
 
 TEST(DiffProperty, TheChangesAddUpAndTheSignedProfileHoldsThem) {

@@ -44,7 +44,7 @@ def test_predicates_see_each_function_once():
     seen = []
     profile = profkit.loads(APP).hide(lambda function: seen.append(function) or function.object)
     assert folded(profile.rename(lambda f: f.name.upper() if f.name == "main" else None)) == "MAIN 3\nMAIN;compare 7\n"
-    assert sorted(seen)[1] == profkit.Function("libc.so!qsort", "libc.so") and len(seen) == 3
+    assert sorted(seen)[2] == profkit.Function("qsort", "libc.so") and len(seen) == 3
 
 
 def test_errors_warnings_and_notes_are_pythons(caplog):

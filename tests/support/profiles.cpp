@@ -106,7 +106,18 @@ std::string error_after(const Profile& profile, std::string_view options) {
   }
 }
 
-std::string stacks(const Profile& profile) { return written(profile, "folded"); }
+Profile counted(std::string_view stacks) {
+  Profile profile = parse(stacks);
+  profile.metrics.stored.front().unit = kEventsUnit;
+  profile.metrics.stored.front().name = "Ir";
+  return profile;
+}
+
+std::string without_legend(const std::string& folded) {
+  return folded.starts_with("# profkit ") ? folded.substr(folded.find('\n') + 1) : folded;
+}
+
+std::string stacks(const Profile& profile) { return without_legend(written(profile, "folded")); }
 
 std::string costs(const Profile& profile, TopOptions options) {
   options.sort = SortBy::name;

@@ -33,6 +33,8 @@ Profile load_testdata(std::string_view name);
 /// Reads any format. In folded stacks, "libc.so!qsort" is a function in an object.
 Profile parse(std::string_view indented, Log& log = Log::silent());
 Profile parse_bytes(std::string bytes, const LoadOptions& options = {});
+/// Folded stacks as a profile of Ir that was counted, not sampled.
+Profile counted(std::string_view stacks);
 /// The message with which reading fails, or nothing.
 std::string error_of(std::string bytes);
 
@@ -45,6 +47,7 @@ Profile after(Profile profile, std::string_view options, Log& log = Log::silent(
 /// The message with which the passes fail, or nothing.
 std::string error_after(const Profile& profile, std::string_view options);
 
+std::string without_legend(const std::string& folded);
 /// The sorted stacks, as folded text.
 std::string stacks(const Profile& profile);
 

@@ -1,5 +1,7 @@
 #include "tests/support/recording.h"
 
+#include <sys/sysmacros.h>
+
 namespace profkit {
 namespace {
 
@@ -44,14 +46,36 @@ Recording& Recording::fork(std::uint64_t time, std::uint32_t process, std::uint3
   return record(PERF_RECORD_FORK, words({both(process, parent), both(process, parent), time, 0, time}));
 }
 
-Recording& Recording::map(std::uint64_t time, std::uint32_t process, std::uint64_t start, const std::string& path) {
-  return record(PERF_RECORD_MMAP2,
-                words({both(process, process), start, 0x10000, 0, 0, 0, 0, 0}) + padded(path) + words({0, time}));
+Recording& Recording::map(std::uint64_t time, std::uint32_t process, std::uint64_t start, const std::string& path,
+                          const Inode& inode) {
+  const std::uint64_t device = both(major(inode.device), minor(inode.device));
+  return record(PERF_RECORD_MMAP2, words({both(process, process), start, 0x10000, inode.offset, device, inode.number,
+                                          inode.generation, 0}) +
+                                       padded(path) + words({0, time}));
 }
 
 Recording& Recording::sample(std::uint64_t time, std::uint32_t process, const std::vector<std::uint64_t>& chain) {
+  const bool is_in_kernel = chain.at(0) == PERF_CONTEXT_KERNEL;
+  return sample_at(chain.at(is_in_kernel ? 1 : 0), is_in_kernel, time, process, chain);
+}
+
+Recording& Recording::sample_at(std::uint64_t address, bool is_in_kernel, std::uint64_t time, std::uint32_t process,
+                                const std::vector<std::uint64_t>& chain) {
   return record(PERF_RECORD_SAMPLE,
-                words({chain.at(0), both(process, process), time, chain.size() + 1, PERF_CONTEXT_USER}) + words(chain));
+                words({address, both(process, process), time, chain.size() + 1, PERF_CONTEXT_USER}) + words(chain),
+                is_in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+}
+
+Recording& Recording::kernel(std::uint64_t start) {
+  return record(PERF_RECORD_MMAP,
+                words({~0U, start, 0x1000000, start}) + padded("[kernel.kallsyms]_text") + words({0, 0}),
+                PERF_RECORD_MISC_KERNEL);
+}
+
+Recording& Recording::feature(std::uint64_t number, const std::string& text) {
+  constexpr std::uint32_t kFeature = 80;
+  const std::string body = padded("size" + text).substr(4);
+  return record(kFeature, words({number}) + bytes_of(static_cast<std::uint32_t>(body.size())) + body);
 }
 
 Recording& Recording::build_id(const std::string& path, const std::string& hex) {
