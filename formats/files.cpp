@@ -78,7 +78,13 @@ std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const Loa
   };
   load_each(without_empty_bases(paths), options, steps);
   if (count == 0) throw Error("there is no profile to read");
-  return {std::move(sum).finish(), count};
+  const std::vector<std::string> partial = sum.partial_metrics();
+  Profile profile = std::move(sum).finish();
+  const std::string& needed = profile.metrics.find(options.metric).name;
+  if (std::find(partial.begin(), partial.end(), needed) != partial.end())
+    throw Error(fmt::format("not every input has the metric '{}', or not at the same rate", needed));
+  if (!partial.empty()) options.input.log->note("not every input has these metrics: " + join(partial, ", "));
+  return {std::move(profile), count};
 }
 
 /// A small graph can stand for stacks that would take hours to write, and fill the disk.

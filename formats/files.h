@@ -12,6 +12,7 @@ struct LoadOptions {
   std::string format{};  ///< Empty to go by content.
   InputOptions input{};
   ReadOptions read{};
+  std::string metric{};  ///< One that every input of a sum must have.
 };
 
 /// Reads and validates a profile.

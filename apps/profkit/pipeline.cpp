@@ -28,7 +28,8 @@ LoadOptions load_options(const Arguments& arguments, Detail detail) {
   return {.format = arguments.value("from").value_or(""),
           .input = {arguments.has("allow-partial"), &arguments.log},
           .read = {detail | needed_detail(arguments.passes), threads, "", !arguments.has("no-inline"),
-                   arguments.value("symfs").value_or("")}};
+                   arguments.value("symfs").value_or("")},
+          .metric = arguments.metric()};
 }
 
 Profile read_inputs(const Arguments& arguments, Detail detail) {

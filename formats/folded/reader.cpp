@@ -72,6 +72,8 @@ class Reader {
       previous_ = {};
       path_.clear();
     }
+    if (is_difference())
+      input_.fail(0, "every stack has two counts, as in a difference; give the two profiles to `profkit diff`");
     skipped_.warn(input_, "without a stack and a count");
     if (decimals_ > 0) {
       input_.warn(0, fmt::format("the counts have fractions, so all are multiplied by 1e{}", decimals_));
@@ -99,12 +101,17 @@ class Reader {
       return skipped_.add(line_, text);
     }
     try {
+      if (stack_lines_++ == lines_with_two_counts_ && !legend_ && !split_line(line.stack).count.empty())
+        ++lines_with_two_counts_;
       const Count count = parse_count(line.count);
       add(read_stack(line.stack), count);
     } catch (const Error& error) {
       input_.report_damage(line_, error.what());
     }
   }
+
+  /// A name can end in a number too, but hardly every leaf's.
+  bool is_difference() const { return stack_lines_ > 1 && lines_with_two_counts_ == stack_lines_; }
 
   void read_comment(std::string_view text) {
     if (const std::optional<Legend> legend = Legend::parse(text)) {
@@ -214,6 +221,7 @@ class Reader {
   std::vector<Step> path_;
   std::size_t decimals_ = 0;
   std::uint64_t line_ = 0;
+  std::uint64_t stack_lines_ = 0, lines_with_two_counts_ = 0;
   SkippedLines skipped_;
 };
 

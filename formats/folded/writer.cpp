@@ -10,6 +10,8 @@
 namespace profkit::folded {
 namespace {
 
+bool ends_in_number(std::string_view name) { return take_last_number(name, ' ').has_value(); }
+
 /// The names that the file will hold, numbered in sorted order.
 class Names {
  public:
@@ -34,7 +36,7 @@ class Names {
     }
   }
 
-  /// Whether a reader would find a place or an object in names that have none.
+  /// Whether a reader would find a place, an object or a count in names that have none.
   bool could_mislead() const { return could_mislead_ && !has_fields_; }
 
   FrameId of(FrameId frame) const { return rank_[of_frame_[frame]]; }
@@ -50,7 +52,7 @@ class Names {
     const StringId id =
         texts_.intern(spelling.origin || spelling.place ? spell_frame(symbols, frame, spelling) : plain);
     has_fields_ |= texts_[id] != plain;
-    could_mislead_ |= read_frame(plain).function.name != plain;
+    could_mislead_ |= read_frame(plain).function.name != plain || ends_in_number(plain);
     if (row_of(id) == originals_.size()) originals_.push_back(name);
     if (originals_[row_of(id)] != name && !std::exchange(has_warned_, true)) {
       log.warn(

@@ -85,6 +85,13 @@ std::string obstacle(const std::vector<Run>& runs, bool is_pair_forced) {
   return {};
 }
 
+/// Bare numbers may be periods on one side and counts on the other, which only their size gives away.
+bool may_be_periods_and_counts(const Run& run, const Change& total) {
+  constexpr double kShortestPeriod = 1000;
+  const bool is_bare = counts_samples(run.metric) && !cost_behind(*run.profile, run.metric);
+  return is_bare && total.next * kShortestPeriod <= total.base;
+}
+
 /// Whether normalizing in one metric fixes the total of the other too.
 bool is_same_cost(const Run& a, const Run& b) {
   const auto cost_name = [](const Run& run) { return cost_behind(*run.profile, run.metric).value_or(run.metric).name; };
@@ -152,6 +159,7 @@ Gate::Verdict Gate::check(const Comparison& comparison) const {
   if (verdict.trips()) return verdict;
 
   if (!doubt.empty()) refuse(doubt);
+  if (may_be_periods_and_counts(runs.front(), total)) refuse("the base seems to hold periods, and the new side counts");
   const auto is_incomplete = [](const Run& run) {
     return run.is_new && run.profile->metadata.has_comment(kIncompleteComment);
   };

@@ -18,6 +18,9 @@ class MetricSum {
   /// Adds what is new to `metrics`. Throws if no metric is left that every part has.
   Plan add(const Profile& part, Metrics& metrics);
 
+  /// Whether every part with costs has this column.
+  bool is_in_all(std::size_t column) const { return columns_[column].is_in_all; }
+
  private:
   struct State {
     bool is_in_all = false;

@@ -1,6 +1,7 @@
 #include "libanalysis/model/sum.h"
 
 #include <map>
+#include "libanalysis/model/event_name.h"
 #include "libanalysis/model/metric_sum.h"
 #include "libanalysis/model/project.h"
 
@@ -107,6 +108,17 @@ class ProfileSum::State {
     graph_.self.widen(sum_.metrics.stored.size());
     graph_.arcs.widen(sum_.metrics.stored.size());
     std::visit([&](const auto& body) { add_body(body, import); }, part.body);
+  }
+
+  std::vector<std::string> partial_metrics() const {
+    std::vector<std::string> names;
+    for (const Metric& metric : sum_.metrics.all()) {
+      const auto is_in_all = [&](const Metric::Term& term) { return metrics_.is_in_all(term.column); };
+      // A run need not have used every kind of core.
+      if (EventName(sampled_event(metric.name)).is_of_one_core_kind()) continue;
+      if (!std::all_of(metric.terms.begin(), metric.terms.end(), is_in_all)) names.push_back(metric.name);
+    }
+    return names;
   }
 
   Profile finish() {
@@ -218,6 +230,7 @@ ProfileSum::ProfileSum() : state_(std::make_unique<State>()) {}
 ProfileSum::~ProfileSum() = default;
 
 void ProfileSum::add(const Profile& part) { state_->add(part); }
+std::vector<std::string> ProfileSum::partial_metrics() const { return state_->partial_metrics(); }
 Profile ProfileSum::finish() && { return state_->finish(); }
 
 }  // namespace profkit

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "libanalysis/model/profile.h"
 
@@ -15,6 +17,8 @@ class ProfileSum {
   ~ProfileSum();
 
   void add(const Profile& part);
+  /// The metrics that some part has added nothing to, or counts at another rate.
+  std::vector<std::string> partial_metrics() const;
   Profile finish() &&;
 
  private:

@@ -106,6 +106,13 @@ TEST_F(Merge, StopsAtAnUnreadableFileUnlessAskedToSkip) {
   EXPECT_THAT(skipped.err, HasSubstr("skipped"));
 }
 
+TEST_F(Merge, EveryInputMustHaveTheChosenMetric) {
+  write("1", "events: Ir Dr\nfn=a\n1 5 2\n");
+  write("2", "events: Ir\nfn=a\n1 5\n");
+  EXPECT_THAT(run("profkit top 1 2").err, HasSubstr("not every input has these metrics: Dr"));
+  EXPECT_EQ(run("profkit top 1 2 --metric Dr").status, 2);
+}
+
 TEST_F(Merge, DoesNotGrowWithProcessesOrTimes) {
   write("1", "app 10/10 1.0: 5 cycles:\n\t10 main (/bin/app)\n\n");
   write("2", "app 20/20 2.0: 6 cycles:\n\t10 main (/bin/app)\n\n");

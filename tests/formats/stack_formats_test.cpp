@@ -33,6 +33,11 @@ TEST(Folded, ACountMayBeAsWideAsAnAddress) {
   EXPECT_THAT(parse("main;a 1111111111111111\nmain;b 12").totals(), ElementsAre(1111111111111123));
 }
 
+TEST(Folded, RefusesTheTwoCountsOfADifference) {
+  EXPECT_THAT(error_of("main;a 10 20\nmain;b 5 0\n"), HasSubstr("every stack has two counts"));
+  EXPECT_EQ(costs(parse("Thread 1 20\nidle 5")), "Thread 1 20 20\nidle 5 5\n");
+}
+
 TEST(Folded, SaysWhatItsNumbersAre) {
   const Profile profile = parse("app 1 1.0: 5000 cpu-clock:\n\t10 work (/bin/app)\n");
   const std::string file = written(profile, "folded");

@@ -114,6 +114,7 @@ TEST(Gate, NeverComparesPeriodsWithCounts) {
   const Runs periods = {parse("app;work 125000")};  // as other tools fold perf's output
   EXPECT_THAT(verdict("2%", periods, {sampled(200, 1000)}), HasSubstr("does not say what they stand for"));
   EXPECT_THAT(verdict("2%", periods, {sampled(200, 1000)}, {.metric = "samples"}), HasSubstr("only some runs say"));
+  EXPECT_THAT(verdict("2%", periods, {parse("app;work 100")}), HasSubstr("seems to hold periods"));
   EXPECT_EQ(verdict("2%", periods, {sampled(200, 1000)}, {.new_metric = "cpu-clock"}), "exceeded");
   EXPECT_THAT(verdict("2%", {sampled(9, 1000)}, {sampled(9, 1000)}, {.new_metric = "cpu-clock-samples"}),
               HasSubstr("cannot be compared"));
