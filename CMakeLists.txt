@@ -18,6 +18,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
+# In a unity build GCC takes every source for a header, in which an anonymous namespace would be suspect.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # Estimates must not depend on whether the CPU fuses multiplications with additions.
 add_compile_options(-ffp-contract=off)
 add_link_options(LINKER:--as-needed)
@@ -25,7 +27,6 @@ add_link_options(LINKER:--as-needed)
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
 find_package(Threads REQUIRED)
@@ -34,18 +35,30 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET re2 libisal liblzma libzstd)
 
+# With CMAKE_UNITY_BUILD, each folder is compiled as one file. Most of the time goes into headers, so that is far quicker.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${target}_${name})
+  endforeach()
+endfunction()
+
 # Compiled once, for the program, the shared library, the Python module and the tests.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS libanalysis/*.cpp formats/*.cpp)
 if(NOT PROFKIT_ELFUTILS)
   list(FILTER library_sources EXCLUDE REGEX "/formats/(native|perf_data)/")
 endif()
 add_library(profkit_core OBJECT ${library_sources})
+unite_by_folder(profkit_core)
 set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
 target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt
-                                           nlohmann_json::nlohmann_json PkgConfig::libraries pugixml::pugixml
+                                           PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)
 
 if(PROFKIT_ELFUTILS)
@@ -74,6 +87,7 @@ endif()
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS apps/profkit/*.cpp)
 add_executable(profkit ${app_sources})
+unite_by_folder(profkit)
 target_compile_definitions(profkit PRIVATE PROFKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::fmt)
 

@@ -6,11 +6,12 @@ if(NOT PROFKIT_ELFUTILS)
   list(FILTER test_sources EXCLUDE REGEX "/(perf_data|unwinder)_test")
 endif()
 add_executable(profkit_tests ${test_sources})
+unite_by_folder(profkit_tests)
 # Optimising the tests takes longer than it saves.
 target_compile_options(profkit_tests PRIVATE -O0)
 target_compile_definitions(profkit_tests PRIVATE PROFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  PROFKIT_PROGRAM_DIR="$<TARGET_FILE_DIR:profkit>")
-target_link_libraries(profkit_tests PRIVATE profkit_core fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+target_link_libraries(profkit_tests PRIVATE profkit_core fmt::fmt GTest::gmock_main)
 add_dependencies(profkit_tests profkit)
 gtest_discover_tests(profkit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 

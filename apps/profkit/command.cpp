@@ -1,8 +1,6 @@
 #include "apps/profkit/command.h"
 
-#include <fmt/core.h>
-
-#include "libanalysis/support/text.h"
+#include <algorithm>
 
 namespace profkit {
 
@@ -26,15 +24,8 @@ std::vector<std::string> Arguments::values(std::string_view option) const {
   return all;
 }
 
-std::size_t Arguments::number(std::string_view option, std::size_t otherwise) const {
-  const std::optional<std::string> text = value(option);
-  if (!text) return otherwise;
-  if (const auto parsed = parse_integer<std::size_t>(*text)) return *parsed;
-  throw Error(fmt::format("--{} takes a whole number, not '{}'", option, *text));
-}
-
-std::size_t Arguments::index_in(std::string_view option, std::span<const std::string_view> names) const {
-  return index_of_name(value(option).value_or(std::string(names.front())), names, fmt::format("--{}", option));
+std::size_t Arguments::number(std::string_view option) const {
+  return find_option(known, option)->parse(value(option));
 }
 
 }  // namespace profkit

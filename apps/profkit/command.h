@@ -5,47 +5,32 @@
 #include <string>
 #include <vector>
 
-#include "libanalysis/passes/catalog.h"
+#include "apps/profkit/option.h"
+#include "libanalysis/passes/rules.h"
+#include "libanalysis/support/log.h"
 
 namespace profkit {
 
-struct Option {
-  std::string_view name;
-  std::string_view value_name;  ///< Empty if it takes no value.
-  std::string_view help;
-  char letter = 0;
-  bool takes_many = false;  ///< All words up to the next option.
-};
-
 /// A parsed command line.
 struct Arguments {
+  std::vector<Option> known;
   std::vector<std::string> inputs;
   std::vector<Setting> options;
-  std::vector<Pass> passes;
+  std::vector<Setting> passes;
   Log& log;
 
   bool has(std::string_view option) const { return value(option).has_value(); }
   /// The last value that was given.
   std::optional<std::string> value(std::string_view option) const;
   std::vector<std::string> values(std::string_view option) const;
-  Arguments with_inputs(std::span<const std::string> others) const {
-    return {{others.begin(), others.end()}, options, passes, log};
-  }
-  std::string metric() const { return value("metric").value_or(""); }
-  std::size_t number(std::string_view option, std::size_t otherwise) const;
-  /// The option's value as an enum whose constants have these names. The first is the default.
-  template <typename Enum>
-  Enum choice(std::string_view option, std::span<const std::string_view> names) const {
-    return static_cast<Enum>(index_in(option, names));
-  }
+  /// The value of a number, or the place of a choice.
+  std::size_t number(std::string_view option) const;
 
+  /// For an enum whose constants are in the order of the option's words.
   template <typename Enum>
-  Enum choice(std::string_view option, std::initializer_list<std::string_view> names) const {
-    return static_cast<Enum>(index_in(option, names));
+  Enum choice(std::string_view option) const {
+    return static_cast<Enum>(number(option));
   }
-
- private:
-  std::size_t index_in(std::string_view option, std::span<const std::string_view> names) const;
 };
 
 struct Command {

@@ -1,13 +1,14 @@
 #include "apps/profkit/command_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
 #include "apps/profkit/help.h"
-#include "apps/profkit/pipeline.h"
-#include "formats/rules_file.h"
+#include "apps/profkit/requests.h"
+#include "formats/requests/rules_file.h"
+#include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -22,7 +23,7 @@ std::vector<po::option> split_words(const std::vector<std::string>& words, const
   for (const Option& option : options) {
     names.push_back(option.name);
     const std::string name = std::string(option.name) + (option.letter != 0 ? std::string{',', option.letter} : "");
-    known.add_options()(name.c_str(), new po::untyped_value(option.value_name.empty()), "");
+    known.add_options()(name.c_str(), new po::untyped_value(option.type == Option::Type::flag), "");
   }
   try {
     // Abbreviations would break with every new option.
@@ -39,28 +40,24 @@ std::vector<po::option> split_words(const std::vector<std::string>& words, const
 
 Arguments parse(const std::vector<std::string>& words, const Command& command, Log& log) {
   const std::vector<Option> passes = options_of_passes();
-  const std::vector<Option> all = all_options(command);
-  Arguments arguments{.log = log};
-  std::vector<Setting> pass_settings;
-  const auto find = [](const std::vector<Option>& options, std::string_view name) {
-    return std::find_if(options.begin(), options.end(), [&](const Option& option) { return option.name == name; });
-  };
+  Arguments arguments{.known = all_options(command), .log = log};
   std::string open_list;  // the option that takes the next word
-  for (const po::option& given : split_words(words, all, command.name)) {
+  for (const po::option& given : split_words(words, arguments.known, command.name)) {
     const Setting setting{given.position_key >= 0 ? open_list : given.string_key,
                           given.value.empty() ? "" : given.value.front()};
     if (setting.option.empty()) {
       arguments.inputs.push_back(setting.value);
-    } else {
-      (find(passes, setting.option) != passes.end() ? pass_settings : arguments.options).push_back(setting);
-      open_list = find(all, setting.option)->takes_many ? setting.option : "";
+      continue;
     }
+    const Option& option = *find_option(arguments.known, setting.option);
+    if (option.type == Option::Type::number || option.type == Option::Type::choice) option.parse(setting.value);
+    (find_option(passes, setting.option) != nullptr ? arguments.passes : arguments.options).push_back(setting);
+    open_list = option.type == Option::Type::files ? setting.option : "";
   }
-  pass_settings = expand_rules(pass_settings);
+  arguments.passes = expand_rules(arguments.passes);
   const auto is_gate = [](const Setting& setting) { return setting.option == kGateOption; };
-  std::copy_if(pass_settings.begin(), pass_settings.end(), std::back_inserter(arguments.options), is_gate);
-
-  arguments.passes = parse_passes(pass_settings);
+  std::copy_if(arguments.passes.begin(), arguments.passes.end(), std::back_inserter(arguments.options), is_gate);
+  std::erase_if(arguments.passes, is_gate);
   return arguments;
 }
 
@@ -90,7 +87,9 @@ int run_command_line(const std::vector<std::string>& words, Log& log) {
   }
   const Command& command = command_named(words.front(), commands);
   const Arguments arguments = parse({words.begin() + 1, words.end()}, command, log);
-  return arguments.has("help") ? show(command_help(command)) : command.run(arguments);
+  if (arguments.has("help")) return show(command_help(command));
+  const JobScope printing_too({command.reads_profiles ? threads_of(arguments) : 0});
+  return command.run(arguments);
 }
 
 }  // namespace profkit

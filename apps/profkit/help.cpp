@@ -1,9 +1,10 @@
 #include "apps/profkit/help.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "apps/profkit/pipeline.h"
-#include "formats/rules_file.h"
+#include "apps/profkit/requests.h"
+#include "formats/requests/rules_file.h"
+#include "libanalysis/passes/catalog.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -13,7 +14,8 @@ std::string list_options(std::string_view title, std::span<const Option> options
   std::string text = fmt::format("\n{}:\n", title);
   for (const Option& option : options) {
     const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
-    text += fmt::format("  {:<27} {}\n", fmt::format("{}--{} {}", letter, option.name, option.value_name), option.help);
+    text += fmt::format("  {:<27} {}\n", fmt::format("{}--{} {}", letter, option.name, option.value_name),
+                        option.description());
   }
   return text;
 }
@@ -43,8 +45,13 @@ std::vector<Option> all_options(const Command& command) {
 
 std::vector<Option> options_of_passes() {
   std::vector<Option> options;
-  for (const PassOption& option : pass_options()) options.push_back({option.name, option.value_name, option.help});
-  options.push_back({kRulesOption, "FILE", "take these options from a file, one on each line"});
+  for (const PassOption& pass : pass_options()) {
+    const std::vector<std::string_view> words =
+        pass.choices != nullptr ? pass.choices() : std::vector<std::string_view>();
+    options.push_back(pass.value_name.empty() ? Option::flag(pass.name, pass.help)
+                                              : Option::text(pass.name, pass.value_name, pass.help, words));
+  }
+  options.push_back(Option::file(kRulesOption, "take these options from a file, one on each line"));
   return options;
 }
 

@@ -1,17 +1,18 @@
 #pragma once
 
-#include "apps/profkit/command.h"
+#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/terminal.h"
-#include "formats/files.h"
-#include "formats/io/output.h"
+#include "apps/profkit/requests.h"
 
 namespace profkit {
 
-enum class Style { text, json, csv };
+enum class Style { text, json, csv, markdown };
+inline constexpr std::string_view kStyleNames[] = {"text", "json", "csv", "markdown"};
 
-inline constexpr Option kStyleOption{"format", "STYLE", "text (default), json or csv"};
-
-inline Style style_of(const Arguments& arguments) { return arguments.choice<Style>("format", {"text", "json", "csv"}); }
+/// For a command that has the styles up to this one.
+inline Option style_option(Style last = Style::csv) {
+  return Option::choice("format", "STYLE", std::span(kStyleNames).first(row_of(last) + 1));
+}
 
 /// Where a report goes: to -o, or to standard output, which may be a terminal.
 struct Screen {
@@ -21,15 +22,29 @@ struct Screen {
         width(path == "-" ? terminal_width() : 0),
         has_colours(path == "-" && terminal_has_colours()) {}
 
-  /// Returns the exit status.
-  int finish() {
-    out.commit();
-    return 0;
-  }
-
   Output out;
   std::size_t width;  ///< 0 if lines may have any length.
   bool has_colours;
 };
+
+/// Prints a result as data, or else by `print_text(screen)`. Returns the exit status.
+template <typename PrintText>
+int print_result(const Result& result, Style style, const Arguments& arguments, PrintText print_text) {
+  Screen screen(arguments);
+  if (style == Style::json) {
+    print_json(data_of(result), screen.out);
+  } else if (style == Style::csv) {
+    print_csv(data_of(result), screen.out);
+  } else {
+    print_text(screen);
+  }
+  screen.out.commit();
+  return 0;
+}
+
+template <typename PrintText>
+int print_result(const Result& result, const Arguments& arguments, PrintText print_text) {
+  return print_result(result, arguments.choice<Style>("format"), arguments, print_text);
+}
 
 }  // namespace profkit

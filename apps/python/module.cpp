@@ -1,169 +1,123 @@
 #include <pybind11/stl.h>
 
 #include "apps/python/convert.h"
+#include "libanalysis/support/overloaded.h"
 #include "libanalysis/support/text.h"
 
-// profkit._core: the library as it is. The package around it adds keywords, types and documentation.
+// profkit._core: translates calls to requests. The package around it adds keywords, types and documentation.
 namespace profkit::python {
 namespace {
 
 using Text = const std::string&;
 using Texts = const std::vector<std::string>&;
-using Held = std::shared_ptr<const Profile>;
-
-constexpr Detail kWithLabels{.positions = false, .times = false};
+using Size = std::size_t;
 
 GroupBy group_by(Text name) { return static_cast<GroupBy>(index_of_name(name, kGroupNames, "by")); }
 
-LoadOptions load_options(Text format, bool allow_partial, Log& log) {
-  return {.format = format, .input = {allow_partial, &log}};
+/// Without a path, the result has the bytes.
+view::Write write_view(const std::optional<std::string>& path, Text format, bool inverted, std::optional<bool> lines) {
+  return {path, format, inverted, lines};
 }
 
-/// Runs `report(profile)` without the lock, and keeps the profile alive for the texts in its result.
-template <typename Report>
-auto reported(const LazyProfile& lazy, Detail detail, Report report) {
-  return unlocked([&](Log& log) {
-    Held profile = lazy.result(detail, log);
-    auto result = report(*profile);
-    return std::pair(std::move(profile), std::move(result));
-  });
+py::object to_python(const Result& result) {
+  const Overloaded convert{[](const DataFields& fields) { return to_dict(fields); },
+                           [](const DataTable& table) { return to_columns(table); }};
+  return std::visit(convert, data_of(result));
 }
 
-py::dict top_of(const LazyProfile& lazy, Text metric, Text by, Text sort, std::size_t limit, bool has_bounds,
-                bool has_error) {
-  const TopOptions options{metric, group_by(by), static_cast<SortBy>(index_of_name(sort, kSortNames, "sort")), limit,
-                           has_error};
-  if (!has_bounds) {
-    const auto [profile, report] = reported(lazy, kFunctionsOnly, [&](const Profile& p) { return top(p, options); });
-    return to_dict(top_fields(report));
+/// A profile with its passes, and the results that were computed for it.
+class LazyProfile {
+ public:
+  explicit LazyProfile(Source source) : source_(std::move(source)) {}
+  explicit LazyProfile(Profile profile)
+      : LazyProfile(Source{std::make_shared<const HeldProfile>(std::move(profile))}) {}
+
+  const Source& source() const { return source_; }
+
+  LazyProfile then(const std::vector<Setting>& settings) const {
+    const std::vector<Setting> more = expand_rules(settings);
+    parse_passes(more);  // a bad pattern raises here, and not at some later call
+    Source source = source_;
+    source.passes.insert(source.passes.end(), more.begin(), more.end());
+    return LazyProfile(std::move(source));
   }
-  Profile profile;
-  return to_dict(top_fields(unlocked(
-      [&](Log& log) { return top_with_bounds(profile = *lazy.source(kFunctionsOnly), lazy.passes(), options, log); })));
-}
 
-py::dict explanation_of(const LazyProfile& lazy, Text metric) {
-  Profile profile;
-  const Explanation explanation = unlocked([&](Log& log) {
-    Explanation result;
-    const auto observe = [&](const PendingGraph& pending) {
-      result = explain(pending, pending.profile.metrics.find(metric));
-    };
-    run_passes(profile = *lazy.source(kFunctionsOnly), lazy.passes(), {metric, &log, observe});
-    return result;
-  });
-  return to_dict(explanation_fields(profile, explanation));
-}
+  Result run(const View& view, Text metric, Log& log) const { return runner_->run({source_, metric, view}, log); }
+  Result ask(const View& view, Text metric = "") const {
+    return unlocked([&](Log& log) { return run(view, metric, log); });
+  }
 
-void bind_passes(py::module_& module) {
-  py::class_<Selector>(module, "Selector")
-      .def_static("objects", Selector::objects)
-      .def_static("functions", Selector::functions)
-      .def_static("files", Selector::files)
-      .def_static("kinds", Selector::kinds)
-      .def_static("where",
-                  [](py::function predicate, Text name) {
-                    return Selector::where([callback = FunctionCallback(std::move(predicate))](
-                                               const FunctionView& f) { return callback.is_true_for(f); },
-                                           name);
-                  })
-      .def("__or__", &Selector::operator|);
-  const py::class_<Pass> pass(module, "Pass");
-  module.def("hide", hide).def("show_only", show_only).def("collapse", collapse).def("prune", prune);
-  module.def("focus", focus).def("ignore", ignore).def("root_at", root_at).def("threshold", threshold_in);
-  module.def("rename_with", [](py::function new_name, Text name) {
-    return rename_with(
-        [callback = FunctionCallback(std::move(new_name))](const FunctionView& f) { return callback.text_for(f); },
-        name);
+ private:
+  static constexpr Size kResultsKept = 4;  // with and without detail, and for a few metrics
+
+  Source source_;
+  std::shared_ptr<Runner> runner_ = std::make_shared<Runner>(kResultsKept);
+};
+
+void bind_settings(py::module_& module) {
+  py::class_<Setting>(module, "Setting")
+      .def(py::init(
+          [](Text option, const py::str& value, bool is_alternative, const std::optional<py::function>& function) {
+            Setting setting{.option = option, .value = from_str(value), .is_alternative = is_alternative};
+            if (!function) return setting;
+            const FunctionCallback callback(*function);
+            setting.callback = std::make_shared<Callback>(
+                Callback{.accepts = [callback](const FunctionView& f) { return callback.is_true_for(f); },
+                         .new_name = [callback](const FunctionView& f) { return callback.text_for(f); }});
+            return setting;
+          }));
+  module.def("exact_pattern", [](const py::str& name, const py::str& object, const py::str& file) {
+    return to_str(exact_pattern({from_str(name), from_str(object), from_str(file)}));
   });
-  module.def("passes", [](Text option, Text value) { return parse_passes(expand_rules({{option, value}})); });
 }
 
 void bind_profile(py::module_& module) {
-  py::class_<LazyProfile>(module, "Profile")
-      .def("then", &LazyProfile::then)
-      .def("top", top_of)
-      .def("explain", explanation_of)
-      .def("total",
-           [](const LazyProfile& lazy, Text metric) {
-             return reported(lazy, kFunctionsOnly, [&](const Profile& p) { return p.total(p.metrics.find(metric)); })
-                 .second;
-           })
-      .def("info",
-           [](const LazyProfile& lazy) {
-             const auto [profile, facts] = reported(lazy, kWithLabels, overview);
-             return to_dict(overview_fields(*profile, facts));
-           })
-      .def("calls",
-           [](const LazyProfile& lazy, Text metric) {
-             return to_columns(
-                 reported(lazy, kFunctionsOnly, [&](const Profile& p) { return calls_table(p, metric); }).second);
-           })
-      .def("tree",
-           [](const LazyProfile& lazy, Text metric, bool inverted, double least_share, std::uint32_t depth) {
-             const TreeOptions options{
-                 .metric = metric, .inverted = inverted, .least_share = least_share, .most_depth = depth};
-             return to_columns(reported(lazy, kFunctionsOnly, [&](const Profile& p) {
-                                 return tree_table(p, call_tree(p, options));
-                               }).second);
-           })
-      .def("callers",
-           [](const LazyProfile& lazy, Text name, Text metric) {
-             const auto report = [&](const Profile& p) {
-               return neighbours_table(p, neighbourhoods(p, p.metrics.find(metric), find_functions(p, name)));
-             };
-             return to_columns(reported(lazy, kFunctionsOnly, report).second);
-           })
-      .def("lines",
-           [](const LazyProfile& lazy, Text name, Text metric) {
-             const auto report = [&](const Profile& p) {
-               return lines_table(p, line_costs(p, p.metrics.find(metric), find_functions(p, name)));
-             };
-             return to_columns(reported(lazy, Detail{}, report).second);
-           })
-      .def("samples",
-           [](const LazyProfile& lazy) {
-             const auto [profile, table] = reported(lazy, Detail{}, samples_table);
-             py::dict columns = to_columns(table);
-             columns["stack"] = stacks_of_samples(*profile);
-             return columns;
-           })
-      .def("sql",
-           [](const LazyProfile& lazy, Text sql) {
-             const Query query(sql);
-             return to_columns(reported(lazy, query.needed_detail(), [&](const Profile& p) {
-                                 return query.run({{&p, default_profile_name({})}});
-                               }).second);
-           })
-      .def("save",
-           [](const LazyProfile& lazy, Text path, Text format, Text metric) {
-             unlocked([&](Log& log) {
-               const Held profile = lazy.result({}, log);
-               save(*profile, path, format.empty() ? default_format(*profile, path) : format_named(format),
-                    {metric, &log});
-               return true;
-             });
-           })
-      .def("to_bytes", [](const LazyProfile& lazy, Text format, Text metric) {
-        return py::bytes(unlocked([&](Log& log) {
-          std::string bytes;
-          save(*lazy.result({}, log), Output::to_string(bytes), format_named(format), {metric, &log});
-          return bytes;
-        }));
-      });
+  using Self = const LazyProfile&;
+  py::class_<LazyProfile> profile(module, "Profile");
+  profile.def("then", &LazyProfile::then);
+  profile.def("total", [](Self self, Text metric) {
+    const Result result = self.ask(view::Itself{kFunctionsOnly}, metric);
+    return result.profile->total(result.metric);
+  });
+  profile.def("info", [](Self self) { return to_python(self.ask(view::Info{})); });
+  profile.def("top", [](Self self, Text metric, Text by, Text sort, Size limit, bool has_bounds, bool has_margins) {
+    const auto order = static_cast<SortBy>(index_of_name(sort, kSortNames, "sort"));
+    return to_python(self.ask(view::Top{group_by(by), order, limit, has_bounds, has_margins}, metric));
+  });
+  profile.def("explain", [](Self self, Text metric) { return to_python(self.ask(view::Explain{}, metric)); });
+  profile.def("calls", [](Self self, Text metric) { return to_python(self.ask(view::Calls{}, metric)); });
+  profile.def("tree", [](Self self, Text metric, bool inverted, double least_share, Size depth) {
+    return to_python(self.ask(view::Tree{inverted, {.number = 100 * least_share, .is_percent = true}, depth}, metric));
+  });
+  profile.def("callers", [](Self self, const py::str& name, Text metric) {
+    return to_python(self.ask(view::Callers{from_str(name)}, metric));
+  });
+  profile.def("lines", [](Self self, const py::str& name, Text metric, Texts maps, Texts folders) {
+    const view::Lines view{.function = from_str(name), .source_maps = maps, .source_folders = folders};
+    return to_python(self.ask(view, metric));
+  });
+  profile.def("samples", [](Self self) {
+    const Result result = self.ask(view::Samples{});
+    py::object columns = to_python(result);
+    columns["stack"] = stacks_of_samples(*result.profile);
+    return columns;
+  });
+  profile.def("sql", [](Self self, Text sql) { return to_python(self.ask(view::Sql{sql})); });
+  profile.def("write", [](Self self, const view::Write& view, Text metric) {
+    return py::bytes(std::get<Written>(self.ask(view, metric).report).bytes);
+  });
 }
 
 void bind_sources(py::module_& module) {
   module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager, bool inlines, Text symfs) {
     return unlocked([&](Log& log) {
-      LoadOptions options = load_options(format, allow_partial, log);
-      options.read = {.inlines = inlines, .symfs = symfs};
-      return LazyProfile::load(paths, options, is_eager);
+      const Files files{paths, format, allow_partial, inlines, symfs};
+      return LazyProfile(Source{std::make_shared<const HeldProfile>(paths, files.load_options(log), is_eager)});
     });
   });
   module.def("loads", [](Text bytes, Text format, bool allow_partial, bool is_pickle) {
     return unlocked([&](Log& log) {
-      const LoadOptions options = load_options(format, allow_partial, log);
+      const LoadOptions options = Files{.format = format, .allows_partial = allow_partial}.load_options(log);
       Profile profile = load(Input::from_bytes("the data", bytes, options.input), options);
       if (is_pickle) profile.metadata.format = profile.metadata.recorded_as;
       return LazyProfile(std::move(profile));
@@ -171,14 +125,14 @@ void bind_sources(py::module_& module) {
   });
   module.def("merge", [](Texts paths, bool average, bool keeps_threads, bool skips_unreadable) {
     return unlocked([&](Log& log) {
-      return LazyProfile(merge(paths, {average, keeps_threads, skips_unreadable}, load_options("", false, log)));
+      return LazyProfile(merge(paths, {average, keeps_threads, skips_unreadable}, Files().load_options(log)));
     });
   });
   module.def("add", [](const std::vector<LazyProfile>& parts) {
     return unlocked([&](Log& log) {
       if (parts.empty()) throw Error("there is no profile to add");
       ProfileSum sum;
-      for (const LazyProfile& part : parts) sum.add(*part.result({}, log));
+      for (const LazyProfile& part : parts) sum.add(*part.run(view::Itself{}, "", log).profile);
       return LazyProfile(std::move(sum).finish());
     });
   });
@@ -214,49 +168,57 @@ void bind_builder(py::module_& module) {
       .def("finish", [](ProfileBuilder& builder) { return LazyProfile(std::move(builder).finish()); });
 }
 
-/// A comparison, and the profiles that it points into.
+/// A comparison, which is made once and can then be asked for more.
 class Diff {
  public:
-  Diff(const std::vector<LazyProfile>& base, const std::vector<LazyProfile>& next, const DiffOptions& options,
-       Log& log) {
-    for (const LazyProfile& run : base) base_.push_back(*run.result(kFunctionsOnly, log));
-    for (const LazyProfile& run : next) next_.push_back(*run.result(kFunctionsOnly, log));
-    comparison_ = std::make_unique<Comparison>(base_, next_, options);
+  Diff(Request request, Log& log) : request_(std::move(request)), result_(runner_.run(request_, log)) {}
+
+  const Result& result() const { return result_; }
+  const Comparison& comparison() const { return std::get<DiffResult>(result_.report).compared->comparison; }
+
+  std::string write(const view::Write& view, Log& log) {
+    Request request = request_;
+    std::get<view::Diff>(request.view).write = view;
+    return std::get<DiffResult>(runner_.run(request, log).report).written.value_or(Written()).bytes;
   }
 
-  const Comparison& comparison() const { return *comparison_; }
-
  private:
-  std::vector<Profile> base_, next_;
-  std::unique_ptr<Comparison> comparison_;
+  Runner runner_{1};
+  Request request_;
+  Result result_;
 };
+
+std::vector<Source> sources_of(const std::vector<LazyProfile>& runs) {
+  std::vector<Source> sources;
+  sources.reserve(runs.size());
+  for (const LazyProfile& run : runs) sources.push_back(run.source());
+  return sources;
+}
 
 void bind_diff(py::module_& module) {
   using Runs = const std::vector<LazyProfile>&;
-  py::class_<Diff>(module, "Diff")
-      .def(py::init([](Runs base, Runs next, Text metric, Text new_metric, Text by, bool exact_names, bool normalize) {
-        const DiffOptions options{metric, new_metric, group_by(by), exact_names, normalize};
-        return unlocked([&](Log& log) { return std::make_unique<Diff>(base, next, options, log); });
-      }))
-      .def("report",
-           [](const Diff& diff) {
-             return to_dict(diff_fields(unlocked([&](Log&) { return DiffView{diff.comparison().report()}; })));
-           })
-      .def("exceeds",
-           [](const Diff& diff, Text limit) {
-             return unlocked([&](Log&) { return Gate(limit).check(diff.comparison()).trips(); });
-           })
-      .def("signed_profile", [](const Diff& diff) {
-        return unlocked([&](Log&) { return LazyProfile(signed_profile(diff.comparison())); });
-      });
+  py::class_<Diff> diff(module, "Diff");
+  diff.def(py::init([](Runs base, Runs next, Text metric, Text new_metric, Text by, bool exact_names, bool normalize) {
+    const view::Diff view{sources_of(base), sources_of(next), new_metric, group_by(by), exact_names, normalize};
+    return unlocked([&](Log& log) { return std::make_unique<Diff>(Request{.metric = metric, .view = view}, log); });
+  }));
+  diff.def("report", [](const Diff& self) { return to_python(self.result()); });
+  diff.def("exceeds", [](const Diff& self, Text limit) {
+    return unlocked([&](Log&) { return Gate(limit).check(self.comparison()).trips(); });
+  });
+  diff.def("signed_profile", [](const Diff& self) {
+    return unlocked([&](Log&) { return LazyProfile(signed_profile(self.comparison())); });
+  });
+  diff.def("write", [](Diff& self, const view::Write& view) {
+    return py::bytes(unlocked([&](Log& log) { return self.write(view, log); }));
+  });
 }
 
 void bind_database(py::module_& module) {
   module.def("store", [](Text path, const LazyProfile& lazy, Text name, Texts origin, bool replaces) {
-    reported(lazy, {}, [&](const Profile& profile) {
-      import_profiles(path, {{&profile, name, origin}}, replaces);
-      return true;
-    });
+    const Result result = lazy.ask(view::Itself{});
+    const py::gil_scoped_release release;
+    import_profiles(path, {{result.profile.get(), name, origin}}, replaces);
   });
   module.def("remove", remove_profiles, py::call_guard<py::gil_scoped_release>());
   module.def("list", [](Text path) { return to_columns(unlocked([&](Log&) { return list_profiles(path); })); });
@@ -280,7 +242,9 @@ void bind_error(py::module_& module) {
 
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = PROFKIT_VERSION;
-  for (const auto bind : {bind_error, bind_passes, bind_profile, bind_sources, bind_builder, bind_diff, bind_database})
+  py::class_<view::Write>(module, "Write").def(py::init(&write_view));
+  for (const auto bind :
+       {bind_error, bind_settings, bind_profile, bind_sources, bind_builder, bind_diff, bind_database})
     bind(module);
 }
 

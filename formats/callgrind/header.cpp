@@ -1,9 +1,10 @@
 #include "formats/callgrind/header.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/callgrind/marks.h"
-#include "formats/legend.h"
+#include "formats/common/legend.h"
+#include "formats/common/provenance_text.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
@@ -100,6 +101,7 @@ void Header::read_description(std::string_view text) {
   constexpr std::size_t kMostComments = 100;  // every part repeats its own
   Metadata& metadata = profile_.metadata;
   describes_caches_ = describes_caches_ || text.starts_with("I1 cache:");
+  if (read_provenance(text, metadata.provenance)) return;
   if (is_from_profkit() && take_prefix(text, kPassDescription)) {
     metadata.passes.emplace_back(text);
   } else if (!text.ends_with(':') && !text.starts_with(kEstimateDescription) &&
@@ -176,7 +178,7 @@ void Header::end_part(const Part& part) {
     input_.report_cut_off(line, fmt::format("it lacks its closing {} line", is_cachegrind ? "summary:" : "totals:"));
   } else if (is_from_xdebug() && !summary_) {
     input_.warn(line, "the file is cut off or the run was aborted: calls that were open are missing");
-    profile_.metadata.add_comment(kIncompleteComment);
+    profile_.metadata.provenance.is_incomplete = true;
   } else if (is_from_xdebug()) {
     // Its summary includes the profiler's own time but not the shutdown, so only a gross excess says something.
     if (sums[first] / 2 > claimed[first]) input_.warn(line, mismatch(first) + "; a counter may have wrapped around");

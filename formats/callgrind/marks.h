@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "libanalysis/model/graph.h"
+
 namespace profkit::callgrind {
 
 // What the format cannot say travels in comments, which other readers pass over.
@@ -9,11 +11,22 @@ inline constexpr std::string_view kUnitMark = "#unit ";              // then an 
 inline constexpr std::string_view kDefaultMark = "#default-event ";  // then an event's name
 inline constexpr std::string_view kNoCountsMark = "#call-counts-unknown";
 inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this function's recursion was not tracked
-inline constexpr std::string_view kEstimatedNodeMark =
-    "#estimated-inclusive";  // this function's whole cost is an estimate
+
 // The next function to be named has an apostrophe in its name proper. Then the length of that.
 inline constexpr std::string_view kNameLengthMark = "#name-length ";
 inline constexpr std::string_view kEstimatedMark = "#estimated";  // the next cost line is an estimate
+inline constexpr std::string_view kDividedMark = "#divided";      // only its share within its function is
+
+struct NodeMark {
+  std::string_view text;
+  bool Node::*flag;
+};
+
+// These follow the name of a function.
+inline constexpr NodeMark kNodeMarks[] = {{"#estimated-inclusive", &Node::is_estimated},
+                                          {"#may-call-more", &Node::may_call_more},
+                                          {"#may-have-more-callers", &Node::may_have_more_callers},
+                                          {"#may-be-root", &Node::may_be_root}};
 
 // These are `desc:` lines, which viewers show.
 inline constexpr std::string_view kPassDescription = "Pass: ";

@@ -1,6 +1,6 @@
 #include "formats/callgrind/name_tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,32 +1,9 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include "formats/callgrind/node_names.h"
+#include "formats/common/id_table.h"
 
 namespace profkit::callgrind {
-
-/// Ids are mostly small, and then index a column. The size of that follows the number of ids, not the highest.
-template <typename Value>
-class IdTable {
- public:
-  std::optional<Value>& operator[](std::uint64_t id) {
-    return id < dense_.size() && dense_[id] ? dense_[id] : find(id);
-  }
-
- private:
-  std::optional<Value>& find(std::uint64_t id) {
-    constexpr std::uint64_t kFreeIds = 1 << 18, kSparseness = 8;
-    if (const auto found = sparse_.find(id); found != sparse_.end()) return found->second;
-    if (id >= kFreeIds + kSparseness * ++count_) return sparse_[id];
-    if (id >= dense_.size()) dense_.resize(id + 1);
-    return dense_[id];
-  }
-
-  Column<std::optional<Value>> dense_;
-  absl::flat_hash_map<std::uint64_t, std::optional<Value>> sparse_;
-  std::uint64_t count_ = 0;
-};
 
 /// Callgrind's name compression: "(7) name" defines an id, "(7)" uses it, and a bare name needs none.
 class NameTables {

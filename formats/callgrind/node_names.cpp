@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "libanalysis/model/call_cycles.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
 
@@ -26,7 +27,9 @@ bool rejoin_false_contexts(Symbols& symbols, Column<Node, NodeId>& nodes) {
     }
     Function function = symbols.functions()[node.function];
     function.name = symbols.strings.intern(name.function);
-    node = {intern_function(symbols, function), name.level, symbols.strings.intern(name.context), node.labels};
+    node.function = intern_function(symbols, function);
+    node.level = name.level;
+    node.context = symbols.strings.intern(name.context);
     changed = true;
   }
   return changed;
@@ -57,17 +60,20 @@ bool redirect_implied_callees(const Symbols& symbols, const Column<Mentions, Nod
   return true;
 }
 
-/// Whether a file without any `'2` can stem from a recorder that would have written one.
-bool could_lack_recursion(const Profile& profile) {
-  const Graph& graph = *profile.graph();
-  const Cost total = profile.totals().front();
+/// Recursion can be left untracked for single functions. That shows where one calls its own outermost activation, or
+/// where that receives more than there is.
+void forget_false_levels(Profile& profile) {
+  Graph& graph = *profile.graph();
+  Cost total = 0;
+  for (const std::size_t row : graph.self.ids()) add_cost(total, std::max<Cost>(graph.self.costs(row).front(), 0));
   Column<Cost, NodeId> received(graph.nodes.size());
   for (const std::size_t row : graph.arcs.ids()) {
     const Arc& arc = graph.arcs[row];
+    Node& callee = graph.nodes[arc.callee];
     add_cost(received[arc.callee], graph.arcs.costs(row).front());
-    if (arc.caller == arc.callee || received[arc.callee] > total) return false;
+    if (callee.level == Node::kOutermost && (arc.caller == arc.callee || received[arc.callee] > total))
+      callee.level = Node::kAnyLevel;
   }
-  return true;
 }
 
 }  // namespace
@@ -92,14 +98,14 @@ FunctionId intern_function(Symbols& symbols, const Function& function) {
   return symbols.intern_function(function, {.nameless = is_nameless(symbols.strings[function.name])});
 }
 
-void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, LevelTrust trust) {
+void resolve_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, bool has_true_levels) {
   Graph& graph = *profile.graph();
   Column<Node, NodeId> nodes = graph.nodes;
   bool changed = rejoin_false_contexts(profile.symbols, nodes);
   changed = redirect_implied_callees(profile.symbols, mentions, nodes) || changed;
   for (const NodeId id : nodes.ids()) {
     if (mentions[id].is_any_level) nodes[id].level = Node::kAnyLevel;
-    nodes[id].is_estimated = mentions[id].is_estimated;
+
     changed |= mentions[id].was_renamed;
   }
   if (changed) {
@@ -107,17 +113,16 @@ void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, Le
   } else {
     graph.nodes = std::move(nodes);
   }
-  if (trust == LevelTrust::full) return;
+  if (has_true_levels) return;
 
   const auto is_nested = [](const Node& node) { return node.level > Node::kOutermost; };
   if (std::any_of(graph.nodes.begin(), graph.nodes.end(), is_nested)) {
-    for (const Arc& arc : graph.arcs) {
-      Node& callee = graph.nodes[arc.callee];
-      if (arc.caller == arc.callee && !is_nested(callee)) callee.level = Node::kAnyLevel;
-    }
-  } else if (trust == LevelTrust::none || !could_lack_recursion(profile)) {
+    forget_false_levels(profile);
+  } else {
+    // Without a single level, a cycle may be recursion that went untracked.
     for (Node& node : graph.nodes) node.level = Node::kAnyLevel;
   }
+  infer_levels(graph, profile.symbols);
 }
 
 }  // namespace profkit::callgrind

@@ -21,14 +21,12 @@ struct Mentions {
   bool has_block = false;
   bool is_place_implied = false;  ///< It was called without an object or a file, and so took its caller's.
   bool is_any_level = false;
-  bool is_estimated = false;
+
   bool was_renamed = false;  ///< It may have become equal to another.
 };
 
-enum class LevelTrust { full, usual, none };
-
 /// Settles what only the whole file can tell: which apostrophes are part of a name, which function a call without
-/// object or file means, and whether the producer tracked recursion.
-void settle_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, LevelTrust trust);
+/// object or file means, and, unless `has_true_levels`, whether the producer tracked recursion.
+void resolve_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, bool has_true_levels);
 
 }  // namespace profkit::callgrind

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -27,7 +27,7 @@ class Reader {
   Reader(Input& input, Detail detail) : input_(input), detail_(detail) {}
 
   Profile read() && {
-    ChunkReader chunks(input_, {}, true, 1 << 17);  // small enough to stay in the cache
+    ChunkReader chunks(input_, {.size = 1 << 17});  // small enough to stay in the cache
     TextChunk chunk;
     bool has_last_newline = true;
     while (chunks.next(chunk)) {
@@ -130,11 +130,11 @@ class Reader {
   }
 
   Cost* self_costs() {
-    if (!detail_.positions && block_costs_ != nullptr && !is_estimated_) return block_costs_;
-    SelfCost row{current_node(), std::exchange(is_estimated_, false)};
+    if (!detail_.positions && block_costs_ != nullptr && !is_estimated_ && !is_divided_) return block_costs_;
+    SelfCost row{current_node(), std::exchange(is_estimated_, false), std::exchange(is_divided_, false)};
     if (detail_.positions) row.position = place(file_, position_);
     Cost* const costs = graph_.self.add(row).data();
-    block_costs_ = row.estimated ? nullptr : costs;
+    block_costs_ = row.estimated || row.divided ? nullptr : costs;
     return costs;
   }
 
@@ -171,6 +171,7 @@ class Reader {
     pending_ = Pending::nothing;
     call_.site = place(file_, position_);
     call_.estimated = std::exchange(is_estimated_, false);
+    call_.divided = std::exchange(is_divided_, false);
     return graph_.arcs.add(call_).data();
   }
 
@@ -262,12 +263,16 @@ class Reader {
   }
 
   void read_comment(std::string_view line) {
+    const auto is_this_mark = [&](const NodeMark& mark) { return mark.text == line; };
+    const NodeMark* const node_mark = std::find_if(std::begin(kNodeMarks), std::end(kNodeMarks), is_this_mark);
     if (line == kEstimatedMark) {
       is_estimated_ = true;
+    } else if (line == kDividedMark) {
+      is_divided_ = true;
     } else if (line == kAnyLevelMark && node_) {
       names_.mentions()[*node_].is_any_level = true;
-    } else if (line == kEstimatedNodeMark && node_) {
-      names_.mentions()[*node_].is_estimated = true;
+    } else if (node_mark != std::end(kNodeMarks) && node_) {
+      graph_.nodes[*node_].*node_mark->flag = true;
     } else if (take_prefix(line, kNameLengthMark)) {
       names_.set_next_name_length(parse_integer<std::size_t>(line).value_or(0));
     } else {
@@ -353,8 +358,7 @@ class Reader {
       for (Arc& arc : graph_.arcs) arc.calls = 0;
     }
     if (is_repetitive()) compact_rows(graph_);
-    const LevelTrust foreign = header_.is_from_valgrind() ? LevelTrust::usual : LevelTrust::none;
-    settle_nodes(profile_, names_.mentions(), header_.is_from_profkit() ? LevelTrust::full : foreign);
+    resolve_nodes(profile_, names_.mentions(), header_.is_from_profkit());
     if (const std::size_t count = header_.has_all_self_costs() ? 0 : infer_missing_costs(graph_); count > 0)
       input_.warn(0, fmt::format("the self cost of {} is missing, and was inferred from the calls",
                                  count_of(count, "function")));
@@ -377,6 +381,7 @@ class Reader {
   Subpositions position_{};
   Cost* block_costs_ = nullptr;  // the row that takes the block's self costs when positions are not kept
   bool is_estimated_ = false;
+  bool is_divided_ = false;
 
   Pending pending_ = Pending::nothing;
   Target callee_;

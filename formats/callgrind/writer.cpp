@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/callgrind/marks.h"
 #include "formats/callgrind/node_names.h"
-#include "formats/legend.h"
+#include "formats/common/legend.h"
+#include "formats/common/provenance_text.h"
 #include "libanalysis/model/project.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/text.h"
@@ -55,10 +56,9 @@ class Writer {
     for (Node node : graph.nodes) {
       node.labels = LabelSetId::none;
       node.context = contexts_.intern(clean(symbols_.strings[node.context]));
-      const bool is_estimated = std::exchange(node.is_estimated, false);
-      block_of_.push_back(blocks_.intern(node));
-      is_estimated_.resize(blocks_.size());
-      is_estimated_[block_of_.back()] |= is_estimated;
+      block_of_.push_back(blocks_.intern(node.without_marks()));
+      marks_.resize(blocks_.size());
+      marks_[block_of_.back()].add_marks_of(node);
     }
     has_named_block_.resize(blocks_.size());
     const auto has_address = [](const Position& position) { return position.address != 0; };
@@ -93,7 +93,7 @@ class Writer {
     const Metrics& metrics = profile_.metrics;
     out_ << "# callgrind format\nversion: 1\ncreator: " << kCreator
          << "\ncmd: " << one_line(or_unknown(metadata.command)) << "\npart: 1\n\n";
-    for (const std::string& comment : metadata.comments) {
+    for (const std::string& comment : comments_with_provenance(metadata)) {
       out_ << (contains(comment, ":") ? "desc: " : "desc: Comment: ") << one_line(comment) << '\n';
     }
     for (const std::string& pass : metadata.passes) out_ << "desc: " << kPassDescription << one_line(pass) << '\n';
@@ -190,7 +190,9 @@ class Writer {
     if (std::exchange(file_, function.file) != function.file) write_file("fl=(", function.file);
     write_function("fn=(", block);
     if (blocks_[block].level == Node::kAnyLevel) out_ << kAnyLevelMark << '\n';
-    if (is_estimated_[block]) out_ << kEstimatedNodeMark << '\n';
+    for (const NodeMark& mark : kNodeMarks) {
+      if (marks_[block].*mark.flag) out_ << mark.text << '\n';
+    }
     block_ = block;
     address_ = 0;
   }
@@ -219,9 +221,15 @@ class Writer {
     out_ << '\n';
   }
 
+  template <typename Row>
+  void write_marks(const Row& row) {
+    if (row.estimated) out_ << kEstimatedMark << '\n';
+    if (row.divided) out_ << kDividedMark << '\n';
+  }
+
   void write_self(std::size_t row) {
     move_to_file(graph_.self[row].position.file);
-    if (graph_.self[row].estimated) out_ << kEstimatedMark << '\n';
+    write_marks(graph_.self[row]);
     write_cost_line(graph_.self[row].position, graph_.self.costs(row));
   }
 
@@ -229,7 +237,7 @@ class Writer {
     const Arc& arc = graph_.arcs[row];
     const Function& callee = function_of(block_of_[arc.callee]);
     move_to_file(arc.site.file);
-    if (arc.estimated) out_ << kEstimatedMark << '\n';
+    write_marks(arc);
     if (callee.object != object_) write_object("cob=(", callee.object);
     // Readers differ on the default when the current file is an inlined one.
     if (callee.file != file_ || file_ != function_of(block_).file) write_file("cfi=(", callee.file);
@@ -263,7 +271,7 @@ class Writer {
   InternTable<std::string_view, StringId> contexts_;
   InternTable<Node, NodeId> blocks_;
   Column<NodeId, NodeId> block_of_;
-  NodeSet is_estimated_;
+  Column<Node, NodeId> marks_;  // of each block
   Column<bool, ObjectId> has_named_object_;
   Column<bool, FileId> has_named_file_;
   Column<bool, NodeId> has_named_block_;
@@ -277,7 +285,8 @@ class Writer {
 
 }  // namespace
 
-void write(const Profile& profile, Output& output, const WriteOptions& /*options*/) {
+void write(const Subject& subject, Output& output, const WriteOptions& /*options*/) {
+  const Profile& profile = subject.profile;
   if (const Stacks* stacks = profile.stacks()) {
     Writer(profile, project(*stacks, profile.symbols), output).write();
   } else {

@@ -1,11 +1,11 @@
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "formats/common/stack_collector.h"
 #include "formats/cpuprofile/cpuprofile.h"
 #include "formats/io/json_document.h"
-#include "formats/stack_collector.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::cpuprofile {

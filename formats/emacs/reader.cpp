@@ -1,10 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/common/legend.h"
+#include "formats/common/stack_collector.h"
 #include "formats/emacs/emacs.h"
 #include "formats/io/lisp.h"
-#include "formats/legend.h"
-#include "formats/stack_collector.h"
-#include "libanalysis/model/cut_off.h"
+#include "libanalysis/model/sampling.h"
+#include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
 
@@ -14,7 +15,7 @@ namespace {
 using enum LispReader::Kind;
 
 bool is_label(std::string_view name) {
-  return name == "Automatic GC" || name == "Discarded Samples" || name == kCutOffName;
+  return name == "Automatic GC" || name == "Discarded Samples" || name == kTruncationName;
 }
 
 class Reader {
@@ -34,7 +35,8 @@ class Reader {
     } while (token.kind != end);
     Profile profile = std::move(collector_).finish();
     if (legend) legend->apply_to(profile);
-    mark_cut_off(profile, full_stacks_);
+    infer_period_from_ticks(profile);
+    mark_truncated_stacks(profile, full_stacks_);
     return profile;
   }
 

@@ -1,6 +1,6 @@
+#include "formats/common/legend.h"
 #include "formats/emacs/emacs.h"
-#include "formats/legend.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
@@ -22,8 +22,9 @@ std::string symbol_for(std::string_view name) {
 
 }  // namespace
 
-void write(const Profile& profile, Output& out, const WriteOptions& options) {
-  const Metric& metric = profile.metrics.find(options.metric);
+void write(const Subject& subject, Output& out, const WriteOptions& /*options*/) {
+  const Profile& profile = subject.profile;
+  const Metric& metric = subject.metric();
   const Symbols& symbols = profile.symbols;
   // A stack is the key of a hash table, so those that are spelled alike must be one.
   InternTable<std::string_view, StringId> names;
@@ -36,8 +37,7 @@ void write(const Profile& profile, Output& out, const WriteOptions& options) {
   });
   Column<Cost, StackId> costs(stacks.table.size());
   for (const std::size_t row : stacks.samples.ids()) {
-    const Cost base =
-        options.base_metric.empty() ? 0 : profile.metrics.find(options.base_metric).of(stacks.samples.costs(row));
+    const Cost base = subject.is_diff() ? subject.metrics.front().of(stacks.samples.costs(row)) : 0;
     add_cost(costs[stacks.samples[row].stack], metric.of(stacks.samples.costs(row)) - base);
   }
   Column<std::uint32_t, StackId> depths(1);
@@ -50,7 +50,7 @@ void write(const Profile& profile, Output& out, const WriteOptions& options) {
   const Unit* unit = find_unit(metric.unit);
   out << "\n[profiler-profile \"28.1\" " << (unit != nullptr && unit->dimension == Dimension::size ? "memory" : "cpu")
       << " #s(hash-table test equal data (";
-  bool is_difference = !options.base_metric.empty();
+  bool is_difference = subject.is_diff();
   for (const Sample& sample : stacks.samples) {
     const StackId stack = sample.stack;
     if (costs[stack] == 0) continue;
@@ -65,7 +65,7 @@ void write(const Profile& profile, Output& out, const WriteOptions& options) {
   const std::int64_t seconds = profile.metadata.start_time / 1'000'000'000;
   out << ")) (" << (seconds >> 16) << ' ' << (seconds & 0xffff) << " 0 0) " << (is_difference ? "t" : "nil") << "]\n";
   // Emacs reads only the first form.
-  if (options.base_metric.empty()) out << '"' << Legend::of(profile, metric).text() << "\"\n";
+  if (!subject.is_diff()) out << '"' << Legend::of(profile, metric).text() << "\"\n";
 }
 
 }  // namespace profkit::emacs

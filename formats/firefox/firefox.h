@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.h"
+#include "formats/common/format.h"
 
 namespace profkit::firefox {
 
@@ -9,6 +9,6 @@ inline constexpr std::string_view kEstimatedTitle = " (estimated call paths)";
 
 bool sniff(std::string_view head);
 Profile read(Input& input, const ReadOptions& options);
-void write(const Profile& profile, Output& output, const WriteOptions& options);
+void write(const Subject& subject, Output& output, const WriteOptions& options);
 
 }  // namespace profkit::firefox

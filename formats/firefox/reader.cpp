@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/common/legend.h"
 #include "formats/firefox/firefox.h"
 #include "formats/firefox/tables.h"
 #include "formats/io/json_slabs.h"
-#include "formats/legend.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::firefox {
@@ -160,8 +160,8 @@ Profile read(Input& input, const ReadOptions& options) {
       metadata.period = {meta["interval"].integer(1'000'000), "time", "nanoseconds"};
     if (metadata.command.ends_with(kEstimatedTitle)) {
       metadata.command.resize(metadata.command.size() - kEstimatedTitle.size());
-      metadata.add_comment(kEstimatedPathsComment);
-      metadata.add_comment(kEstimatedSelfComment);
+      metadata.provenance.has_estimated_paths = true;
+      metadata.provenance.has_estimated_self = !legend;  // which would say more
     }
   }
   Profile profile = std::move(collector).finish();

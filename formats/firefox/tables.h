@@ -1,7 +1,7 @@
 #pragma once
 
+#include "formats/common/stack_collector.h"
 #include "formats/io/json_document.h"
-#include "formats/stack_collector.h"
 
 // What the raw and the processed format share: tables of stacks and of samples.
 namespace profkit::firefox {

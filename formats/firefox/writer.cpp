@@ -1,12 +1,11 @@
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
+#include "formats/common/legend.h"
 #include "formats/firefox/firefox.h"
-#include "formats/io/json.h"
-#include "formats/legend.h"
-#include "formats/views.h"
+#include "formats/io/json_writer.h"
 #include "libanalysis/model/same_metric.h"
 #include "libanalysis/model/sampling.h"
 #include "libanalysis/support/text.h"
@@ -24,7 +23,16 @@ struct Thread {
   std::size_t namesakes = 0;  ///< The threads before it that have the same ids.
 };
 
-/// Other formats count addresses in other ways.
+template <typename Value>
+std::optional<Value> or_null(bool is_known, Value value) {
+  return is_known ? std::optional(value) : std::nullopt;
+}
+
+void write_empty_arrays(std::initializer_list<std::string_view> names, JsonWriter& json) {
+  for (const std::string_view name : names) json.key(name).begin_array().end_array();
+}
+
+/// An address is of use only with the id by which a symbol server finds its library.
 bool has_library_address(const Symbols& symbols, const Frame& frame) {
   const Mapping& mapping = symbols.mappings[frame.mapping];
   return mapping.debug_id != StringId::none && mapping.object == symbols.functions()[frame.function].object;
@@ -37,23 +45,26 @@ bool needs_symbols(const Symbols& symbols) {
   });
 }
 
-void write_libraries(const Symbols& symbols, Output& out) {
+void write_libraries(const Symbols& symbols, JsonWriter& json) {
   Column<Mapping, ObjectId> libraries;
   for (const ObjectId object : symbols.objects.ids()) libraries.push_back({object});
   for (const Mapping& mapping : symbols.mappings) {
     if (mapping.debug_id != StringId::none) libraries[mapping.object] = mapping;
   }
-  write_json_array(out, std::span(libraries.begin() + 1, libraries.end()), [&](const Mapping& library) {
+  const auto text_or = [&](StringId id, std::string_view otherwise) {
+    return id == StringId::none ? otherwise : symbols.strings[id];
+  };
+  json.key("libs").begin_array();
+  for (const Mapping& library : std::span(libraries.begin() + 1, libraries.end())) {
     const std::string_view path = symbols.objects[library.object];
-    const auto text_or = [&](StringId id, std::string_view otherwise) {
-      return json_text(id == StringId::none ? otherwise : symbols.strings[id]);
-    };
-    return fmt::format(
-        R"({{"name":{},"path":{},"debugName":{},"debugPath":{},"breakpadId":{},"codeId":{},"arch":null}})",
-        json_text(base_name(path)), json_text(path), text_or(library.debug_name, base_name(path)),
-        text_or(library.debug_path, path), text_or(library.debug_id, ""),
-        library.build_id == StringId::none ? "null" : text_or(library.build_id, ""));
-  });
+    json.begin_object().field("name", base_name(path)).field("path", path);
+    json.field("debugName", text_or(library.debug_name, base_name(path)));
+    json.field("debugPath", text_or(library.debug_path, path));
+    json.field("breakpadId", symbols.strings[library.debug_id]);
+    json.field("codeId", or_null(library.build_id != StringId::none, symbols.strings[library.build_id]));
+    json.field("arch", std::nullopt).end_object();
+  }
+  json.end_array();
 }
 
 /// In milliseconds. The viewer multiplies counts of samples by it.
@@ -78,19 +89,16 @@ struct Used {
 
 class ThreadWriter {
  public:
-  ThreadWriter(const Profile& profile, const Thread& thread, Output& out)
-      : symbols_(profile.symbols), stacks_(*profile.stacks()), thread_(thread), out_(out) {
+  ThreadWriter(const Profile& profile, const Thread& thread, JsonWriter& json)
+      : symbols_(profile.symbols), stacks_(*profile.stacks()), thread_(thread), json_(json) {
     std::vector<StackId> missing;
-    for (const std::size_t row : thread.samples) {
-      for (StackId stack = stacks_.samples[row].stack; stack != StackId::none && !used_stacks_.numbers.contains(stack);
-           stack = stacks_.table[stack].parent) {
-        missing.push_back(stack);
-      }
-      for (; !missing.empty(); missing.pop_back()) {
-        used_stacks_(missing.back());
-        frames_(stacks_.table[missing.back()].frame);
-      }
-    }
+    const auto has_number = [&](StackId stack) { return used_stacks_.numbers.contains(stack); };
+    const auto give_number = [&](StackId stack) {
+      used_stacks_(stack);
+      frames_(stacks_.table[stack].frame);
+    };
+    for (const std::size_t row : thread.samples)
+      copy_missing_rows(stacks_.table, stacks_.samples[row].stack, missing, has_number, give_number);
     for (const FrameId frame : frames_.ids) functions_(symbols_.frames[frame].function);
     for (const FunctionId function : functions_.ids) {
       if (object_of(function) != ObjectId::none) objects_(object_of(function));
@@ -98,17 +106,21 @@ class ThreadWriter {
   }
 
   void write(std::int64_t first_time) {
-    out_
-        << fmt::format(R"({{"name":{},"isMainThread":{},"processType":"default","pid":"{}","tid":"{}{}",)",
-                       json_text(thread_.name), thread_.process == thread_.id, thread_.process, thread_.id,
-                       thread_.namesakes > 0 ? fmt::format(".{}", thread_.namesakes) : "")
-        << R"("processStartupTime":0,"processShutdownTime":null,"registerTime":0,"unregisterTime":null,"pausedRanges":[],)"
-        << R"("markers":{"length":0,"category":[],"data":[],"endTime":[],"name":[],"phase":[],"startTime":[]},)"
-        << R"("nativeSymbols":{"length":0,"address":[],"functionSize":[],"libIndex":[],"name":[]})";
+    const std::string suffix = thread_.namesakes > 0 ? fmt::format(".{}", thread_.namesakes) : "";
+    json_.begin_object().field("name", thread_.name).field("isMainThread", thread_.process == thread_.id);
+    json_.field("processType", "default").field("pid", std::to_string(thread_.process));
+    json_.field("tid", std::to_string(thread_.id) + suffix);
+    json_.field("processStartupTime", 0).field("processShutdownTime", std::nullopt);
+    json_.field("registerTime", 0).field("unregisterTime", std::nullopt);
+    write_empty_arrays({"pausedRanges"}, json_);
+    table("markers", 0);
+    write_empty_arrays({"category", "data", "endTime", "name", "phase", "startTime"}, json_);
+    table("nativeSymbols", 0);
+    write_empty_arrays({"address", "functionSize", "libIndex", "name"}, json_);
     write_symbols();
     write_stacks();
     write_samples(first_time);
-    write_json_array(out_ << R"(},"stringArray":)", strings_.ids, json_text) << '}';
+    json_.end_object().column("stringArray", strings_.ids).end_object();
   }
 
  private:
@@ -116,62 +128,60 @@ class ThreadWriter {
   std::size_t category_of(FrameId frame) const {
     return row_of(symbols_.details(symbols_.frames[frame].function).kind);
   }
-  static std::string or_null(bool is_known, std::size_t number) { return is_known ? std::to_string(number) : "null"; }
 
   /// Ends the table before, if any.
   void table(std::string_view name, std::size_t length) {
-    out_ << (std::exchange(is_in_table_, true) ? "}" : "") << ",\"" << name << R"(":{"length":)" << length;
+    if (std::exchange(is_in_table_, true)) json_.end_object();
+    json_.key(name).begin_object().field("length", length);
     length_ = length;
   }
-  template <typename Items, typename ValueOf>
-  void column(std::string_view name, const Items& items, ValueOf value_of) {
-    write_json_array(out_ << ",\"" << name << "\":", items, value_of);
-  }
-  void constants(std::initializer_list<std::string_view> names, std::string_view value) {
+  template <typename Value>
+  void constants(std::initializer_list<std::string_view> names, Value value) {
     for (const std::string_view name : names)
-      column(name, IdRange<std::size_t>(length_), [&](std::size_t) { return value; });
+      json_.column(name, IdRange<std::size_t>(length_), [&](std::size_t) { return value; });
   }
 
   void write_symbols() {
     table("resourceTable", objects_.ids.size());
-    column("lib", objects_.ids, [](ObjectId object) { return row_of(object) - 1; });
-    column("name", objects_.ids, [&](ObjectId object) { return strings_(base_name(symbols_.objects[object])); });
-    constants({"host"}, "null");
-    constants({"type"}, "1");
+    json_.column("lib", objects_.ids, [](ObjectId object) { return row_of(object) - 1; });
+    json_.column("name", objects_.ids, [&](ObjectId object) { return strings_(base_name(symbols_.objects[object])); });
+    constants({"host"}, std::nullopt);
+    constants({"type"}, 1);
     table("funcTable", functions_.ids.size());
-    column("name", functions_.ids, [&](FunctionId f) { return strings_(symbols_.name(f)); });
-    column("isJS", functions_.ids,
-           [&](FunctionId f) { return symbols_.details(f).kind == FunctionKind::interpreted ? "true" : "false"; });
-    column("resource", functions_.ids, [&](FunctionId f) {
+    json_.column("name", functions_.ids, [&](FunctionId f) { return strings_(symbols_.name(f)); });
+    json_.column("isJS", functions_.ids,
+                 [&](FunctionId f) { return symbols_.details(f).kind == FunctionKind::interpreted; });
+    json_.column("resource", functions_.ids, [&](FunctionId f) {
       return object_of(f) == ObjectId::none ? -1 : static_cast<std::int64_t>(objects_(object_of(f)));
     });
-    column("fileName", functions_.ids,
-           [&](FunctionId f) { return or_null(!symbols_.file(f).empty(), strings_(symbols_.file(f))); });
-    column("lineNumber", functions_.ids,
-           [&](FunctionId f) { return or_null(symbols_.details(f).first_line > 0, symbols_.details(f).first_line); });
-    constants({"relevantForJS"}, "false");
-    constants({"columnNumber"}, "null");
+    json_.column("fileName", functions_.ids,
+                 [&](FunctionId f) { return or_null(!symbols_.file(f).empty(), strings_(symbols_.file(f))); });
+    json_.column("lineNumber", functions_.ids, [&](FunctionId f) {
+      return or_null(symbols_.details(f).first_line > 0, symbols_.details(f).first_line);
+    });
+    constants({"relevantForJS"}, false);
+    constants({"columnNumber"}, std::nullopt);
   }
 
   void write_stacks() {
     table("frameTable", frames_.ids.size());
-    column("func", frames_.ids, [&](FrameId frame) { return functions_(symbols_.frames[frame].function); });
-    column("inlineDepth", frames_.ids, [&](FrameId frame) { return symbols_.frames[frame].inlined ? 1 : 0; });
-    column("category", frames_.ids, [&](FrameId frame) { return category_of(frame); });
-    column("address", frames_.ids, [&](FrameId id) {
+    json_.column("func", frames_.ids, [&](FrameId frame) { return functions_(symbols_.frames[frame].function); });
+    json_.column("inlineDepth", frames_.ids, [&](FrameId frame) { return symbols_.frames[frame].inlined ? 1 : 0; });
+    json_.column("category", frames_.ids, [&](FrameId frame) { return category_of(frame); });
+    json_.column("address", frames_.ids, [&](FrameId id) {
       const Frame& frame = symbols_.frames[id];
       return has_library_address(symbols_, frame) ? static_cast<std::int64_t>(frame.position.address) : -1;
     });
-    constants({"subcategory"}, "0");
-    constants({"nativeSymbol", "innerWindowID", "implementation", "line", "column"}, "null");
+    constants({"subcategory"}, 0);
+    constants({"nativeSymbol", "innerWindowID", "implementation", "line", "column"}, std::nullopt);
     table("stackTable", used_stacks_.ids.size());
-    column("prefix", used_stacks_.ids, [&](StackId stack) {
+    json_.column("prefix", used_stacks_.ids, [&](StackId stack) {
       const StackId parent = stacks_.table[stack].parent;
       return or_null(parent != StackId::none, parent != StackId::none ? used_stacks_(parent) : 0);
     });
-    column("frame", used_stacks_.ids, [&](StackId stack) { return frames_(stacks_.table[stack].frame); });
-    column("category", used_stacks_.ids, [&](StackId stack) { return category_of(stacks_.table[stack].frame); });
-    constants({"subcategory"}, "0");
+    json_.column("frame", used_stacks_.ids, [&](StackId stack) { return frames_(stacks_.table[stack].frame); });
+    json_.column("category", used_stacks_.ids, [&](StackId stack) { return category_of(stacks_.table[stack].frame); });
+    constants({"subcategory"}, 0);
   }
 
   void write_samples(std::int64_t first_time) {
@@ -179,25 +189,26 @@ class ThreadWriter {
     const Unit* unit = find_unit(metric.unit);
     const Dimension dimension = unit != nullptr ? unit->dimension : Dimension::count;
     table("samples", thread_.samples.size());
-    column("stack", thread_.samples, [&](std::size_t row) { return used_stacks_(stacks_.samples[row].stack); });
+    json_.column("stack", thread_.samples, [&](std::size_t row) { return used_stacks_(stacks_.samples[row].stack); });
     std::size_t count = 0;
-    column("time", thread_.samples, [&](std::size_t row) {
+    json_.column("time", thread_.samples, [&](std::size_t row) {
       const std::int64_t time = stacks_.samples[row].time;
-      return time == Sample::kNoTime ? std::to_string(count++)
-                                     : fmt::format("{}", static_cast<double>(time - first_time) / 1e6);
+      return time == Sample::kNoTime ? static_cast<double>(count++) : static_cast<double>(time - first_time) / 1e6;
     });
-    column("weight", thread_.samples, [&](std::size_t row) {
-      const Cost cost = metric.of(stacks_.samples.costs(row));
-      return dimension == Dimension::time ? fmt::format("{}", static_cast<double>(cost) / 1e6) : std::to_string(cost);
-    });
+    const auto cost_of = [&](std::size_t row) { return metric.of(stacks_.samples.costs(row)); };
+    if (dimension == Dimension::time) {
+      json_.column("weight", thread_.samples, [&](std::size_t row) { return static_cast<double>(cost_of(row)) / 1e6; });
+    } else {
+      json_.column("weight", thread_.samples, cost_of);
+    }
     constexpr std::string_view kWeightTypes[] = {"tracing-ms", "bytes", "samples"};
-    out_ << R"(,"weightType":")" << kWeightTypes[row_of(dimension)] << '"';
+    json_.field("weightType", kWeightTypes[row_of(dimension)]);
   }
 
   const Symbols& symbols_;
   const Stacks& stacks_;
   const Thread& thread_;
-  Output& out_;
+  JsonWriter& json_;
   Used<StackId> used_stacks_;
   Used<FrameId> frames_;
   Used<FunctionId> functions_;
@@ -242,27 +253,41 @@ std::vector<Thread> threads_of(const Profile& profile, const std::vector<Metric>
   return result;
 }
 
+void write_meta(const Subject& subject, const std::string& title, JsonWriter& json) {
+  const Profile& profile = subject.profile;
+  json.key("meta").begin_object().field("version", 24).field("preprocessedProfileVersion", 49);
+  json.field("startTime", 0).field("processType", 0).field("importedFrom", "profkit").field("product", title);
+  json.field("interval", interval_of(profile, subject.metric())).field("symbolicated", !needs_symbols(profile.symbols));
+  if (!subject.is_diff()) json.field("profkit", Legend::of(profile, in_smallest_unit(subject.metric())).text());
+  write_empty_arrays({"markerSchema"}, json);
+
+  // In the order of FunctionKind.
+  constexpr std::pair<std::string_view, std::string_view> kCategories[] = {
+      {"Native", "blue"}, {"Kernel", "orange"}, {"Interpreted", "yellow"}, {"Other", "grey"}};
+  json.key("categories").begin_array();
+  for (const auto& [name, colour] : kCategories) {
+    json.begin_object().field("name", name).field("color", colour);
+    json.key("subcategories").begin_array().value("Other").end_array().end_object();
+  }
+  json.end_array().end_object();
+}
+
 }  // namespace
 
-void write(const Profile& profile, Output& out, const WriteOptions& options) {
-  const std::string title = title_of(profile, options) +
-                            std::string(profile.metadata.has_comment(kEstimatedPathsComment) ? kEstimatedTitle : "");
-  const std::vector<Metric> metrics = shown_metrics(profile, options);
-  out << R"({"meta":{"version":24,"preprocessedProfileVersion":49,"startTime":0,"processType":0,"importedFrom":"profkit",)"
-      << fmt::format(R"("product":{},"interval":{},"symbolicated":{},)", json_text(title),
-                     interval_of(profile, metrics.back()), !needs_symbols(profile.symbols));
-  if (metrics.size() == 1)
-    out << R"("profkit":)" << json_text(Legend::of(profile, in_smallest_unit(metrics.front())).text()) << ',';
-  out << R"("markerSchema":[],"categories":[)"
-      << R"({"name":"Native","color":"blue","subcategories":["Other"]},{"name":"Kernel","color":"orange","subcategories":["Other"]},)"
-      << R"({"name":"Interpreted","color":"yellow","subcategories":["Other"]},{"name":"Other","color":"grey","subcategories":["Other"]}]},"libs":)";
-  write_libraries(profile.symbols, out);
-  out << R"(,"pages":[],"counters":[],"threads":[)";
-  const std::vector<Thread> threads = threads_of(profile, metrics, title);
+void write(const Subject& subject, Output& out, const WriteOptions& options) {
+  const Profile& profile = subject.profile;
+  std::string title = title_of(profile, options);
+  if (profile.metadata.provenance.has_estimated_paths) title += kEstimatedTitle;
+  JsonWriter json(out);
+  write_meta(subject, title, json.begin_object());
+  write_libraries(profile.symbols, json);
+  write_empty_arrays({"pages", "counters"}, json);
   const std::int64_t first_time = profile.first_time();
-  for (const Thread& thread : threads)
-    ThreadWriter(profile, thread, out << (&thread == threads.data() ? "" : ",")).write(first_time);
-  out << "]}\n";
+  json.key("threads").begin_array();
+  for (const Thread& thread : threads_of(profile, subject.metrics, title))
+    ThreadWriter(profile, thread, json).write(first_time);
+  json.end_array().end_object();
+  out << '\n';
 }
 
 }  // namespace profkit::firefox

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "formats/format.h"
+#include "formats/common/format.h"
 
 namespace profkit::folded {
 
 bool sniff(std::string_view head);
 Profile read(Input& input, const ReadOptions& options);
-void write(const Profile& profile, Output& output, const WriteOptions& options);
+void write(const Subject& subject, Output& output, const WriteOptions& options);
 
 }  // namespace profkit::folded

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "formats/jit_symbol.h"
-#include "libanalysis/passes/names.h"
+#include "formats/common/jit_symbol.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::folded {

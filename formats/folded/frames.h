@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "formats/stack_collector.h"
+#include "formats/common/stack_collector.h"
 
 namespace profkit::folded {
 

@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/common/legend.h"
 #include "formats/folded/folded.h"
 #include "formats/folded/frames.h"
 #include "formats/io/lines.h"
-#include "formats/legend.h"
+#include "libanalysis/model/sampling.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
 
@@ -82,6 +83,7 @@ class Reader {
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
     names_.shorten(profile_.stacks()->table);
     if (legend_ && decimals_ == 0) legend_->apply_to(profile_);
+    infer_period_from_divisor(profile_);
     return std::move(profile_);
   }
 

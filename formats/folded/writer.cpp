@@ -1,10 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/common/legend.h"
 #include "formats/folded/folded.h"
 #include "formats/folded/frames.h"
-#include "formats/legend.h"
-#include "formats/views.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::folded {
@@ -78,7 +77,8 @@ struct NameTree {
 };
 
 NameTree build_tree(const Profile& profile, const Names& names, const std::vector<Metric>& metrics) {
-  const auto& [table, samples] = *profile.stacks();
+  const StackTable& table = profile.stacks()->table;
+  const CostTable<Sample>& samples = profile.stacks()->samples;
   Column<FrameId, FrameId> name_of;
   for (const FrameId frame : profile.symbols.frames.ids()) name_of.push_back(names.of(frame));
   bool has_commands = !samples.empty();
@@ -97,16 +97,14 @@ NameTree build_tree(const Profile& profile, const Names& names, const std::vecto
     const std::optional<FrameId> command = names.of(samples[row].labels);
     has_commands &= command.has_value();
     const StackId root = command ? builder.push(StackId::none, *command) : StackId::none;
-    StackId stack = samples[row].stack;
-    for (; stack != StackId::none && (copies[stack].stack == StackId::none || copies[stack].root != root);
-         stack = table[stack].parent) {
-      missing.push_back(stack);
-    }
-    StackId copy = stack == StackId::none ? root : copies[stack].stack;
-    for (; !missing.empty(); missing.pop_back()) {
-      copy = builder.push(copy, name_of[table[missing.back()].frame]);
-      copies[missing.back()] = {root, copy};
-    }
+    const auto copy_of = [&](StackId stack) { return stack == StackId::none ? root : copies[stack].stack; };
+    const auto is_copied = [&](StackId stack) {
+      return copies[stack].stack != StackId::none && copies[stack].root == root;
+    };
+    copy_missing_rows(table, samples[row].stack, missing, is_copied, [&](StackId stack) {
+      copies[stack] = {root, builder.push(copy_of(table[stack].parent), name_of[table[stack].frame])};
+    });
+    const StackId copy = copy_of(samples[row].stack);
     costs.resize(builder.table().size());
     add_costs(costs[copy], own);
   }
@@ -115,10 +113,11 @@ NameTree build_tree(const Profile& profile, const Names& names, const std::vecto
 
 }  // namespace
 
-void write(const Profile& profile, Output& output, const WriteOptions& options) {
+void write(const Subject& subject, Output& output, const WriteOptions& options) {
+  const Profile& profile = subject.profile;
   const bool was_folded = profile.metadata.recorded_as == "folded";
   const Names names(profile, {.origin = was_folded, .place = options.lines.value_or(was_folded)}, *options.log);
-  const std::vector<Metric> metrics = shown_metrics(profile, options);
+  const std::vector<Metric> metrics = subject.metrics;
   const NameTree tree = build_tree(profile, names, metrics);
 
   Legend legend = Legend::of(profile, metrics.back());

@@ -1,6 +1,6 @@
 #include "formats/gprof/propagate.h"
 
-#include "libanalysis/engines/balance.h"
+#include "libanalysis/flow/balance.h"
 #include "libanalysis/support/apportion.h"
 #include "libanalysis/support/digraph.h"
 

@@ -1,9 +1,9 @@
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
-#include "formats/flat_profile.h"
+#include "formats/common/flat_profile.h"
 #include "formats/gprof/gprof.h"
 #include "formats/gprof/propagate.h"
 #include "formats/io/lines.h"

@@ -1,12 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
-#include "formats/flat_profile.h"
+#include "formats/common/flat_profile.h"
+#include "formats/common/stack_collector.h"
 #include "formats/guile/guile.h"
 #include "formats/io/lines.h"
 #include "formats/io/lisp.h"
-#include "formats/stack_collector.h"
 #include "libanalysis/support/apportion.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/text.h"
@@ -131,8 +131,8 @@ class TextReader {
     input_.warn(0,
                 "its percentages are too coarse for its samples, so all figures are estimates; "
                 "(statprof-fetch-call-tree) is exact");
-    profile.metadata.add_comment(kEstimatedPathsComment);
-    profile.metadata.add_comment(kEstimatedSelfComment);
+    profile.metadata.provenance.has_estimated_paths = true;
+    profile.metadata.provenance.has_estimated_self = true;
     return profile;
   }
 
@@ -207,9 +207,12 @@ class TextReader {
     Column<Cost> counts(nodes_.size(), total);
     for (const std::size_t row : nodes_.ids()) {
       const std::span<const std::uint32_t> callees = children[row];
-      recover_counts(
-          total, callees.size(), [&](std::size_t i) { return nodes_[callees[i] + 1].percent; }, counts[row],
-          row == 0 && is_rounded_, [&](std::size_t i, Cost count) { counts[row] -= counts[callees[i] + 1] = count; });
+      const auto percent_of = [&](std::size_t i) { return nodes_[callees[i] + 1].percent; };
+      const auto move_to_callee = [&](std::size_t i, Cost count) {
+        counts[callees[i] + 1] = count;
+        counts[row] -= count;
+      };
+      recover_counts(total, callees.size(), percent_of, counts[row], row == 0 && is_rounded_, move_to_callee);
       if (counts[row] > 0) add_cost(collector_.costs_of(nodes_[row].stack)[0], counts[row]);
     }
     nodes_.resize(1);

@@ -1,7 +1,7 @@
 #include "formats/io/input.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +10,7 @@
 #include <span>
 
 #include "formats/io/codec.h"
+#include "libanalysis/support/job_control.h"
 
 namespace profkit {
 
@@ -206,6 +207,7 @@ std::string_view Input::peek(std::size_t count) {
 }
 
 std::size_t Input::read(Column<char>& buffer, std::size_t count) {
+  stop_if_cancelled();
   const std::size_t had = buffer.size();
   const std::size_t got = guarded([&] { return top_->read({buffer.extend(count), count}); });
   buffer.resize(had + got);

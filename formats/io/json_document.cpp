@@ -1,6 +1,6 @@
 #include "formats/io/json_document.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <boost/endian/conversion.hpp>

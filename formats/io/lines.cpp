@@ -1,6 +1,6 @@
 #include "formats/io/lines.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/support/text.h"
 
@@ -12,9 +12,8 @@ void require_line_feeds(Input& input) {
     input.fail(1, "its lines end in CR alone; convert them to LF or CRLF");
 }
 
-ChunkReader::ChunkReader(Input& input, RecordEnd record_end, bool has_lines, std::size_t chunk_size)
-    : input_(input), record_end_(std::move(record_end)), has_lines_(has_lines), chunk_size_(chunk_size) {
-  if (has_lines) require_line_feeds(input);
+ChunkReader::ChunkReader(Input& input, ChunkOptions options) : input_(input), options_(std::move(options)) {
+  if (options_.has_lines) require_line_feeds(input);
 }
 
 bool ChunkReader::next(TextChunk& chunk) {
@@ -23,14 +22,14 @@ bool ChunkReader::next(TextChunk& chunk) {
   carried_.clear();
   chunk.lacks_last_newline = false;
   while (chunk.bytes.size() < kLongestRecord) {
-    const std::size_t wanted = std::max(chunk_size_, chunk.bytes.size());
+    const std::size_t wanted = std::max(options_.size, chunk.bytes.size());
     if (input_.read(chunk.bytes, wanted) < wanted) {
       chunk.lacks_last_newline = !chunk.bytes.empty() && chunk.bytes.back() != '\n';
       if (chunk.lacks_last_newline) chunk.bytes.push_back('\n');
       return !chunk.bytes.empty();
     }
-    std::size_t end = has_lines_ ? chunk.text().rfind('\n') + 1 : chunk.bytes.size();
-    if (record_end_) end = record_end_(chunk.text().substr(0, end));
+    std::size_t end = options_.has_lines ? chunk.text().rfind('\n') + 1 : chunk.bytes.size();
+    if (options_.record_end) end = options_.record_end(chunk.text().substr(0, end));
     if (end > 0) {
       carried_.append(chunk.bytes.begin() + end, chunk.bytes.size() - end);
       chunk.bytes.resize(end);

@@ -17,26 +17,26 @@ struct TextChunk {
 /// Throws if the text's lines end in CR alone.
 void require_line_feeds(Input& input);
 
-/// Cuts text into chunks of about a megabyte.
+struct ChunkOptions {
+  /// Given whole lines, returns how many of their bytes form whole records. Without it, a record is a line.
+  std::function<std::size_t(std::string_view lines)> record_end{};
+  bool has_lines = true;  ///< If not, `record_end` gets all bytes, and a chunk can end anywhere.
+  std::size_t size = 1 << 20;
+};
+
+/// Cuts text into chunks of whole records.
 class ChunkReader {
  public:
   static constexpr std::size_t kLongestRecord = std::size_t{256} << 20;
 
-  /// Given whole lines, returns how many of their bytes form whole records.
-  using RecordEnd = std::function<std::size_t(std::string_view lines)>;
-
-  /// Unless `has_lines`, `record_end` gets all bytes, and a chunk can end anywhere.
-  explicit ChunkReader(Input& input, RecordEnd record_end = {}, bool has_lines = true,
-                       std::size_t chunk_size = 1 << 20);
+  explicit ChunkReader(Input& input, ChunkOptions options = {});
 
   /// Returns false at the end of the input.
   bool next(TextChunk& chunk);
 
  private:
   Input& input_;
-  RecordEnd record_end_;
-  bool has_lines_;
-  std::size_t chunk_size_;
+  ChunkOptions options_;
   Column<char> carried_;
 };
 

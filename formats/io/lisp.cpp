@@ -1,6 +1,6 @@
 #include "formats/io/lisp.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <boost/locale/utf.hpp>

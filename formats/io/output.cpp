@@ -6,6 +6,7 @@
 #include <future>
 #include "formats/io/codec.h"
 #include "formats/io/output_file.h"
+#include "libanalysis/support/parallel.h"
 
 namespace profkit {
 
@@ -88,7 +89,7 @@ class Output::Pump {
     wait();
     if (busy_.empty()) busy_.extend(buffer.size());
     std::swap(buffer, busy_);
-    writing_ = std::async(std::launch::async, [this, size] { sink_->write({busy_.begin(), size}); });
+    writing_ = start_aside([this, size] { sink_->write({busy_.begin(), size}); });
   }
 
   void finish(std::string_view rest) {
@@ -125,6 +126,7 @@ Output::Output(Output&& other) noexcept = default;
 Output::~Output() = default;
 
 void Output::flush() {
+  stop_if_cancelled();
   pump_->start(buffer_, static_cast<std::size_t>(next_ - buffer_.begin()));
   next_ = buffer_.begin();
 }

@@ -1,6 +1,6 @@
 #include "formats/native/binary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/crc.h>
 #include <sys/auxv.h>
 

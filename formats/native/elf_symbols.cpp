@@ -1,6 +1,6 @@
 #include "formats/native/elf_symbols.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <map>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <filesystem>
 
 #include "formats/io/lines.h"
@@ -16,7 +16,7 @@ void read_list(const std::string& path, Take take) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
   try {
     Input input = Input::open(path);
-    ChunkReader chunks(input, {}, true, 1 << 16);
+    ChunkReader chunks(input, {.size = 1 << 16});
     for (TextChunk chunk; chunks.next(chunk);) {
       for (std::string_view text = chunk.text(); !text.empty();) {
         if (!take(take_until(text, '\n'))) return;

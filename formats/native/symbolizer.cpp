@@ -1,13 +1,13 @@
 #include "formats/native/symbolizer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
 #include "formats/native/debug_info.h"
 #include "formats/native/elf_symbols.h"
 #include "formats/native/unwind_table.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 
 namespace profkit {
 namespace {

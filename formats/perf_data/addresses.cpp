@@ -1,8 +1,8 @@
 #include "formats/perf_data/addresses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "formats/jit_symbol.h"
+#include "formats/common/jit_symbol.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
@@ -68,8 +68,7 @@ class FrameMaker {
     Mapping mapping{.object = object_,
                     .build_id = symbols_.strings.intern(code->build_id()),
                     .limit = ~std::uint64_t{0},
-                    .has_functions = locations_.problem.empty(),
-                    .has_offsets = true};
+                    .has_functions = locations_.problem.empty()};
     if (region != nullptr) {
       mapping.start = region->start;
       mapping.limit = region->end;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.h"
+#include "formats/common/format.h"
 #include "formats/perf_data/machine.h"
 
 namespace profkit::perf_data {

@@ -1,6 +1,6 @@
 #include "formats/perf_data/header.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <bit>

@@ -1,6 +1,6 @@
 #include "formats/perf_data/machine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/sysmacros.h>
 
 #include "libanalysis/support/text.h"

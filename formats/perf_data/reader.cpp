@@ -1,12 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/common/perf_events.h"
+#include "formats/common/stack_collector.h"
 #include "formats/perf_data/addresses.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_data/records.h"
 #include "formats/perf_data/sample.h"
-#include "formats/perf_script/events.h"
-#include "formats/stack_collector.h"
-#include "libanalysis/model/cut_off.h"
+#include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::perf_data {
@@ -28,7 +28,7 @@ class Reader {
     profile_.body = std::move(stacks_);
     const Column<StackId, StackId> resolved = addresses_.resolve(profile_, machine_.kernel(), options_, input_);
     for (StackId& stack : cut_off_) stack = resolved[stack];
-    mark_cut_off(profile_, cut_off_);
+    mark_truncated_stacks(profile_, cut_off_);
     merge_equal_samples(*profile_.stacks());
 
     const std::vector<Cost> totals = profile_.totals();
@@ -41,8 +41,8 @@ class Reader {
     if (const std::uint64_t lost = std::max(lost_records_, lost_samples_); lost > 0) {
       // A few in a thousand are within any sampled profile's noise.
       constexpr std::uint64_t kSamplesForEachLoss = 200;
-      if (lost > sample_count_ / kSamplesForEachLoss) profile_.metadata.add_comment(kIncompleteComment);
-      profile_.metadata.add_comment(fmt::format("perf lost {}", count_of(lost, "record")));
+      if (lost > sample_count_ / kSamplesForEachLoss) profile_.metadata.provenance.is_incomplete = true;
+      profile_.metadata.comments.push_back(fmt::format("perf lost {}", count_of(lost, "record")));
       input_.warn(0, profile_.metadata.comments.back() +
                          ", so costs are too low; record with a larger --mmap-pages or a lower -F");
     }

@@ -1,6 +1,6 @@
 #include "formats/perf_data/records.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 
@@ -48,9 +48,9 @@ class Stream {
   std::size_t used_ = 0;
 };
 
-class Reader {
+class RecordReader {
  public:
-  Reader(Input& input, Header& header, const TakeRecord& take) : input_(input), header_(header), take_(take) {}
+  RecordReader(Input& input, Header& header, const TakeRecord& take) : input_(input), header_(header), take_(take) {}
 
   /// `source` is at the start of the file.
   void read(Input& source, std::uint64_t start, std::uint64_t end) {
@@ -184,7 +184,7 @@ void read_records(Input& input, Header& header, const TakeRecord& take) {
   if (start.starts_with("2ELIFREP")) refuse("a recording in the other byte order");
   if (!start.starts_with("PERFILE2")) refuse("no PERFILE2 header, as before Linux 3.4");
   if (start.size() < kPipeHeaderSize) throw Error("the file is cut off: its header is incomplete");
-  Reader reader(input, header, take);
+  RecordReader reader(input, header, take);
   if (Fields(start.substr(8)).u64() == kPipeHeaderSize) return reader.read(input, kPipeHeaderSize, kNoEnd);
 
   // The build ids come after the records but are needed first, so this takes a file that can be read in any order.

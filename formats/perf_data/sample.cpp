@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "formats/perf_script/events.h"
+#include "formats/common/perf_events.h"
 
 namespace profkit::perf_data {
 namespace {

@@ -1,8 +1,8 @@
 #include "formats/perf_script/frame_resolver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "formats/jit_symbol.h"
+#include "formats/common/jit_symbol.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::perf_script {

@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "formats/common/stack_collector.h"
 #include "formats/perf_script/chunk_parser.h"
-#include "formats/stack_collector.h"
 #include "libanalysis/model/profile.h"
 
 namespace profkit::perf_script {

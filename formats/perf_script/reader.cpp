@@ -1,11 +1,12 @@
 #include <map>
 
-#include "formats/legend.h"
-#include "formats/perf_script/events.h"
+#include "formats/common/legend.h"
+#include "formats/common/perf_events.h"
+#include "formats/common/provenance_text.h"
+#include "formats/common/stack_collector.h"
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
-#include "formats/stack_collector.h"
-#include "libanalysis/model/cut_off.h"
+#include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
@@ -69,7 +70,7 @@ class Collector {
     samples_.widen(profile_.metrics.stored.size());
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
     events_.warn_of_outliers(profile_, input_);
-    if (!has_higher_limit_) mark_cut_off(profile_, full_stacks_);
+    if (!has_higher_limit_) mark_truncated_stacks(profile_, full_stacks_);
     resolver_.finish(*profile_.stacks(), input_);
     return std::move(profile_);
   }
@@ -143,7 +144,7 @@ class Collector {
       if (symbols.details(symbols.frames[id].function).kind != FunctionKind::kernel) ++user;
     }
     if (all == kDefaultLimit || user == kDefaultLimit) full_stacks_.push_back(stack);
-    has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kCutOffName;
+    has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kTruncationName;
   }
 
   Events::Id event_of(const HeaderLine& header) {
@@ -260,7 +261,7 @@ Profile read(Input& input, const ReadOptions& options) {
   for (std::size_t size = 1 << 14; !found && size <= kLongestPreamble; size *= 4) found = dialect_of(input.peek(size));
   const Dialect dialect = found.value_or(Dialect::full_headers);
 
-  ChunkReader chunks(input, [&](std::string_view lines) { return before_last_sample(lines, dialect); });
+  ChunkReader chunks(input, {.record_end = [&](std::string_view lines) { return before_last_sample(lines, dialect); }});
   Collector collector(input, options.detail);
   const std::vector<std::string> comments = first_comments(input);
   for (const std::string& comment : comments) {
@@ -268,9 +269,8 @@ Profile read(Input& input, const ReadOptions& options) {
   }
   run_in_order(options.threads, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
   Profile profile = std::move(collector).finish();
-  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment}) {
-    if (std::find(comments.begin(), comments.end(), "# " + std::string(mark)) != comments.end())
-      profile.metadata.add_comment(mark);
+  for (std::string_view comment : comments) {
+    if (take_prefix(comment, "# ")) read_provenance(comment, profile.metadata.provenance);
   }
   return profile;
 }

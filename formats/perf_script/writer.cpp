@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/legend.h"
+#include "formats/common/legend.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/perf_script/syntax.h"
 #include "libanalysis/model/event_name.h"
@@ -227,7 +227,8 @@ class Writer {
 
 }  // namespace
 
-void write(const Profile& profile, Output& output, const WriteOptions& /*options*/) {
+void write(const Subject& subject, Output& output, const WriteOptions& /*options*/) {
+  const Profile& profile = subject.profile;
   require_no_negative_costs(profile);
   const std::vector<Event> events = events_of(profile.metrics);
   const bool has_times = profile.first_time() != Sample::kNoTime;

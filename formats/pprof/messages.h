@@ -1,11 +1,12 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <protozero/pbf_message.hpp>
 
+#include "formats/common/id_table.h"
 #include "libanalysis/support/column.h"
 
 // Small helpers for reading protobuf messages.
@@ -57,34 +58,30 @@ template <typename Field, typename Visit>
   for (const char* at = bytes.data(); at != end;) visit(protozero::decode_varint(&at, end));
 }
 
-/// Values by a message's id. Ids mostly count up from 1, which needs no hashing.
+/// The messages of one kind, each of which must have an id of its own.
 template <typename Value>
-class ById {
+class Definitions {
  public:
-  explicit ById(std::string_view kind) : kind_(kind) {}
+  explicit Definitions(std::string_view kind) : kind_(kind) {}
 
   void add(std::uint64_t id, Value value) {
-    if (id - 1 < dense_.size() || sparse_.contains(id)) {
+    if (std::exchange(values_[id], value))
       throw Error(fmt::format("the {} id {} is used twice; were several profiles joined into one file?", kind_, id));
-    }
-    if (id - 1 == dense_.size()) {
-      dense_.push_back(value);
-    } else {
-      sparse_.emplace(id, value);
-    }
   }
-  const Value& operator[](std::uint64_t id) const { return id - 1 < dense_.size() ? dense_[id - 1] : find_sparse(id); }
+
+  const Value& operator[](std::uint64_t id) const {
+    const Value* const value = values_.find(id);
+    if (value == nullptr) fail_on(id);
+    return *value;
+  }
 
  private:
-  [[gnu::noinline]] const Value& find_sparse(std::uint64_t id) const {
-    const auto found = sparse_.find(id);
-    if (found == sparse_.end()) throw Error(fmt::format("there is no {} with the id {}", kind_, id));
-    return found->second;
+  [[noreturn]] void fail_on(std::uint64_t id) const {
+    throw Error(fmt::format("there is no {} with the id {}", kind_, id));
   }
 
   std::string_view kind_;
-  Column<Value> dense_;
-  absl::flat_hash_map<std::uint64_t, Value> sparse_;
+  IdTable<Value> values_;
 };
 
 }  // namespace profkit::pprof

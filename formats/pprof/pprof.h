@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.h"
+#include "formats/common/format.h"
 
 namespace profkit::pprof {
 
@@ -9,6 +9,6 @@ std::string name_for_address(const Mapping& mapping, std::uint64_t address);
 
 bool sniff(std::string_view head);
 Profile read(Input& input, const ReadOptions& options);
-void write(const Profile& profile, Output& output, const WriteOptions& options);
+void write(const Subject& subject, Output& output, const WriteOptions& options);
 
 }  // namespace profkit::pprof

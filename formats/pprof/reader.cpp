@@ -1,13 +1,14 @@
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
+#include "formats/common/provenance_text.h"
 #include "formats/pprof/drop_frames.h"
 #include "formats/pprof/messages.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
@@ -156,7 +157,7 @@ class Reader {
                   .inlined = index + 1 < lines_.size()};
       if (options_.detail.positions) {
         frame.mapping = mapping_id;
-        frame.position = {source.file, line_number(line[LineField::line]), address};
+        frame.position = {source.file, line_number(line[LineField::line]), mapping.to_object(address)};
         frame.is_folded = location[LocationField::is_folded] != 0;
         frame.column = line_number(line[LineField::column]);
       }
@@ -302,6 +303,7 @@ class Reader {
     }
     for (const std::uint64_t index : comments_) {
       std::string_view comment = text(index);
+      if (read_provenance(comment, metadata.provenance)) continue;
       std::vector<std::string>& list = take_prefix(comment, kPassComment) ? metadata.passes : metadata.comments;
       list.emplace_back(comment);
     }
@@ -319,9 +321,9 @@ class Reader {
   Symbols& symbols_ = profile_.symbols;
   StackTableBuilder stacks_;
   CostTable<Sample> samples_;
-  ById<MappingId> mappings_{"mapping"};
-  ById<Source> functions_{"function"};
-  ById<Location> locations_{"location"};
+  Definitions<MappingId> mappings_{"mapping"};
+  Definitions<Source> functions_{"function"};
+  Definitions<Location> locations_{"location"};
   Column<FrameId> location_frames_;
   TextMap<LabelSetId> label_sets_;
   std::size_t fetched_samples_ = 0;
@@ -332,7 +334,7 @@ class Reader {
 
 std::string name_for_address(const Mapping& mapping, std::uint64_t address) {
   const bool is_inside = mapping.start <= address && address < mapping.limit;
-  return fmt::format("{:#x}", is_inside ? address - mapping.start + mapping.file_offset : address);
+  return fmt::format("{:#x}", is_inside ? mapping.to_object(address) : address);
 }
 
 bool sniff(std::string_view head) {

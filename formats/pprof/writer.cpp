@@ -2,6 +2,7 @@
 
 #include <protozero/pbf_builder.hpp>
 
+#include "formats/common/provenance_text.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
 #include "libanalysis/model/same_metric.h"
@@ -114,8 +115,7 @@ class Writer {
   }
 
   std::uint64_t address_of(const Frame& frame) const {
-    const Mapping& mapping = symbols_.mappings[frame.mapping];
-    return frame.position.address + (mapping.has_offsets ? mapping.start - mapping.file_offset : 0);
+    return symbols_.mappings[frame.mapping].to_process(frame.position.address);
   }
 
   /// Whether its name says nothing that its address does not. In stripped code, a name joins many addresses.
@@ -226,7 +226,8 @@ class Writer {
     if (!period.name.empty()) add_type(ProfileField::period_type, period.name, one_period.unit);
     top_.add_int64(ProfileField::period, one_period.terms.front().factor);
     if (!metadata.doc_url.empty()) top_.add_uint64(ProfileField::doc_url, string(metadata.doc_url));
-    for (const std::string& comment : metadata.comments) top_.add_uint64(ProfileField::comment, string(comment));
+    for (const std::string& comment : comments_with_provenance(metadata))
+      top_.add_uint64(ProfileField::comment, string(comment));
     for (const std::string& pass : metadata.passes) {
       top_.add_uint64(ProfileField::comment, string(std::string(kPassComment) + pass));
     }
@@ -263,6 +264,6 @@ class Writer {
 
 }  // namespace
 
-void write(const Profile& profile, Output& output, const WriteOptions& /*options*/) { Writer(profile, output).write(); }
+void write(const Subject& subject, Output& output, const WriteOptions& /*options*/) { Writer(subject.profile, output).write(); }
 
 }  // namespace profkit::pprof

@@ -1,10 +1,10 @@
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <pugixml.hpp>
 
+#include "formats/common/stack_collector.h"
 #include "formats/io/lines.h"
-#include "formats/stack_collector.h"
 #include "formats/xctrace/xctrace.h"
 #include "libanalysis/support/text.h"
 
@@ -45,7 +45,7 @@ class Reader {
       const std::size_t end = text.rfind("</row>");
       return end == std::string_view::npos ? 0 : end + std::string_view("</row>").size();
     };
-    ChunkReader chunks(input_, after_last_row, false);
+    ChunkReader chunks(input_, {.record_end = after_last_row, .has_lines = false});
     bool is_whole = false;
     for (TextChunk chunk; chunks.next(chunk);) is_whole |= read_chunk(chunk.text());
     if (!is_whole) input_.report_cut_off(line_, fmt::format("</{}> is missing", kRoot));
@@ -162,10 +162,12 @@ class Reader {
         texts_.of(binary, [&] { return kept(binary.attribute("path").as_string(binary.attribute("name").value())); });
     const std::string_view file =
         texts_.of(source.child("path"), [&] { return kept(source.child("path").text().get()); });
+    const std::uint64_t load_address =
+        load_addresses_.of(binary, [&] { return binary.attribute("load-addr").as_ullong(); });
     return collector_.frame(
         {.function = {frame.attribute("name").as_string(frame.attribute("addr").value()), object, file},
          .line = source.attribute("line").as_uint(),
-         .address = frame.attribute("addr").as_ullong()});
+         .address = Mapping{.start = load_address}.to_object(frame.attribute("addr").as_ullong())});
   }
 
   std::string_view kept(std::string_view text) { return strings_[strings_.intern(text)]; }
@@ -180,6 +182,7 @@ class Reader {
   Values<Number> numbers_;
   Values<std::string_view> texts_;
   Values<ThreadText> threads_;
+  Values<std::uint64_t> load_addresses_;
   Values<FrameId> frames_;
   Values<StackId> stacks_;
   absl::flat_hash_map<std::tuple<const void*, Number, Number, Number>, LabelSetId> labels_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.h"
+#include "formats/common/format.h"
 
 namespace profkit::xctrace {
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "libanalysis/measure/group_arcs.h"
 #include "libanalysis/support/parallel.h"
 
 namespace profkit {
@@ -25,7 +26,7 @@ std::vector<std::vector<Step>> changed_calls(const Comparison& comparison, const
   const std::vector<Run>& runs = comparison.runs();
   std::vector<std::vector<GroupArc>> arcs(runs.size());
   for_each_index(runs.size(), [&](std::size_t run) {
-    arcs[run] = group_arcs(*runs[run].profile, runs[run].metric, comparison.matching().groups[run]);
+    arcs[run] = summed_arcs(*runs[run].profile, runs[run].metric, comparison.matching().groups[run]);
   });
   absl::flat_hash_map<std::pair<std::size_t, std::size_t>, double> changes;
   std::vector<double> entering;

@@ -1,8 +1,8 @@
 #include "libanalysis/diff/closures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/regex.h"
 
 namespace profkit {

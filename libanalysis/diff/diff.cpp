@@ -1,6 +1,6 @@
 #include "libanalysis/diff/diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -82,6 +82,7 @@ DiffReport Comparison::report() const {
   for (const Run& run : runs_) {
     ++(run.is_new ? report.new_runs : report.base_runs);
     if (run.is_new) report.new_scale += run.scale;
+    report.provenance.add(run.profile->metadata.provenance);
   }
   report.new_scale /= static_cast<double>(report.new_runs);
   for (const std::vector<Run>& runs : all_metrics()) {

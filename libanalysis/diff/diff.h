@@ -3,7 +3,7 @@
 #include "libanalysis/diff/matching.h"
 #include "libanalysis/diff/metric_pairs.h"
 #include "libanalysis/diff/runs.h"
-#include "libanalysis/reports/noise.h"
+#include "libanalysis/measure/noise.h"
 
 namespace profkit {
 
@@ -13,6 +13,7 @@ struct DiffOptions {
   GroupBy by = GroupBy::function;
   bool exact_names = false;
   bool normalize = false;  ///< Scale every run to the base's total.
+  bool operator==(const DiffOptions&) const = default;
 };
 
 /// What the report knows of the noise in its figures.
@@ -52,6 +53,7 @@ struct DiffReport {
   NoiseSource noise = NoiseSource::none;
   std::size_t base_runs = 0, new_runs = 0;
   std::size_t outliers = 0;  ///< Further runs, which the figures leave out.
+  Provenance provenance{};   ///< Of all runs.
   double new_scale = 1;      ///< The mean factor that normalising applied to the new runs.
 };
 

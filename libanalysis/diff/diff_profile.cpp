@@ -1,7 +1,7 @@
 #include "libanalysis/diff/diff_profile.h"
 
-#include "libanalysis/engines/expand.h"
-#include "libanalysis/engines/scale.h"
+#include "libanalysis/attribution/expand.h"
+#include "libanalysis/flow/scale.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/passes/pass.h"
 
@@ -83,7 +83,7 @@ Profile signed_profile(const Comparison& comparison) {
   return std::move(sum).finish();
 }
 
-Profile side_by_side_profile(const Comparison& comparison, bool needs_stacks) {
+SideBySide side_by_side(const Comparison& comparison, bool needs_stacks) {
   Metrics metrics;
   const Metric& metric = comparison.runs().front().metric;
   for (const char* name : {"base", "new"}) {
@@ -97,7 +97,7 @@ Profile side_by_side_profile(const Comparison& comparison, bool needs_stacks) {
     columns[comparison.runs()[index].is_new ? 1 : 0] = comparison.runs()[index].metric;
     sum.add(part_of(comparison, index, metrics, columns, 1, needs_stacks));
   }
-  return std::move(sum).finish();
+  return {std::move(sum).finish(), metrics.stored.front(), metrics.stored.back(), metric.name};
 }
 
 }  // namespace profkit

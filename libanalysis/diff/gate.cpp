@@ -1,6 +1,6 @@
 #include "libanalysis/diff/gate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -60,9 +60,9 @@ bool is_empty(const Run& run) {
 
 /// A pattern that keeps nothing of the new side leaves that part unchecked. One that drops nothing anywhere is a slip.
 std::string missed_selection(const std::vector<Run>& runs) {
-  for (const Miss& miss : runs.back().profile->metadata.misses) {
+  for (const Miss& miss : runs.back().profile->metadata.provenance.misses) {
     const auto has_missed = [&](const Run& run) {
-      const std::vector<Miss>& own = run.profile->metadata.misses;
+      const std::vector<Miss>& own = run.profile->metadata.provenance.misses;
       return (miss.would_keep && !run.is_new) || std::find(own.begin(), own.end(), miss) != own.end();
     };
     if (std::all_of(runs.begin(), runs.end(), has_missed))
@@ -161,7 +161,7 @@ Gate::Verdict Gate::check(const Comparison& comparison) const {
   if (!doubt.empty()) refuse(doubt);
   if (may_be_periods_and_counts(runs.front(), total)) refuse("the base seems to hold periods, and the new side counts");
   const auto is_incomplete = [](const Run& run) {
-    return run.is_new && run.profile->metadata.has_comment(kIncompleteComment);
+    return run.is_new && run.profile->metadata.provenance.is_incomplete;
   };
   if (std::any_of(runs.begin(), runs.end(), is_incomplete)) refuse("part of a new recording is missing");
   // Noise that could hide so much growth makes a limit meaningless.

@@ -46,9 +46,11 @@ Pass hiding(FunctionSet cheap, const Pass& threshold) {
 
 }  // namespace
 
-void run_passes_jointly(std::span<Profile> runs, std::size_t base_count, const std::vector<Pass>& passes,
-                        const DiffOptions& options, std::span<HeldLog> logs, unsigned threads) {
-  if (passes.empty()) return;
+void run_passes_jointly(std::span<Profile> runs, std::size_t base_count, std::span<const std::vector<Pass>> passes,
+                        const DiffOptions& options, std::span<HeldLog> logs) {
+  std::size_t steps = 0;
+  for (const std::vector<Pass>& own : passes) steps = std::max(steps, own.size());
+  if (steps == 0) return;
   const auto paired = [&](std::span<const Profile> all, const std::string& metric, const std::string& new_metric) {
     return runs_of(all.first(base_count), all.subspan(base_count), metric, new_metric);
   };
@@ -56,16 +58,22 @@ void run_passes_jointly(std::span<Profile> runs, std::size_t base_count, const s
   for (const Run& run : paired(runs, options.metric, options.new_metric)) metrics.push_back(stored_name(run));
 
   std::vector<std::vector<Pass>> own_passes(runs.size());
-  for (const Pass& pass : passes) {
-    if (!pass.threshold) {
-      for (std::vector<Pass>& own : own_passes) own.push_back(pass);
+  for (std::size_t step = 0; step < steps; ++step) {
+    const auto has_same_threshold = [&](const std::vector<Pass>& own) {
+      return step < own.size() && own[step].threshold && own[step].description == passes.front()[step].description;
+    };
+    if (!std::all_of(passes.begin(), passes.end(), has_same_threshold)) {
+      for (std::size_t run = 0; run < runs.size(); ++run) {
+        if (step < passes[run].size()) own_passes[run].push_back(passes[run][step]);
+      }
       continue;
     }
+    const Pass& pass = passes.front()[step];
     // A graph is estimated best with all passes at once, so the earlier ones are only tried out on copies.
     std::vector<Profile> copies;
     if (!own_passes.front().empty()) copies.assign(runs.begin(), runs.end());
     const auto try_out = [&](std::size_t run) { run_passes(copies[run], own_passes[run], {metrics[run]}); };
-    for_each_index(copies.size(), try_out, {}, threads);
+    for_each_index(copies.size(), try_out);
     const std::span<const Profile> so_far = copies.empty() ? runs : std::span(copies);
     const auto& [amount, metric] = *pass.threshold;
     std::vector<FunctionSet> cheap = cheap_everywhere(
@@ -74,7 +82,7 @@ void run_passes_jointly(std::span<Profile> runs, std::size_t base_count, const s
     for (std::size_t run = 0; run < runs.size(); ++run) own_passes[run].push_back(hiding(std::move(cheap[run]), pass));
   }
   const auto apply = [&](std::size_t run) { run_passes(runs[run], own_passes[run], {metrics[run], &logs[run]}); };
-  for_each_index(runs.size(), apply, {}, threads);
+  for_each_index(runs.size(), apply);
 }
 
 }  // namespace profkit

@@ -5,7 +5,7 @@
 #include "libanalysis/diff/build.h"
 #include "libanalysis/diff/closures.h"
 #include "libanalysis/diff/path_classes.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/parallel.h"
 
 namespace profkit {

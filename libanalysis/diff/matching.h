@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libanalysis/reports/group_costs.h"
+#include "libanalysis/measure/group_costs.h"
 
 namespace profkit {
 

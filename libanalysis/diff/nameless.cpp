@@ -15,7 +15,7 @@ struct Neighbours {
 std::vector<Neighbours> neighbours_in(const Build& build) {
   std::vector<Neighbours> result(build.units.size());
   for (std::size_t run = 0; run < build.runs.size(); ++run) {
-    for (const GroupArc& arc : group_arcs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run])) {
+    for (const GroupArc& arc : summed_arcs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run])) {
       result[row_of(arc.caller)].callees.push_back(static_cast<Index>(arc.callee));
       result[row_of(arc.callee)].callers.push_back(static_cast<Index>(arc.caller));
       if (run == 0) result[row_of(arc.callee)].calls += arc.calls;

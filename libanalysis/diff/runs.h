@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "libanalysis/diff/matching.h"
-#include "libanalysis/reports/noise.h"
+#include "libanalysis/measure/noise.h"
 
 namespace profkit {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <optional>
 
-#include "libanalysis/engines/network.h"
+#include "libanalysis/attribution/pending_graph.h"
 #include "libanalysis/engines/plan.h"
 #include "libanalysis/model/profile.h"
 
@@ -17,21 +17,15 @@ class Engine {
 
   /// The functions that the plans so far have left.
   virtual FunctionSet functions() const = 0;
-  /// Throws, with the reason, if the body cannot support the plan.
-  virtual void apply(const Plan& plan) = 0;
-  virtual void finish() = 0;
+  /// Returns whether it had to estimate. Throws, with the reason, if the body cannot support the plan.
+  virtual bool apply(const Plan& plan) = 0;
+  /// A copy of the state before finish(). Nothing for stacks.
+  virtual std::optional<PendingGraph> pending() = 0;
+  /// Returns whether it had to estimate where hidden cost belongs.
+  virtual bool finish() = 0;
 };
-
-/// A graph after all plans, just before its hidden nodes go and their cost has to be guessed at.
-struct PendingGraph {
-  const Profile& profile;
-  const NodeSet& hidden;
-  const Network& network;
-  const std::vector<Flows>& flows;  ///< For each stored metric.
-};
-using GraphObserver = std::function<void(const PendingGraph&)>;
 
 std::unique_ptr<Engine> make_stack_engine(Profile& profile);
-std::unique_ptr<Engine> make_graph_engine(Profile& profile, GraphObserver observer);
+std::unique_ptr<Engine> make_graph_engine(Profile& profile);
 
 }  // namespace profkit

@@ -1,49 +1,61 @@
-#include <optional>
-
-#include "libanalysis/engines/cut.h"
-#include "libanalysis/engines/eliminate.h"
+#include "libanalysis/attribution/eliminate.h"
+#include "libanalysis/attribution/filtered_graph.h"
+#include "libanalysis/attribution/self_calls.h"
 #include "libanalysis/engines/engine.h"
 #include "libanalysis/engines/overhead.h"
-#include "libanalysis/engines/self_calls.h"
+#include "libanalysis/flow/balance_check.h"
 
 namespace profkit {
 namespace {
 
-/// Nodes and arcs keep their numbers until the end, hidden ones too: one elimination guesses less than several in a
-/// row, and what is known about each arc carries over from plan to plan.
+template <typename Id>
+bool has_any(const Column<bool, Id>& set) {
+  return std::find(set.begin(), set.end(), true) != set.end();
+}
+
+/// Hidden nodes stay until the end, since one elimination guesses less than several in a row.
 class GraphEngine : public Engine {
  public:
-  GraphEngine(Profile& profile, GraphObserver observer)
-      : profile_(profile), graph_(*profile.graph()), observer_(std::move(observer)), hidden_(graph_.nodes.size()) {}
+  explicit GraphEngine(Profile& profile) : profile_(profile), graph_(*profile.graph()), hidden_(graph_.nodes.size()) {}
 
   FunctionSet functions() const override {
-    const NodeSet alive = living_nodes();
+    const NodeSet alive = filtered_ ? filtered_->living_nodes() : NodeSet(graph_.nodes.size(), true);
     FunctionSet present(profile_.symbols.functions().size());
     for (const NodeId node : graph_.nodes.ids()) present[graph_.nodes[node].function] |= alive[node] && !hidden_[node];
     return present;
   }
 
-  void apply(const Plan& plan) override {
-    std::visit([&](const auto& step) { run(step); }, plan);
+  bool apply(const Plan& plan) override {
+    return std::visit([&](const auto& step) { return run(step); }, plan);
   }
 
-  void finish() override {
-    if (observer_) observer_({profile_, hidden_, network(), flows()});
-    if (was_cut_) drop_rows_without_cost();
-    if (std::find(hidden_.begin(), hidden_.end(), true) != hidden_.end()) eliminate(profile_, hidden_);
-    if (std::find(joined_.begin(), joined_.end(), true) != joined_.end()) {
+  std::optional<PendingGraph> pending() override {
+    if (filtered_) return PendingGraph{graph_, hidden_, filtered_->network(), filtered_->costs()};
+    const Network network(graph_);
+    return PendingGraph{graph_, hidden_, network, network.measure(graph_)};
+  }
+
+  bool finish() override {
+    if (filtered_) filtered_->drop_dead_rows();
+    const BalanceCheck check(graph_);
+    const bool has_guessed = has_any(hidden_) && eliminate(profile_, hidden_);
+    check.require_same_balance(graph_, hidden_);
+    if (has_any(joined_)) {
       joined_.resize(profile_.symbols.functions().size());
       remove_self_calls(graph_, joined_);
     }
     replace_nodes(graph_, graph_.nodes);
+    check.require_same_total(graph_);
+    return has_guessed;
   }
 
  private:
-  void run(const Splice& plan) {
+  bool run(const Splice& plan) {
     for (const NodeId node : graph_.nodes.ids()) hidden_[node] |= plan.hidden[graph_.nodes[node].function];
+    return false;
   }
 
-  void run(const Relabel& plan) {
+  bool run(const Relabel& plan) {
     const std::size_t count = profile_.symbols.functions().size();
     const FunctionSet present = functions();
     Column<std::uint32_t, FunctionId> members(count);
@@ -61,94 +73,65 @@ class GraphEngine : public Engine {
       // One member may have called another, which no level records.
       if (members[node.function] > 1) node.level = Node::kAnyLevel;
     }
+    return false;
   }
 
-  void run(const FoldBelow& plan) { cut(plan.marked).fold_below(); }
-  void run(const Select& plan) { cut(plan.marked).select(plan.keep); }
+  bool run(const FoldBelow& plan) { return filter(visible_nodes_of(plan.marked), KeptStacks::up_to); }
+  bool run(const Select& plan) { return filter(visible_nodes_of(plan.marked), plan.keep); }
 
   /// No arc joins nodes of different processes or threads, so marking the others drops just them.
-  void run(const SelectLabels& plan) {
+  bool run(const SelectLabels& plan) {
     NodeSet others;
     for (const Node& node : graph_.nodes) others.push_back(!plan.kept[node.labels]);
-    cut(std::move(others)).select(Select::Keep::avoiding);
+    return filter(others, KeptStacks::avoiding);
   }
 
-  void run(const FoldRecursion& plan) {
+  bool run(const FoldRecursion& plan) {
     if (plan.through_others) throw Error("a call graph does not tell which calls lie between two of one function");
     joined_ = functions();
+    return false;
   }
 
-  void run(const SubtractOverhead& plan) {
-    if (was_cut_) throw Error("it needs the recorded call counts; give it before the passes that drop or prune");
+  bool run(const SubtractOverhead& plan) {
+    if (filtered_) throw Error("it needs the recorded call counts; give it before the passes that drop or prune");
+    const std::vector<Cost> before = profile_.totals();
     subtract_overhead(graph_, plan);
+    const bool has_changed = profile_.totals() != before;
+    profile_.metadata.provenance.has_estimated_total |= has_changed;
+    return has_changed;
   }
 
-  static void run(const Stitch& /*plan*/) { throw Error("a call graph has no stacks"); }
-  static void run(const SpliceInlined& /*plan*/) {
+  static bool run(const Stitch& /*plan*/) { throw Error("a call graph has no stacks"); }
+  static bool run(const SpliceInlined& /*plan*/) {
     throw Error("a call graph has no inlined frames: inlined code already counts for the function around it");
   }
-  static void run(const SelectTime& /*plan*/) { throw Error("a call graph has no times"); }
+  static bool run(const SelectTime& /*plan*/) { throw Error("a call graph has no times"); }
 
-  const Network& network() { return network_ ? *network_ : network_.emplace(graph_); }
-  std::vector<Flows>& flows() {
-    if (flows_.empty()) flows_ = network().measure(graph_);
-    return flows_;
-  }
-
-  Cut cut(NodeSet marked) {
-    was_cut_ = true;
-    return {graph_, network(), flows(), profile_.metrics.default_column(), std::move(marked)};
-  }
-  Cut cut(const FunctionSet& functions) {
-    NodeSet marked;
+  NodeSet visible_nodes_of(const FunctionSet& functions) const {
+    NodeSet nodes;
     for (const NodeId node : graph_.nodes.ids())
-      marked.push_back(functions[graph_.nodes[node].function] && !hidden_[node]);
-    return cut(std::move(marked));
+      nodes.push_back(functions[graph_.nodes[node].function] && !hidden_[node]);
+    return nodes;
   }
 
-  bool may_carry_cost(std::size_t edge) const {
-    const auto is_nonzero = [&](const Flows& flows) {
-      return flows.ranges[edge].low != 0 || flows.ranges[edge].high != 0;
-    };
-    return std::any_of(flows_.begin(), flows_.end(), is_nonzero);
-  }
-
-  NodeSet living_nodes() const {
-    NodeSet alive(graph_.nodes.size(), !was_cut_);
-    if (!was_cut_) return alive;
-    for (const NodeId node : graph_.nodes.ids()) alive[node] = may_carry_cost(network_->self_edge(node));
-    for (const std::size_t row : graph_.arcs.ids()) {
-      if (may_carry_cost(row)) alive[graph_.arcs[row].caller] = alive[graph_.arcs[row].callee] = true;
-    }
-    return alive;
-  }
-
-  /// A node that may have cost keeps a row, even where the estimate gives it none.
-  void drop_rows_without_cost() {
-    const NodeSet alive = living_nodes();
-    graph_.self.erase_if([&](std::size_t row) { return !any_cost(graph_.self.costs(row)); });
-    graph_.arcs.erase_if([&](std::size_t row) { return !any_cost(graph_.arcs.costs(row)); });
-    graph_.jumps.erase_if([&](const Jump& jump) { return !alive[jump.from] || !alive[jump.to]; });
-    for (const NodeId node : graph_.nodes.ids()) {
-      const auto is_open = [&](const Flows& flows) { return !flows.ranges[network_->self_edge(node)].is_exact(); };
-      if (alive[node]) graph_.self.add({node, std::any_of(flows_.begin(), flows_.end(), is_open)});
-    }
+  bool filter(const NodeSet& marked, KeptStacks kept) {
+    FilteredGraph& filtered = filtered_ ? *filtered_ : filtered_.emplace(profile_);
+    const BalanceCheck check(graph_);
+    const bool has_estimated = filtered.filter(marked, kept);
+    BalanceCheck::require_balance(filtered.network(), filtered.costs());
+    if (kept == KeptStacks::up_to) check.require_same_total(graph_);
+    return has_estimated;
   }
 
   Profile& profile_;
   Graph& graph_;
-  GraphObserver observer_;
   NodeSet hidden_;
   FunctionSet joined_;  // those that are not to call themselves
-  std::optional<Network> network_;
-  std::vector<Flows> flows_;
-  bool was_cut_ = false;
+  std::optional<FilteredGraph> filtered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_graph_engine(Profile& profile, GraphObserver observer) {
-  return std::make_unique<GraphEngine>(profile, std::move(observer));
-}
+std::unique_ptr<Engine> make_graph_engine(Profile& profile) { return std::make_unique<GraphEngine>(profile); }
 
 }  // namespace profkit

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <queue>
 
-#include "libanalysis/engines/balance.h"
-#include "libanalysis/engines/network.h"
+#include "libanalysis/flow/balance.h"
+#include "libanalysis/flow/network.h"
 
 namespace profkit {
 namespace {
@@ -122,8 +122,9 @@ void subtract_overhead(Graph& graph, const SubtractOverhead& plan) {
   for (const std::size_t edge : costs.ids()) {
     const auto [from, to] = network.edges()[edge];
     const Cost room = to == network.sink() || from == to ? 0 : std::max<Cost>(costs[edge], 0);
-    edges.push_back(
-        {from, to, room, cuts[edge] < static_cast<double>(room) ? static_cast<Cost>(std::max(cuts[edge], 0.0)) : room});
+    const double wanted = std::max(cuts[edge], 0.0);
+    const Cost cut = wanted < static_cast<double>(room) ? static_cast<Cost>(wanted) : room;
+    edges.push_back({.from = from, .to = to, .capacity = room, .flow = cut});
     excess[from] -= edges.back().flow;
     excess[to] += edges.back().flow;
   }
@@ -137,7 +138,7 @@ void subtract_overhead(Graph& graph, const SubtractOverhead& plan) {
   Column<double, NodeId> before(graph.nodes.size()), lost(graph.nodes.size());
   for (const std::size_t edge : costs.ids()) {
     const auto [from, to] = network.edges()[edge];
-    if (from == to || to == network.sink()) continue;
+    if (from == to || !network.is_node(to)) continue;
     before[static_cast<NodeId>(to)] += static_cast<double>(edges[edge].capacity);
     lost[static_cast<NodeId>(to)] += static_cast<double>(taken[edge]);
   }

@@ -3,6 +3,7 @@
 #include <limits>
 #include <variant>
 
+#include "libanalysis/attribution/graph_filter.h"
 #include "libanalysis/model/symbols.h"
 
 namespace profkit {
@@ -28,11 +29,7 @@ struct FoldBelow {
 
 /// Keeps some stacks and drops the cost of the others.
 struct Select {
-  enum class Keep {
-    through,   ///< Those with a marked function.
-    avoiding,  ///< Those without one.
-    from,      ///< Those with one, starting there.
-  };
+  using Keep = KeptStacks;  ///< Any but `up_to`, which is FoldBelow.
 
   FunctionSet marked;
   Keep keep = Keep::through;

@@ -12,11 +12,18 @@ class StackEngine : public Engine {
 
   FunctionSet functions() const override { return profile_.used_functions(); }
 
-  void apply(const Plan& plan) override {
+  bool apply(const Plan& plan) override {
+    has_stitched_ = false;
     std::visit([&](const auto& step) { run(step); }, plan);
+    return has_stitched_;
   }
 
-  void finish() override { merge_equal_samples(stacks_); }
+  std::optional<PendingGraph> pending() override { return std::nullopt; }
+
+  bool finish() override {
+    merge_equal_samples(stacks_);
+    return false;
+  }
 
  private:
   //   main            main
@@ -121,7 +128,10 @@ class StackEngine : public Engine {
     stacks_.table = std::move(table).finish();
   }
 
-  void run(const Stitch& /*plan*/) { stitch_stacks(profile_); }
+  void run(const Stitch& /*plan*/) {
+    has_stitched_ = stitch_stacks(profile_);
+    profile_.metadata.provenance.has_estimated_paths |= has_stitched_;
+  }
   static void run(const SubtractOverhead& /*plan*/) { throw Error("stacks have no call counts"); }
 
   bool is_same_function(FrameId a, FrameId b) const {
@@ -167,6 +177,7 @@ class StackEngine : public Engine {
   Profile& profile_;
   Symbols& symbols_;
   Stacks& stacks_;
+  bool has_stitched_ = false;
 };
 
 }  // namespace

@@ -2,19 +2,19 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "libanalysis/model/cut_off.h"
+#include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/support/buckets.h"
 
 namespace profkit {
 namespace {
 
 /// For each stack, how many of its frames are below the root `[cut off]`, that root counted too. 0 if it is complete.
-Column<std::uint32_t, StackId> cut_off_depths(const Profile& profile) {
+Column<std::uint32_t, StackId> truncated_depths(const Profile& profile) {
   const StackTable& table = profile.stacks()->table;
   Column<std::uint32_t, StackId> depths(1);
   for (const auto& [parent, frame] : std::span(table.begin() + 1, table.end())) {
     const bool is_cut = parent == StackId::none
-                            ? profile.symbols.name(profile.symbols.frames[frame].function) == kCutOffName
+                            ? profile.symbols.name(profile.symbols.frames[frame].function) == kTruncationName
                             : depths[parent] > 0;
     depths.push_back(is_cut ? depths[parent] + 1 : 0);
   }
@@ -25,7 +25,7 @@ Column<std::uint32_t, StackId> cut_off_depths(const Profile& profile) {
 class Stitcher {
  public:
   explicit Stitcher(Profile& profile)
-      : symbols_(profile.symbols), stacks_(*profile.stacks()), depths_(cut_off_depths(profile)) {
+      : symbols_(profile.symbols), stacks_(*profile.stacks()), depths_(truncated_depths(profile)) {
     const StackTable& table = stacks_.table;
     Column<bool, StackId> is_used(table.size());
     for (const Sample& sample : stacks_.samples) {
@@ -116,12 +116,12 @@ class Stitcher {
     Column<StackId, StackId> copies(stacks_.table.size());
     Column<FrameId> frames;
     std::vector<StackId> missing;
+    const auto is_copied = [&](StackId row) { return copies[row] != StackId::none; };
+    const auto copy_row = [&](StackId row) {
+      copies[row] = table.push(copies[stacks_.table[row].parent], stacks_.table[row].frame);
+    };
     const auto copy = [&](StackId stack) {
-      for (StackId at = stack; at != StackId::none && copies[at] == StackId::none; at = stacks_.table[at].parent)
-        missing.push_back(at);
-      for (; !missing.empty(); missing.pop_back())
-        copies[missing.back()] =
-            table.push(copies[stacks_.table[missing.back()].parent], stacks_.table[missing.back()].frame);
+      copy_missing_rows(stacks_.table, stack, missing, is_copied, copy_row);
       return copies[stack];
     };
     bool has_moved = false;
@@ -154,13 +154,13 @@ class Stitcher {
 
 }  // namespace
 
-void stitch_stacks(Profile& profile) {
+bool stitch_stacks(Profile& profile) {
   // A second round, on the stitched stacks, would attach more but is wrong far more often.
-  if (Stitcher(profile).run()) profile.metadata.add_comment(kEstimatedPathsComment);
+  return Stitcher(profile).run();
 }
 
-Cost cut_off_cost(const Profile& profile, const Metric& metric) {
-  const Column<std::uint32_t, StackId> depths = cut_off_depths(profile);
+Cost truncated_cost(const Profile& profile, const Metric& metric) {
+  const Column<std::uint32_t, StackId> depths = truncated_depths(profile);
   const CostTable<Sample>& samples = profile.stacks()->samples;
   Cost sum = 0;
   for (const std::size_t row : samples.ids()) {

@@ -6,9 +6,10 @@ namespace profkit {
 
 /// Gives cut-off stacks their outer frames back. A stack's outermost frames are looked for in the complete stacks, and
 /// it goes below the callers of its longest match if there is only one such chain of callers.
-void stitch_stacks(Profile& profile);
+/// Returns whether any stack moved.
+bool stitch_stacks(Profile& profile);
 
 /// The cost of the stacks that are cut off.
-Cost cut_off_cost(const Profile& profile, const Metric& metric);
+Cost truncated_cost(const Profile& profile, const Metric& metric);
 
 }  // namespace profkit

@@ -1,6 +1,6 @@
 #include "libanalysis/model/builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/support/text.h"
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "libanalysis/support/column.h"
 
@@ -101,6 +102,13 @@ class CostTable {
     return costs_.add_row();
   }
   void add(const Row& row, std::span<const Cost> costs) { add_costs(add(row), costs); }
+  /// Of all rows, for each metric.
+  std::vector<Cost> sums() const {
+    std::vector<Cost> result(width());
+    for (const std::size_t row : ids()) add_costs(result, costs(row));
+    return result;
+  }
+
   void widen(std::size_t width) { costs_.widen(width); }
 
   void scale(std::size_t metric, Cost factor) {

@@ -13,8 +13,12 @@ NodeId owner_of(const Arc& row) { return row.caller; }
 NodeId owner_of(const Jump& row) { return row.from; }
 
 auto order_of(const Position& p) { return std::tie(p.address, p.file, p.line); }
-auto order_of(const SelfCost& row) { return std::tuple_cat(order_of(row.position), std::tie(row.estimated)); }
-auto order_of(const Arc& row) { return std::tuple_cat(order_of(row.site), std::tie(row.callee, row.estimated)); }
+auto order_of(const SelfCost& row) {
+  return std::tuple_cat(order_of(row.position), std::tie(row.estimated, row.divided));
+}
+auto order_of(const Arc& row) {
+  return std::tuple_cat(order_of(row.site), std::tie(row.callee, row.estimated, row.divided));
+}
 auto order_of(const Jump& row) {
   return std::tuple_cat(order_of(row.source), order_of(row.target), std::tie(row.to, row.conditional));
 }
@@ -82,16 +86,22 @@ void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
   visit_node_references(graph, [&](NodeId node) { used[node] = true; });
   InternTable<Node, NodeId> distinct;
   Column<NodeId, NodeId> new_id(replacement.size());
+  Column<Node, NodeId> nodes;
   for (const NodeId node : replacement.ids()) {
-    if (used[node]) new_id[node] = distinct.intern(replacement[node]);
+    if (!used[node]) continue;
+    new_id[node] = distinct.intern(replacement[node].without_marks());
+    if (nodes.size() < distinct.size()) nodes.push_back(replacement[node]);
+    nodes[new_id[node]].add_marks_of(replacement[node]);
   }
   visit_node_references(graph, [&](NodeId& node) { node = new_id[node]; });
-  graph.nodes.clear();
-  graph.nodes.append(distinct.begin(), distinct.size());
+  graph.nodes = std::move(nodes);
 }
 
 void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost) {
   const auto cost_of = [&](std::size_t i) -> Cost& { return graph.self.costs(rows[i])[metric]; };
+  Cost sum = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) add_cost(sum, cost_of(i));
+  if (sum == cost) return;
   apportion(
       cost, rows.size(), [&](std::size_t i) { return std::abs(static_cast<double>(cost_of(i))); },
       [&](std::size_t i, Cost part) { cost_of(i) = part; });
@@ -107,6 +117,42 @@ CostMatrix entering_costs(const Graph& graph) {
     for (std::size_t metric = 0; metric < costs.size(); ++metric) add_cost(callee[metric], -costs[metric]);
   }
   return entering;
+}
+
+bool has_estimates(const Graph& graph) {
+  const auto is_estimated = [](const auto& row) { return row.estimated; };
+  const auto has_mark = [](const Node& node) { return node != node.without_marks(); };
+  return std::any_of(graph.nodes.begin(), graph.nodes.end(), has_mark) ||
+         std::any_of(graph.arcs.begin(), graph.arcs.end(), is_estimated) ||
+         std::any_of(graph.self.begin(), graph.self.end(), is_estimated);
+}
+
+bool has_divided_rows(const Graph& graph) {
+  const auto is_divided = [](const auto& row) { return row.divided; };
+  return std::any_of(graph.arcs.begin(), graph.arcs.end(), is_divided) ||
+         std::any_of(graph.self.begin(), graph.self.end(), is_divided);
+}
+
+NodeSet nodes_with_guessed_shares(const Graph& graph) {
+  NodeSet guessed(graph.nodes.size());
+  for (const SelfCost& row : graph.self) guessed[row.node] |= row.divided;
+  for (const Arc& arc : graph.arcs) guessed[arc.caller] |= arc.divided;
+  Column<std::uint32_t, FunctionId> node_counts;
+  for (const Node& node : graph.nodes) {
+    node_counts.resize(std::max(node_counts.size(), row_of(node.function) + 1));
+    ++node_counts[node.function];
+  }
+  for (const NodeId node : guessed.ids()) guessed[node] &= node_counts[graph.nodes[node].function] > 1;
+  return guessed;
+}
+
+FunctionSet directly_recursive_functions(const Graph& graph, std::size_t function_count) {
+  FunctionSet recursive(function_count);
+  for (const Arc& arc : graph.arcs) {
+    const FunctionId caller = graph.nodes[arc.caller].function;
+    recursive[caller] |= caller == graph.nodes[arc.callee].function;
+  }
+  return recursive;
 }
 
 }  // namespace profkit

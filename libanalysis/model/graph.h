@@ -15,14 +15,33 @@ struct Node {
   StringId context{};  ///< The nearest callers, as callgrind spells them: "caller'its_caller".
   LabelSetId labels{};
   bool is_estimated = false;  ///< A pass could only estimate how much passes through it.
+  // An estimate lists only the likeliest arcs. One can be missing from any node with the first of these marks to any
+  // with the second.
+  bool may_call_more = false;
+  bool may_have_more_callers = false;
+  bool may_be_root = false;  ///< How much entered the program here is an estimate, even if that is none.
+
+  static constexpr bool Node::*kMarks[] = {&Node::is_estimated, &Node::may_call_more, &Node::may_have_more_callers,
+                                           &Node::may_be_root};
+
+  Node without_marks() const { return {function, level, context, labels}; }
+  void add_marks_of(const Node& other) {
+    for (const auto mark : kMarks) this->*mark |= other.*mark;
+  }
+  /// Given what entered the program here.
+  bool has_estimated_entry(Cost entering) const { return may_be_root || (is_estimated && entering > 0); }
   bool operator==(const Node&) const = default;
 };
 
 using NodeSet = Column<bool, NodeId>;
 
+// A row is `estimated` if its function's figure is in doubt. It is `divided` if a guess only shared out an exact figure
+// among the lines and nodes of that function, which for an arc is the caller.
+
 struct SelfCost {
   NodeId node{};
   bool estimated = false;
+  bool divided = false;
   Position position{};
 };
 
@@ -35,6 +54,7 @@ struct Arc {
   std::uint64_t entry_address = 0;
   std::uint32_t entry_line = 0;
   bool estimated = false;
+  bool divided = false;
 };
 
 struct Jump {
@@ -62,8 +82,8 @@ struct Graph {
 /// Adds up the rows that differ only in their costs and counts, and sorts all rows by node and position.
 void compact_rows(Graph& graph);
 
-/// Moves each node's rows to the node that `replacement` describes for it, merging nodes that become equal.
-/// Nodes that no row mentions are dropped.
+/// Moves each node's rows to the node that `replacement` describes for it, merging nodes that then differ at most in
+/// their marks. Nodes that no row mentions are dropped.
 void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement);
 
 /// Makes these self rows add up to `cost` in one metric, in the proportions that they have.
@@ -72,5 +92,14 @@ void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_
 /// For each node and metric, what it spends beyond what its incoming arcs bring: the cost that entered there.
 /// It is negative where a recorder's arcs claim more than the callee spent.
 CostMatrix entering_costs(const Graph& graph);
+
+/// Whether any row or node has a mark, other than for being divided.
+bool has_estimates(const Graph& graph);
+bool has_divided_rows(const Graph& graph);
+
+/// The nodes whose divided rows may belong to another node of their function.
+NodeSet nodes_with_guessed_shares(const Graph& graph);
+
+FunctionSet directly_recursive_functions(const Graph& graph, std::size_t function_count);
 
 }  // namespace profkit

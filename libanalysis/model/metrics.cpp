@@ -1,6 +1,6 @@
 #include "libanalysis/model/metrics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/support/text.h"
 

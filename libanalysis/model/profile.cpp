@@ -1,18 +1,11 @@
 #include "libanalysis/model/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
-
-template <typename Row>
-std::vector<Cost> sum_rows(const CostTable<Row>& rows) {
-  std::vector<Cost> sums(rows.width());
-  for (const std::size_t row : rows.ids()) add_costs(sums, rows.costs(row));
-  return sums;
-}
 
 [[noreturn]] void throw_misfit() { throw Error("the profile's tables do not fit together"); }
 
@@ -61,7 +54,7 @@ void validate_body(const Graph& graph, const Symbols& symbols, std::vector<Cost>
 }  // namespace
 
 std::vector<Cost> Profile::totals() const {
-  return stacks() != nullptr ? sum_rows(stacks()->samples) : sum_rows(std::get<Graph>(body).self);
+  return stacks() != nullptr ? stacks()->samples.sums() : std::get<Graph>(body).self.sums();
 }
 
 Cost Profile::whole(const Metric& metric) const {
@@ -108,8 +101,9 @@ FunctionSet Profile::used_functions() const {
 
 std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
   const Graph* graph = profile.graph();
-  if (profile.metadata.has_comment(kEstimatedSelfComment)) return "the call paths and the self costs";
-  if (profile.metadata.has_comment(kEstimatedPathsComment)) return "the call paths";
+  const Provenance& provenance = profile.metadata.provenance;
+  if (provenance.has_estimated_self) return "the call paths and the self costs";
+  if (provenance.has_estimated_paths) return "the call paths";
   if (graph == nullptr) return {};
   const auto is_estimated = [](const auto& row) { return row.estimated; };
   const auto arcs = std::count_if(graph->arcs.begin(), graph->arcs.end(), is_estimated);
@@ -127,7 +121,7 @@ FunctionId no_stack_function(Symbols& symbols) {
 }
 
 FunctionId no_visible_caller_function(Symbols& symbols) {
-  return symbols.intern_function("", "", "[no visible caller]", {.kind = FunctionKind::label});
+  return symbols.intern_function("", "", kNoVisibleCallerName, {.kind = FunctionKind::label});
 }
 
 void validate(const Profile& profile) {

@@ -6,6 +6,7 @@
 
 #include "libanalysis/model/graph.h"
 #include "libanalysis/model/metrics.h"
+#include "libanalysis/model/provenance.h"
 #include "libanalysis/model/stacks.h"
 #include "libanalysis/model/symbols.h"
 
@@ -18,14 +19,6 @@ struct Period {
   std::string unit{};
 
   bool operator==(const Period&) const = default;
-};
-
-/// A pattern of a pass that drops cost, which matched nothing.
-struct Miss {
-  std::string pattern;
-  bool would_keep = false;  ///< Or else it would have dropped what it matched.
-
-  bool operator==(const Miss&) const = default;
 };
 
 /// What a profile says about itself. Zero and empty mean unknown.
@@ -41,22 +34,8 @@ struct Metadata {
   std::string drop_frames;  ///< pprof's patterns of frames to drop and to keep, for those that have no names yet.
   std::string keep_frames;
   std::string doc_url;
-  std::vector<Miss> misses;  ///< No file keeps them.
-
-  bool has_comment(std::string_view text) const {
-    return std::find(comments.begin(), comments.end(), text) != comments.end();
-  }
-  void add_comment(std::string_view text) {
-    if (!has_comment(text)) comments.emplace_back(text);
-  }
+  Provenance provenance;
 };
-
-// Comments that say how far a profile's stacks can be trusted. As comments they last in every format that has those.
-inline constexpr std::string_view kEstimatedPathsComment = "Call paths: estimated";
-inline constexpr std::string_view kEstimatedSelfComment = "Self costs: moved along estimated call paths";
-
-/// Says that some of the run's cost is missing.
-inline constexpr std::string_view kIncompleteComment = "Incomplete: part of the recording is missing";
 
 /// Which of a file's detail a job needs. Leaving some out changes no function's figures, and saves time and memory.
 struct Detail {
@@ -105,6 +84,8 @@ std::string describe_estimated_share(const Profile& profile, const Metric& metri
 
 /// The function that stands in for a missing stack, so that the sample keeps its cost.
 FunctionId no_stack_function(Symbols& symbols);
+
+inline constexpr std::string_view kNoVisibleCallerName = "[no visible caller]";
 
 /// The function that takes hidden cost when all its callers are hidden too.
 FunctionId no_visible_caller_function(Symbols& symbols);

@@ -10,7 +10,6 @@
 namespace profkit {
 namespace {
 
-/// Folded stacks may hold periods instead of counts. A fixed period shows as a large common divisor.
 Cost fixed_period(const CostTable<Sample>& samples) {
   constexpr std::size_t kEnoughStacks = 10;
   constexpr Cost kShortestPeriod = 50'000;
@@ -19,7 +18,6 @@ Cost fixed_period(const CostTable<Sample>& samples) {
   return samples.size() >= kEnoughStacks && divisor >= kShortestPeriod ? divisor : 1;
 }
 
-/// Emacs counts the ticks of a timer that can fire only at the kernel's slower pace, so a sample adds several.
 Cost ticks_per_sample(const CostTable<Sample>& samples) {
   constexpr Cost kTicksAtSlowestPace = 10;
   Cost least = kTicksAtSlowestPace;
@@ -27,6 +25,14 @@ Cost ticks_per_sample(const CostTable<Sample>& samples) {
     if (const Cost ticks = std::abs(samples.costs(row).front()); ticks > 0) least = std::min(least, ticks);
   }
   return least;
+}
+
+void infer_period(Profile& profile, Cost (*period_of)(const CostTable<Sample>&)) {
+  if (profile.metadata.period.amount != 0 || profile.stacks() == nullptr || profile.metrics.stored.empty()) return;
+  const Metric& metric = profile.metrics.stored.front();
+  if (metric.unit != kSamplesUnit) return;
+  const Cost amount = period_of(profile.stacks()->samples);
+  if (amount > 1) profile.metadata.period = {amount, metric.name, metric.unit};
 }
 
 /// Where every event made a sample, as with `perf record -c 1`, there was no chance in it.
@@ -116,14 +122,7 @@ Period period_for(const Profile& profile, const Metric& metric) {
   return {std::llround(static_cast<double>(metric.of(totals)) / samples), metric.name, metric.unit};
 }
 
-void infer_period(Profile& profile) {
-  const Metric& metric = profile.metrics.stored.front();
-  const std::string& format = profile.metadata.recorded_as;
-  if (profile.metadata.period.amount != 0 || profile.stacks() == nullptr || metric.unit != kSamplesUnit) return;
-  if (format != "folded" && format != "emacs") return;
-  const CostTable<Sample>& samples = profile.stacks()->samples;
-  const Cost amount = format == "emacs" ? ticks_per_sample(samples) : fixed_period(samples);
-  if (amount > 1) profile.metadata.period = {amount, metric.name, metric.unit};
-}
+void infer_period_from_divisor(Profile& profile) { infer_period(profile, fixed_period); }
+void infer_period_from_ticks(Profile& profile) { infer_period(profile, ticks_per_sample); }
 
 }  // namespace profkit

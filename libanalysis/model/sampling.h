@@ -41,7 +41,11 @@ bool is_same_rate(const std::optional<Rate>& a, const std::optional<Rate>& b);
 /// The period that says the same about `metric` in a file that holds no other metric.
 Period period_for(const Profile& profile, const Metric& metric);
 
-/// Folded stacks and Emacs do not say what one sample adds. This infers it from the counts, unless it is known.
-void infer_period(Profile& profile);
+// For files of one metric that do not say what a sample adds. Neither changes a period that is known.
+
+/// The counts may be sums of a fixed period, which then shows as a large common divisor.
+void infer_period_from_divisor(Profile& profile);
+/// The counts are ticks of a timer that can fire only at the kernel's slower pace, so that a sample adds several.
+void infer_period_from_ticks(Profile& profile);
 
 }  // namespace profkit

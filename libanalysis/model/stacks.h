@@ -41,6 +41,14 @@ inline void require_sane_depth(std::size_t frames) {
 /// The frames of a stack, outermost first.
 std::vector<FrameId> frames_of(const StackTable& table, StackId stack);
 
+/// Calls `copy(row)` for the rows of a stack that `is_copied` rejects, outermost first. `path` is scratch space.
+template <typename IsCopied, typename Copy>
+void copy_missing_rows(const StackTable& table, StackId stack, std::vector<StackId>& path, IsCopied is_copied,
+                       Copy copy) {
+  for (; stack != StackId::none && !is_copied(stack); stack = table[stack].parent) path.push_back(stack);
+  for (; !path.empty(); path.pop_back()) copy(path.back());
+}
+
 /// Builds a table in which equal stacks have one id.
 class StackTableBuilder {
  public:

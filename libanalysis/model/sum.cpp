@@ -9,7 +9,7 @@ namespace profkit {
 namespace {
 
 /// An object is loaded at another address in every process. All move to the first, or the sum would grow with each.
-using KnownMappings = std::map<std::tuple<ObjectId, StringId, StringId, std::uint64_t, std::uint64_t, bool>, MappingId>;
+using KnownMappings = std::map<std::tuple<ObjectId, StringId, StringId, std::uint64_t, std::uint64_t>, MappingId>;
 
 /// Copies one profile's symbols into another, and translates ids and costs.
 class Import {
@@ -23,7 +23,9 @@ class Import {
   LabelSetId operator()(LabelSetId id) const { return label_sets_[id]; }
   Position operator()(const Position& p) const { return {files_[p.file], p.line, p.address}; }
   Node operator()(const Node& n) const {
-    return {functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels], n.is_estimated};
+    Node node{functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels]};
+    node.add_marks_of(n);
+    return node;
   }
 
   void add(std::span<Cost> sums, std::span<const Cost> costs) const {
@@ -40,9 +42,8 @@ class Import {
       mapping.object = objects_[mapping.object];
       for (StringId* text : {&mapping.build_id, &mapping.debug_id, &mapping.debug_name, &mapping.debug_path})
         *text = strings_[*text];
-      const auto [entry, is_new] =
-          known.try_emplace({mapping.object, mapping.build_id, mapping.debug_id, mapping.limit - mapping.start,
-                             mapping.file_offset, mapping.has_offsets});
+      const auto [entry, is_new] = known.try_emplace(
+          {mapping.object, mapping.build_id, mapping.debug_id, mapping.limit - mapping.start, mapping.file_offset});
       if (is_new) entry->second = into.mappings.intern(mapping);
       mappings_.push_back(entry->second);
     }
@@ -53,10 +54,8 @@ class Import {
       functions_.push_back(into.intern_function({objects_[f.object], files_[f.file], strings_[f.name]}, details));
     }
     for (const Frame& f : from.frames) {
-      Frame copy{functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined, f.is_folded, f.column};
-      if (f.position.address != 0 && !from.mappings[f.mapping].has_offsets)
-        copy.position.address += into.mappings[copy.mapping].start - from.mappings[f.mapping].start;
-      frames_.push_back(into.frames.intern(copy));
+      frames_.push_back(into.frames.intern(
+          {functions_[f.function], mappings_[f.mapping], (*this)(f.position), f.inlined, f.is_folded, f.column}));
     }
     for (const LabelSet labels : from.label_sets) {
       std::vector<Label> copy;
@@ -83,9 +82,7 @@ void add_metadata(Metadata& sum, const Metadata& part) {
   if (sum.drop_frames != part.drop_frames || sum.keep_frames != part.keep_frames)
     sum.drop_frames = sum.keep_frames = "";
   if (sum.period.amount == 0 && sum.recorded_as == part.recorded_as) sum.period = part.period;
-  for (const std::string_view mark : {kEstimatedPathsComment, kEstimatedSelfComment, kIncompleteComment}) {
-    if (part.has_comment(mark)) sum.add_comment(mark);
-  }
+  sum.provenance.add(part.provenance);
   for (const std::string& pass : part.passes) {
     if (std::find(sum.passes.begin(), sum.passes.end(), pass) == sum.passes.end()) sum.passes.push_back(pass);
   }
@@ -169,7 +166,8 @@ class ProfileSum::State {
     for (const Node& node : part.nodes) nodes.push_back(nodes_.intern(import(node)));
     for (const std::size_t row : part.self.ids()) {
       const SelfCost& self = part.self[row];
-      import.add(graph_.self.add({nodes[self.node], self.estimated, import(self.position)}), part.self.costs(row));
+      import.add(graph_.self.add({nodes[self.node], self.estimated, self.divided, import(self.position)}),
+                 part.self.costs(row));
     }
     for (const std::size_t row : part.arcs.ids()) {
       Arc arc = part.arcs[row];

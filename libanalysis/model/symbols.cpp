@@ -52,6 +52,18 @@ FunctionId Symbols::intern_function(std::string_view object, std::string_view fi
   return intern_function({objects.intern(object), files.intern(file), strings.intern(name)}, details);
 }
 
+Column<StringId, ObjectId> Symbols::build_ids() const {
+  Column<StringId, ObjectId> ids(objects.size());
+  for (const Mapping& mapping : mappings) {
+    if (mapping.build_id != StringId::none) ids[mapping.object] = mapping.build_id;
+  }
+  for (const Mapping& mapping : mappings) {
+    if (mapping.build_id != StringId::none && mapping.build_id != ids[mapping.object])
+      ids[mapping.object] = StringId::none;
+  }
+  return ids;
+}
+
 Label Symbols::text_label(std::string_view key, std::string_view text) {
   return {.key = strings.intern(key), .text = strings.intern(text)};
 }

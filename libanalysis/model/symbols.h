@@ -43,6 +43,8 @@ struct FunctionDetails {
 struct Position {
   FileId file{};
   std::uint32_t line = 0;
+  /// Within the object, and so the same in every process. Only where the recording does not say where the object was
+  /// loaded is it the address in the process.
   std::uint64_t address = 0;
   auto operator<=>(const Position&) const = default;
 };
@@ -58,11 +60,19 @@ struct Mapping {
   bool has_files = false;
   bool has_lines = false;
   bool has_inlined_frames = false;
-  bool has_offsets = false;  ///< Its frames have offsets in the file as their addresses, so that processes share them.
+
   // What a symbol server needs in order to name its addresses.
   StringId debug_id{};
   StringId debug_name{};
   StringId debug_path{};
+  // An unknown address stays unknown.
+  std::uint64_t to_object(std::uint64_t in_process) const {
+    return in_process == 0 ? 0 : in_process - start + file_offset;
+  }
+  std::uint64_t to_process(std::uint64_t in_object) const {
+    return in_object == 0 ? 0 : in_object - file_offset + start;
+  }
+
   bool operator==(const Mapping&) const = default;
 };
 
@@ -139,6 +149,9 @@ class Symbols {
     return frames[inner].inlined && frames[inner].position.address == frames[outer].position.address &&
            functions_[frames[inner].function].object == functions_[frames[outer].function].object;
   }
+
+  /// Each object's build id. None if it is not known, or if the profile holds several builds under one path.
+  Column<StringId, ObjectId> build_ids() const;
 
   Label text_label(std::string_view key, std::string_view text);
   Label number_label(std::string_view key, std::int64_t number);

@@ -1,7 +1,8 @@
-#include "libanalysis/model/cut_off.h"
+#include "libanalysis/measure/group_costs.h"
+#include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/passes/passes.h"
-#include "libanalysis/reports/group_costs.h"
 #include "libanalysis/support/amount.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 
@@ -14,7 +15,7 @@ Pass show_only(const Selector& selector) {
   const auto plan = [=](const PassInput& input) {
     FunctionSet others = selector.match(input);
     // The frames that a cut-off stack lost may have been wanted ones.
-    for (const FunctionId id : others.ids()) others[id] = !others[id] && input.symbols.name(id) != kCutOffName;
+    for (const FunctionId id : others.ids()) others[id] = !others[id] && input.symbols.name(id) != kTruncationName;
     return Splice{std::move(others)};
   };
   return {selector.describe("show-only", Selector::Field::object), plan};
@@ -37,7 +38,11 @@ Pass threshold_in(std::string_view amount, const std::string& metric_name) {
     }
     return Splice{std::move(cheap)};
   };
-  return {.description = "--threshold " + std::string(amount), .plan = plan, .threshold = {{limit, metric_name}}};
+  const std::string value = (metric_name.empty() ? "" : metric_name + '=') + std::string(amount);
+  return {.description = "--threshold " + (metric_name.empty() ? value : shell_quoted(value)),
+          .plan = plan,
+          .depends_on_metric = metric_name.empty(),
+          .threshold = {{limit, metric_name}}};
 }
 
 Pass prune(const Selector& selector) {

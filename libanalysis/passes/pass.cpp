@@ -1,62 +1,116 @@
 #include "libanalysis/passes/pass.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/engines/stitch.h"
+#include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-bool drops_cost(const Plan& plan) {
-  return std::holds_alternative<Select>(plan) || std::holds_alternative<SelectLabels>(plan) ||
-         std::holds_alternative<SelectTime>(plan) || std::holds_alternative<SubtractOverhead>(plan);
+template <typename... Kinds>
+bool is_any_of(const Plan& plan) {
+  return (std::holds_alternative<Kinds>(plan) || ...);
 }
 
-void record_misses(const std::vector<std::string>& patterns, const Plan& plan, Metadata& metadata) {
-  const Select* const select = std::get_if<Select>(&plan);
-  const bool would_keep = select == nullptr || select->keep != Select::Keep::avoiding;
-  for (const std::string& pattern : patterns) metadata.misses.push_back({pattern, would_keep});
-}
+class PassRunner {
+ public:
+  PassRunner(Profile& profile, const PassOptions& options)
+      : profile_(profile),
+        provenance_(profile.metadata.provenance),
+        log_(*options.log),
+        metric_(profile.metrics.find(options.metric)),
+        first_time_(profile.first_time()),
+        engine_(profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile)) {}
+
+  void run(const Pass& pass) {
+    std::vector<std::string> misses;
+    PassInput input{profile_.symbols, engine_->functions(), profile_, metric_, first_time_, log_, misses};
+    const Plan plan = pass.plan(input);
+    if (is_any_of<Select, SelectLabels, SelectTime, SubtractOverhead>(plan)) {
+      record_misses(misses, plan);
+      drop_cost(pass, plan);
+    } else if (is_any_of<Stitch>(plan) && profile_.stacks() != nullptr) {
+      stitch(pass, plan);
+    } else {
+      apply(pass, plan);
+    }
+    if (is_any_of<Splice>(plan)) hiding_passes_.push_back(pass.description);
+    profile_.metadata.passes.push_back(pass.description);
+  }
+
+  std::optional<PendingGraph> pending() { return engine_->pending(); }
+
+  void finish() {
+    if (engine_->finish()) {
+      for (const std::string& pass : hiding_passes_) provenance_.blame(pass);
+    }
+    const std::string share = describe_estimated_share(profile_, metric_);
+    if (!share.empty()) log_.note("estimated, as the recording does not tell: " + share);
+  }
+
+ private:
+  void apply(const Pass& pass, const Plan& plan) {
+    if (engine_->apply(plan)) provenance_.blame(pass.description);
+    if (!provenance_.has_estimated_paths || !is_any_of<Splice, SpliceInlined, FoldBelow, Select>(plan)) return;
+    provenance_.has_estimated_self = true;
+    provenance_.has_estimated_total |= is_any_of<Select>(plan);
+    provenance_.blame(pass.description);
+  }
+
+  void drop_cost(const Pass& pass, const Plan& plan) {
+    const Cost before = profile_.total(metric_);
+    const bool was_estimated = provenance_.has_estimated_total;
+    apply(pass, plan);
+    // A graph of estimated paths knows nothing of that itself.
+    provenance_.has_estimated_total |= was_estimated && provenance_.has_estimated_paths;
+    const Cost dropped = before - profile_.total(metric_);
+    log_.note(fmt::format("{} drops {}{} of {}{} {} ({})", pass.description,
+                          was_estimated || provenance_.has_estimated_total ? "~" : "", with_commas(dropped),
+                          was_estimated ? "~" : "", with_commas(before), metric_.name, percent(dropped, before)));
+  }
+
+  void stitch(const Pass& pass, const Plan& plan) {
+    const Cost before = truncated_cost(profile_, metric_);
+    apply(pass, plan);
+    const Cost attached = before - truncated_cost(profile_, metric_);
+    log_.note(
+        fmt::format("--stitch attaches {} of {} cut-off {}", with_commas(attached), with_commas(before), metric_.name));
+  }
+
+  void record_misses(const std::vector<std::string>& patterns, const Plan& plan) {
+    const Select* const select = std::get_if<Select>(&plan);
+    const bool would_keep = select == nullptr || select->keep != Select::Keep::avoiding;
+    for (const std::string& pattern : patterns) provenance_.misses.push_back({pattern, would_keep});
+  }
+
+  Profile& profile_;
+  Provenance& provenance_;
+  Log& log_;
+  Metric metric_;
+  std::int64_t first_time_;
+  std::unique_ptr<Engine> engine_;
+  std::vector<std::string> hiding_passes_;
+};
 
 }  // namespace
 
-void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
-  if (passes.empty() && !options.observer) return;
-  const Metric metric = profile.metrics.find(options.metric);
-  const std::int64_t first_time = profile.first_time();
-  const std::unique_ptr<Engine> engine =
-      profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile, options.observer);
+PassResult run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
+  PassResult result;
+  if (passes.empty() && !options.keeps_pending_graph) return result;
+  PassRunner runner(profile, options);
   for (const Pass& pass : passes) {
+    stop_if_cancelled();
     try {
-      std::vector<std::string> misses;
-      PassInput input{profile.symbols, engine->functions(), profile, metric, first_time, *options.log, misses};
-      const Plan plan = pass.plan(input);
-      if (drops_cost(plan)) record_misses(misses, plan, profile.metadata);
-      const Cost before = drops_cost(plan) ? profile.total(metric) : 0;
-      const bool stitches = std::holds_alternative<Stitch>(plan) && profile.stacks() != nullptr;
-      const Cost cut_off = stitches ? cut_off_cost(profile, metric) : 0;
-      engine->apply(plan);
-      if (stitches) {
-        options.log->note(fmt::format("--stitch attaches {} of {} cut-off {}",
-                                      with_commas(cut_off - cut_off_cost(profile, metric)), with_commas(cut_off),
-                                      metric.name));
-      } else if (profile.metadata.has_comment(kEstimatedPathsComment) && !std::holds_alternative<Relabel>(plan))
-        profile.metadata.add_comment(kEstimatedSelfComment);
-      if (drops_cost(plan)) {
-        const Cost dropped = before - profile.total(metric);
-        options.log->note(fmt::format("{} drops {} of {} {} ({})", pass.description, with_commas(dropped),
-                                      with_commas(before), metric.name, percent(dropped, before)));
-      }
+      runner.run(pass);
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", pass.description, error.what()));
     }
-    profile.metadata.passes.push_back(pass.description);
   }
-  engine->finish();
-  if (const std::string share = describe_estimated_share(profile, metric); !share.empty()) {
-    options.log->note("estimated, as the recording does not tell: " + share);
-  }
+  if (options.keeps_pending_graph) result.pending = runner.pending();
+  runner.finish();
+  return result;
 }
 
 Detail needed_detail(const std::vector<Pass>& passes) {

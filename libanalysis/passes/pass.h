@@ -27,7 +27,8 @@ struct Pass {
   std::string description;  ///< As command-line options.
   std::function<Plan(PassInput&)> plan;
   Detail needs = kFunctionsOnly;
-  bool is_guess = false;  ///< No bounds hold after it.
+  bool depends_on_metric = false;  ///< On the one that the passes go by.
+  bool is_guess = false;           ///< No bounds hold after it.
 
   struct Threshold {
     Amount amount;
@@ -40,12 +41,17 @@ struct Pass {
 struct PassOptions {
   std::string metric{};  ///< The one that thresholds and notes go by. Empty for the profile's default.
   Log* log = &Log::silent();
-  GraphObserver observer{};  ///< Not called for stacks.
+  bool keeps_pending_graph = false;
+};
+
+struct PassResult {
+  /// If it was asked for, and the profile is a graph.
+  std::optional<PendingGraph> pending{};
 };
 
 /// Applies the passes in order and records them in the profile. It notes how much cost they dropped or estimated.
 /// If a pass throws, the profile is of no further use.
-void run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options = {});
+PassResult run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options = {});
 
 /// The detail that a profile must be read with for these passes.
 Detail needed_detail(const std::vector<Pass>& passes);

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/passes/rules.h"
 #include "libanalysis/support/error.h"
 #include "libanalysis/support/text.h"

@@ -1,6 +1,6 @@
 #include "libanalysis/passes/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libanalysis/support/error.h"
 #include "libanalysis/support/text.h"

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "libanalysis/model/symbols.h"
+
 namespace profkit {
 
-/// An option and its value, from the command line or from rules.
+/// A script's own code, in place of a pattern or of a rule for names.
+struct Callback {
+  std::function<bool(const FunctionView&)> accepts{};
+  std::function<std::string(const FunctionView&)> new_name{};
+};
+
+/// An option and its value, from the command line, from rules or from a script.
 struct Setting {
   std::string option;  ///< Without the dashes.
   std::string value{};
-  std::string origin{};  ///< "FILE:LINE", if it is from a file.
+  std::string origin{};                        ///< "FILE:LINE", if it is from a file.
+  std::shared_ptr<const Callback> callback{};  ///< The value then only names it.
+  bool is_alternative = false;  ///< It adds to what the option before it matches, even for --focus and --root-at.
+
+  bool operator==(const Setting&) const = default;
 };
 
 /// The one option that is no pass and yet may stand in rules. It is for diff alone.

@@ -1,6 +1,6 @@
 #include "libanalysis/passes/selector.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include "libanalysis/support/regex.h"
@@ -9,6 +9,7 @@
 namespace profkit {
 namespace {
 
+constexpr std::string_view kExactMark = "(?exactly)";  // no regular expression can begin so
 constexpr std::string_view kFieldNames[] = {"object", "function", "file", "kind"};
 
 /// A function's text in one field, and a small number that all functions with that text share.
@@ -21,6 +22,24 @@ std::pair<std::string_view, std::size_t> field_of(const Symbols& symbols, Functi
 }
 
 }  // namespace
+
+std::string exact_pattern(const FunctionView& function) {
+  return fmt::format("{}{}|{}|{}", kExactMark, percent_encoded(function.object, "|"),
+                     percent_encoded(function.file, "|"), function.name);
+}
+
+std::function<bool(const FunctionView&)> parse_exact_pattern(std::string_view pattern) {
+  if (!take_prefix(pattern, kExactMark)) return {};
+  if (std::count(pattern.begin(), pattern.end(), '|') < 2)
+    throw Error(fmt::format("{} must be followed by OBJECT|FILE|NAME", kExactMark));
+  const std::string object = percent_decoded(take_until(pattern, '|'));
+  const std::string file = percent_decoded(take_until(pattern, '|'));
+  return [object, file, name = std::string(pattern)](const FunctionView& function) {
+    return function.name == name && function.object == object && function.file == file;
+  };
+}
+
+Selector Selector::exactly(const FunctionView& function) { return functions(exact_pattern(function)); }
 
 Selector Selector::objects(std::string_view globs) {
   Selector selector;
@@ -38,8 +57,10 @@ Selector Selector::objects(std::string_view globs) {
 
 Selector Selector::functions(std::string_view regex) {
   Selector selector;
-  const auto matches = [compiled = Regex(regex)](std::string_view name) { return compiled.is_in(name); };
-  selector.patterns_.push_back({Field::function, std::string(regex), matches});
+  Pattern& pattern = selector.patterns_.emplace_back(Pattern{Field::function, std::string(regex)});
+  pattern.accepts = parse_exact_pattern(regex);
+  if (!pattern.accepts)
+    pattern.matches = [compiled = Regex(regex)](std::string_view name) { return compiled.is_in(name); };
   return selector;
 }
 

@@ -8,6 +8,11 @@
 
 namespace profkit {
 
+/// What stands for exactly one function where a regular expression may: "(?exactly)OBJECT|FILE|NAME".
+std::string exact_pattern(const FunctionView& function);
+/// The test for that function. Empty if the pattern is not of this form.
+std::function<bool(const FunctionView&)> parse_exact_pattern(std::string_view pattern);
+
 /// Picks functions: those that any of its patterns matches. A bad pattern throws when the selector is made.
 class Selector {
  public:
@@ -16,8 +21,10 @@ class Selector {
   /// Comma-separated globs on an object's base name, or on its path if they hold a '/'.
   /// "libuno.so" also matches "libuno.so.3".
   static Selector objects(std::string_view globs);
-  /// A regular expression (RE2) that is searched for in the name.
+  /// A regular expression (RE2) that is searched for in the name, or an exact_pattern().
   static Selector functions(std::string_view regex);
+  /// Only the function with this object, file and name.
+  static Selector exactly(const FunctionView& function);
   /// A glob on the source file's path, or on any part of it that follows a '/'.
   static Selector files(std::string_view glob);
   /// Comma-separated: native, kernel, interpreted, label.

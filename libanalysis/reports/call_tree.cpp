@@ -3,7 +3,7 @@
 #include <cmath>
 #include <queue>
 
-#include "libanalysis/engines/expand.h"
+#include "libanalysis/attribution/expand.h"
 
 namespace profkit {
 namespace {
@@ -180,7 +180,8 @@ class TreeBuilder {
 
 CallTree tree_of_stacks(const Profile& profile, const TreeOptions& options) {
   CallTree tree = TreeBuilder(profile, options).run();
-  tree.is_estimated = profile.metadata.has_comment(kEstimatedPathsComment);
+  tree.is_estimated = profile.metadata.provenance.has_estimated_paths;
+  tree.is_self_estimated = profile.metadata.provenance.has_estimated_self;
   return tree;
 }
 

@@ -36,6 +36,7 @@ struct CallTree {
   CostPair total;
   double weight = 0;
   bool is_estimated = false;
+  bool is_self_estimated = false;  ///< Even the functions' own costs, which are the roots of an inverted tree.
 };
 
 /// A graph is expanded first.

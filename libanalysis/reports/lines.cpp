@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "libanalysis/reports/group_costs.h"
-#include "libanalysis/reports/once_per_stack.h"
-#include "libanalysis/support/digraph.h"
+#include "libanalysis/measure/group_costs.h"
+#include "libanalysis/measure/once_per_stack.h"
+#include "libanalysis/model/call_cycles.h"
 
 namespace profkit {
 namespace {
@@ -53,47 +53,65 @@ void add_costs_in(const Stacks& stacks, const Profile& profile, const Metric& me
   }
 }
 
+/// What decides whether a line of a function can count a stack twice.
+struct Nesting {
+  bool may_nest = false;
+  bool lacks_levels = false;
+  bool has_unlisted_calls = false;  ///< A line may call more than its rows say.
+  std::vector<std::size_t> recursive_lines{};
+};
+
 /// Only a line from which its function can be entered again may count a stack twice. If there is one such line, all
 /// nested activations lie within its outermost calls.
+void count_stacks_once(Nesting& nesting, const GroupCost& function, const Column<Cost>& outermost, Lines& lines) {
+  sort_unique(nesting.recursive_lines);
+  const bool is_only_line = nesting.recursive_lines.size() == 1 && !nesting.has_unlisted_calls;
+  for (const std::size_t index : nesting.recursive_lines) {
+    LineCost& line = lines.all[index];
+    const bool is_known =
+        !nesting.lacks_levels && outermost[index] != 0 && (is_only_line || outermost[index] == line.inclusive);
+    line.inclusive = is_known ? outermost[index] : std::min(line.inclusive, function.inclusive);
+    line.is_estimated |= !is_known;
+  }
+}
+
 void add_costs_in(const Graph& graph, const Profile& profile, const Metric& metric, Lines& lines) {
-  std::map<std::size_t, Cost> outermost;
-  const auto add = [&](NodeId node, const Position& position, Cost cost, bool is_estimated) {
+  Column<Cost> outermost;
+  std::map<FunctionId, Nesting> nestings;
+  const auto add = [&](NodeId node, const Position& position, Cost cost, const auto& row) {
     const std::size_t index = lines.index_of(graph.nodes[node].function, position);
     if (index == kNoKey) return index;
+    outermost.resize(lines.all.size());
     add_cost(lines.all[index].inclusive, cost);
-    lines.all[index].is_estimated |= is_estimated;
+    lines.all[index].is_estimated |= row.estimated || row.divided;
     if (graph.nodes[node].level == Node::kOutermost) add_cost(outermost[index], cost);
+    Nesting& nesting = nestings[graph.nodes[node].function];
+    nesting.may_nest |= graph.nodes[node].level != Node::kOutermost;
+    nesting.lacks_levels |= graph.nodes[node].level == Node::kAnyLevel;
+    nesting.has_unlisted_calls |= graph.nodes[node].may_call_more || row.divided;
     return index;
   };
   for (const std::size_t row : graph.self.ids()) {
     const Cost cost = metric.of(graph.self.costs(row));
-    const std::size_t index = add(graph.self[row].node, graph.self[row].position, cost, graph.self[row].estimated);
+    const std::size_t index = add(graph.self[row].node, graph.self[row].position, cost, graph.self[row]);
     if (index != kNoKey) add_cost(lines.all[index].self, cost);
   }
-  std::vector<Digraph::Edge> edges;
-  FunctionSet may_nest(profile.symbols.functions().size());
-  for (const Arc& arc : graph.arcs)
-    edges.emplace_back(row_of(graph.nodes[arc.caller].function), row_of(graph.nodes[arc.callee].function));
-  for (const Node& node : graph.nodes) may_nest[node.function] |= node.level != Node::kOutermost;
-  const Column<std::uint32_t> cycle = Digraph(may_nest.size(), edges).components();
-  std::map<FunctionId, std::vector<std::size_t>> recursive_lines;
+
+  const Groups functions = make_groups(profile.symbols);
+  const CallCycles cycles(graph, functions);
   for (const std::size_t row : graph.arcs.ids()) {
-    const std::size_t index =
-        add(graph.arcs[row].caller, graph.arcs[row].site, metric.of(graph.arcs.costs(row)), graph.arcs[row].estimated);
-    const auto function = static_cast<FunctionId>(edges[row].first);
-    if (index != kNoKey && may_nest[function] && cycle[edges[row].first] == cycle[edges[row].second])
-      recursive_lines[function].push_back(index);
+    const Arc& arc = graph.arcs[row];
+    const std::size_t index = add(arc.caller, arc.site, metric.of(graph.arcs.costs(row)), arc);
+    const FunctionId caller = graph.nodes[arc.caller].function;
+    if (index != kNoKey && cycles.are_joined(functions.of[caller], functions.of[graph.nodes[arc.callee].function]))
+      nestings[caller].recursive_lines.push_back(index);
   }
-  const GroupCosts costs = group_costs(profile, metric, make_groups(profile.symbols));
-  for (auto& [function, indexes] : recursive_lines) {
-    sort_unique(indexes);
-    for (const std::size_t index : indexes) {
-      LineCost& line = lines.all[index];
-      const bool is_known = outermost.contains(index) && (indexes.size() == 1 || outermost[index] == line.inclusive);
-      line.inclusive =
-          is_known ? outermost[index] : std::min(line.inclusive, costs[static_cast<Groups::Id>(function)].inclusive);
-      line.is_estimated |= !is_known;
-    }
+  const GroupCosts costs = group_costs(profile, metric, functions);
+  for (auto& [function, nesting] : nestings) {
+    if (nesting.may_nest) count_stacks_once(nesting, costs[functions.of[function]], outermost, lines);
+  }
+  for (LineCost& line : lines.all) {
+    if (line.is_estimated && line.self > 0) line.inclusive = std::max(line.inclusive, line.self);
   }
 }
 
@@ -103,6 +121,7 @@ std::vector<LineCost> line_costs(const Profile& profile, const Metric& metric,
                                  const std::vector<FunctionId>& functions) {
   Lines lines(profile.symbols, functions);
   std::visit([&](const auto& body) { add_costs_in(body, profile, metric, lines); }, profile.body);
+  for (LineCost& line : lines.all) line.is_estimated |= profile.metadata.provenance.has_estimated_paths;
   return lines.sorted();
 }
 

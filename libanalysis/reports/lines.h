@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "libanalysis/model/profile.h"
@@ -13,6 +14,18 @@ struct LineCost {
   Cost self = 0;
   Cost inclusive = 0;  ///< With what is called from it, and each stack counted once.
   bool is_estimated = false;
+};
+
+/// As much of a source file as is wanted.
+struct SourceFile {
+  std::optional<std::string> path{};   ///< Where it was found.
+  std::vector<std::string> lines{""};  ///< By number, and so with an empty first one.
+};
+
+/// Lines with their cost, and the files that they are in.
+struct Annotation {
+  std::vector<LineCost> lines;
+  std::map<FileId, SourceFile> sources{};
 };
 
 /// The lines of these functions that have cost, by function as given, then by file with its own first, then by number.

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "libanalysis/model/sampling.h"
+
 namespace profkit {
 namespace {
 
@@ -19,6 +21,8 @@ Overview overview(const Profile& profile) {
   Overview result{.estimated = describe_estimated_share(profile, default_metric)};
   for (const Metric& metric : profile.metrics.all()) {
     result.totals.push_back({metric, metric.of(totals), metric.name == default_metric.name});
+    if (const std::optional<Sampling> sampling = sampling_of(profile, metric))
+      result.totals.back().samples = static_cast<double>(sampling->counts.of(totals)) / sampling->per_sample;
   }
 
   const FunctionSet functions = profile.used_functions();
@@ -29,6 +33,11 @@ Overview overview(const Profile& profile) {
     files[symbols.functions()[id].file] |= functions[id];
   }
   objects[ObjectId::none] = files[FileId::none] = false;
+  const Column<StringId, ObjectId> build_ids = symbols.build_ids();
+  for (const ObjectId id : objects.ids()) {
+    if (objects[id] && build_ids[id] != StringId::none)
+      result.build_ids.emplace_back(symbols.objects[id], symbols.strings[build_ids[id]]);
+  }
   result.counts = {
       {"functions", count_marked(functions)}, {"objects", count_marked(objects)}, {"files", count_marked(files)}};
 

@@ -13,6 +13,8 @@ struct Overview {
     Metric metric;
     Cost total = 0;
     bool is_default = false;
+    std::optional<double>
+        samples{};  ///< How many lie behind it. Nothing if it was counted, or the profile does not say.
   };
   struct Count {
     std::string_view what;  ///< "functions", "stacks", "arcs" and so on.
@@ -22,7 +24,8 @@ struct Overview {
   std::vector<Total> totals;
   std::vector<Count> counts;
   std::vector<std::string> label_keys;
-  std::string estimated;  ///< In words, or empty.
+  std::vector<std::pair<std::string_view, std::string_view>> build_ids;  ///< After their objects.
+  std::string estimated;                                                 ///< In words, or empty.
 };
 
 Overview overview(const Profile& profile);

@@ -28,14 +28,18 @@ DataFields top_fields(const TopReport& report) {
           {"unit", report.metric.unit},
           {"total", report.total},
           {"whole", report.whole},
+          {"total_estimated", report.is_total_estimated},
+          {"calls_estimated", report.are_calls_estimated},
           {"row_count", static_cast<std::int64_t>(report.row_count)},
           {"functions", top_table(report)}};
 }
 
 DataFields overview_fields(const Profile& profile, const Overview& facts) {
-  DataTable metrics{{"name", "unit", "total", "default"}};
-  for (const auto& [metric, total, is_default] : facts.totals)
-    metrics.add({metric.name, metric.unit, total, is_default});
+  DataTable metrics{{"name", "unit", "total", "default", "samples"}};
+  for (const auto& [metric, total, is_default, samples] : facts.totals)
+    metrics.add({metric.name, metric.unit, total, is_default, samples ? whole(*samples) : Datum()});
+  DataTable build_ids{{"object", "build_id"}};
+  for (const auto& [object, build_id] : facts.build_ids) build_ids.add({object, build_id});
   DataFields fields{{"format", profile.metadata.format},
                     {"body", profile.body_name()},
                     {"command", profile.metadata.command},
@@ -45,6 +49,9 @@ DataFields overview_fields(const Profile& profile, const Overview& facts) {
   fields.emplace_back("comments", profile.metadata.comments);
   fields.emplace_back("passes", profile.metadata.passes);
   fields.emplace_back("estimated", !facts.estimated.empty());
+  fields.emplace_back("estimated_by", profile.metadata.provenance.estimated_by);
+  fields.emplace_back("caveats", list_caveats(profile.metadata.provenance, &Caveat::key));
+  fields.emplace_back("build_ids", build_ids);
   return fields;
 }
 
@@ -77,20 +84,22 @@ DataTable neighbours_table(const Profile& profile, const std::vector<Neighbourho
                  is_estimated});
     };
     for (const GroupArc& arc : around.callers)
-      add("caller", static_cast<FunctionId>(arc.caller), arc.cost, arc.calls, arc.is_estimated);
+      add("caller", static_cast<FunctionId>(arc.caller), arc.inclusive, arc.calls, arc.is_inclusive_estimated);
     add("inclusive", around.function, around.cost.inclusive, around.cost.calls, around.cost.is_inclusive_estimated);
     add("self", around.function, around.cost.self, around.cost.calls, around.cost.is_self_estimated);
     for (const GroupArc& arc : around.callees)
-      add("callee", static_cast<FunctionId>(arc.callee), arc.cost, arc.calls, arc.is_estimated);
+      add("callee", static_cast<FunctionId>(arc.callee), arc.inclusive, arc.calls, arc.is_inclusive_estimated);
   }
   return table;
 }
 
-DataTable lines_table(const Profile& profile, const std::vector<LineCost>& lines) {
-  DataTable table{{"function", "file", "line", "self", "inclusive", "estimated"}};
-  for (const LineCost& line : lines) {
+DataTable lines_table(const Profile& profile, const Annotation& annotation) {
+  DataTable table{{"function", "file", "line", "self", "inclusive", "estimated", "source"}};
+  for (const LineCost& line : annotation.lines) {
+    const std::vector<std::string>& source = annotation.sources.at(line.file).lines;
     table.add({profile.symbols.name(line.function), profile.symbols.files[line.file], std::int64_t{line.line},
-               line.self, line.inclusive, line.is_estimated});
+               line.self, line.inclusive, line.is_estimated,
+               line.line > 0 && line.line < source.size() ? Datum(std::string_view(source[line.line])) : Datum()});
   }
   return table;
 }
@@ -99,12 +108,14 @@ DataTable calls_table(const Profile& profile, const std::string& metric) {
   const Symbols& symbols = profile.symbols;
   std::vector<GroupArc> arcs = group_arcs(profile, profile.metrics.find(metric), make_groups(symbols));
   std::stable_sort(arcs.begin(), arcs.end(), [](const GroupArc& a, const GroupArc& b) { return a.cost > b.cost; });
-  DataTable table{{"caller", "caller_object", "callee", "callee_object", "cost", "calls", "estimated"}};
+  DataTable table{{"caller", "caller_object", "callee", "callee_object", "cost", "calls", "estimated", "inclusive",
+                   "inclusive_estimated"}};
   for (const GroupArc& arc : arcs) {
     const auto caller = static_cast<FunctionId>(arc.caller);
     const auto callee = static_cast<FunctionId>(arc.callee);
     table.add({symbols.name(caller), symbols.object(caller), symbols.name(callee), symbols.object(callee), arc.cost,
-               profile.has_call_counts() ? Datum(arc.calls) : Datum(), arc.is_estimated});
+               profile.has_call_counts() ? Datum(arc.calls) : Datum(), arc.is_estimated, arc.inclusive,
+               arc.is_inclusive_estimated});
   }
   return table;
 }
@@ -175,6 +186,8 @@ DataFields diff_fields(const DiffView& view) {
           {"unit", total.unit},
           {"base_total", whole(total.change.base)},
           {"new_total", whole(total.change.next)},
+          {"total_estimated", report.provenance.has_estimated_total},
+          {"caveats", list_caveats(report.provenance, &Caveat::key)},
           {"new_scale", report.new_scale},
           {"noise", kNoises[row_of(report.noise)]},
           {"outliers", static_cast<std::int64_t>(report.outliers)},

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "libanalysis/attribution/explain.h"
 #include "libanalysis/diff/diff_view.h"
 #include "libanalysis/reports/call_tree.h"
 #include "libanalysis/reports/callers.h"
 #include "libanalysis/reports/data_table.h"
-#include "libanalysis/reports/explain.h"
 #include "libanalysis/reports/lines.h"
 #include "libanalysis/reports/overview.h"
 #include "libanalysis/reports/top.h"
@@ -22,7 +22,7 @@ DataFields explanation_fields(const Profile& profile, const Explanation& explana
 
 DataTable tree_table(const Profile& profile, const CallTree& tree);
 DataTable neighbours_table(const Profile& profile, const std::vector<Neighbourhood>& functions);
-DataTable lines_table(const Profile& profile, const std::vector<LineCost>& lines);
+DataTable lines_table(const Profile& profile, const Annotation& annotation);
 
 /// Every pair of a caller and a callee, the dearest first.
 DataTable calls_table(const Profile& profile, const std::string& metric = "");

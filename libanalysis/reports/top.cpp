@@ -4,8 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "libanalysis/reports/bounds.h"
-#include "libanalysis/reports/noise.h"
+#include "libanalysis/attribution/bounds.h"
+#include "libanalysis/measure/noise.h"
 
 namespace profkit {
 namespace {
@@ -31,6 +31,8 @@ TopReport make_report(const Profile& profile, const TopOptions& options, const B
       .metric = profile.metrics.find(options.metric), .has_bounds = bounds != nullptr, .has_margins = options.error};
   report.total = profile.total(report.metric);
   report.whole = profile.whole(report.metric);
+  report.is_total_estimated = profile.metadata.provenance.has_estimated_total;
+  report.are_calls_estimated = profile.metadata.provenance.has_estimated_calls;
   for (const Metric& metric : profile.metrics.all()) {
     if (metric.name != report.metric.name) report.other_metrics.push_back(metric.name);
   }
@@ -80,8 +82,12 @@ TopReport make_report(const Profile& profile, const TopOptions& options, const B
       row.inclusive_margin = std::llround(measured.of(id, &GroupCost::inclusive).margin());
     }
     if (bounds == nullptr) continue;
-    row.self_bounds = row_of(id) < bounds->size() ? (*bounds)[id] : Range{row.self, row.self};
-    row.is_self_estimated = !row.self_bounds->is_exact();
+    Range range = row_of(id) < bounds->size() ? (*bounds)[id] : Range{row.self, row.self};
+    if (!row.is_inclusive_estimated && !range.is_exact())
+      range.high = std::max(std::min(range.high, row.inclusive), range.low);
+    range.widen_to(row.self);
+    row.self_bounds = range;
+    row.is_self_estimated = !range.is_exact();
   }
   return report;
 }
@@ -90,22 +96,35 @@ TopReport make_report(const Profile& profile, const TopOptions& options, const B
 
 TopReport top(const Profile& profile, const TopOptions& options) { return make_report(profile, options, nullptr); }
 
-TopReport top_with_bounds(Profile& profile, const std::vector<Pass>& passes, const TopOptions& options, Log& log) {
-  const Metric metric = profile.metrics.find(options.metric);
-  if (!describe_estimated_share(profile, metric).empty()) {
+void require_boundable(const Profile& profile, const std::vector<Pass>& passes) {
+  const Graph* graph = profile.graph();
+  const bool has_marks = graph != nullptr && (has_estimates(*graph) || (!passes.empty() && has_divided_rows(*graph)));
+  if (has_marks || profile.metadata.provenance.has_estimated_paths)
     throw Error("this profile holds estimates already; bounds need the original recording, with the passes given here");
-  }
   for (const Pass& pass : passes) {
     if (pass.is_guess) throw Error(pass.description + " is a guess, after which no bounds hold");
   }
-  const FunctionId outside = no_visible_caller_function(profile.symbols);
+}
+
+TopReport bounded_top(const Profile& profile, const PendingGraph* pending, const TopOptions& options) {
   Bounds bounds;
-  const auto find_bounds = [&](const PendingGraph& pending) {
-    const Groups groups = make_groups(profile.symbols, options.by);
-    bounds = self_bounds(pending, metric, groups, groups.of[outside]);
-  };
-  run_passes(profile, passes, {options.metric, &log, find_bounds});
+  if (pending != nullptr) {
+    Groups groups = make_groups(profile.symbols, options.by);
+    // If the passes did not need the placeholder, no row has its group.
+    auto outside = static_cast<Groups::Id>(options.by == GroupBy::function ? groups.count++ : 0);
+    for (const FunctionId id : groups.of.ids()) {
+      if (profile.symbols.name(id) == kNoVisibleCallerName && profile.symbols.object(id).empty())
+        outside = groups.of[id];
+    }
+    bounds = self_bounds(*pending, profile.metrics.find(options.metric), groups, outside);
+  }
   return make_report(profile, options, &bounds);
+}
+
+TopReport top_with_bounds(Profile& profile, const std::vector<Pass>& passes, const TopOptions& options, Log& log) {
+  require_boundable(profile, passes);
+  const PassResult result = run_passes(profile, passes, {options.metric, &log, !passes.empty()});
+  return bounded_top(profile, result.pending ? &*result.pending : nullptr, options);
 }
 
 }  // namespace profkit

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "libanalysis/measure/group_costs.h"
+#include "libanalysis/model/range.h"
 #include "libanalysis/passes/pass.h"
-#include "libanalysis/reports/group_costs.h"
 
 namespace profkit {
 
@@ -42,9 +43,16 @@ struct TopReport {
   std::vector<TopRow> rows{};
   bool has_bounds = false;
   bool has_margins = false;
+  bool is_total_estimated = false;
+  bool are_calls_estimated = false;
 };
 
 TopReport top(const Profile& profile, const TopOptions& options = {});
+
+/// Throws unless bounds hold after these passes on this profile.
+void require_boundable(const Profile& profile, const std::vector<Pass>& passes);
+/// With the bounds that follow from the graph that the passes had pending, if any. See require_boundable().
+TopReport bounded_top(const Profile& profile, const PendingGraph* pending, const TopOptions& options);
 
 /// Runs the passes, and gives each row the lowest and highest self cost that the recording allows after them.
 /// Throws if the profile holds estimates already.

@@ -13,6 +13,7 @@ struct Amount {
 
   double number = 0;
   bool is_percent = false;
+  bool operator==(const Amount&) const = default;
 };
 
 }  // namespace profkit

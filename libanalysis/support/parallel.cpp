@@ -32,6 +32,7 @@ class OrderedJob {
       const std::uint32_t ticket = fetched_++;
       bool has_piece = false;
       std::exception_ptr error = attempt([&] {
+        stop_if_cancelled();
         has_piece = worker.fetch();
         if (has_piece && (ticket > 0 || is_large_)) add_helper();
       });
@@ -52,7 +53,11 @@ class OrderedJob {
   }
 
   void add_helper() {
-    if (helpers_.size() + 1 < threads_) helpers_.emplace_back([this, worker = make_worker_()] { serve(*worker); });
+    if (helpers_.size() + 1 >= threads_) return;
+    helpers_.emplace_back([this, worker = make_worker_(), job = current_job()] {
+      const JobScope scope(job);
+      serve(*worker);
+    });
   }
 
   template <typename Step>
@@ -82,6 +87,7 @@ unsigned thread_count(unsigned requested) {
   // Beyond this the ordered steps are the limit, and each thread only adds a cache.
   constexpr int kMostUseful = 6;
   if (requested > 0) return requested;
+  if (current_job().threads > 0) return current_job().threads;
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return kMostUseful;
   return static_cast<unsigned>(std::min(CPU_COUNT(&cores), kMostUseful));

@@ -1,12 +1,25 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
+
+#include "libanalysis/support/job_control.h"
 
 namespace profkit {
 
-/// `requested`, or for 0 the cores that this process may use, up to the number that still pays.
-unsigned thread_count(unsigned requested);
+/// `requested`. For 0 it is the job's limit, or else the cores that this process may use, up to the number that pays.
+unsigned thread_count(unsigned requested = 0);
+
+/// Starts `work` on another thread. If the job may have only one, it runs when its result is asked for.
+template <typename Work>
+auto start_aside(Work work) {
+  const std::launch policy = current_job().threads == 1 ? std::launch::deferred : std::launch::async;
+  return std::async(policy, [work, job = current_job()] {
+    const JobScope scope(job);
+    return work();
+  });
+}
 
 /// One thread's part in a job whose pieces are worked on side by side, but fetched and committed in order.
 /// The result is thus the same on any number of threads.

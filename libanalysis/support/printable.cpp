@@ -1,6 +1,6 @@
 #include "libanalysis/support/printable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <clocale>

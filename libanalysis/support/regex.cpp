@@ -1,6 +1,6 @@
 #include "libanalysis/support/regex.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "libanalysis/support/error.h"

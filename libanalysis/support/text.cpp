@@ -1,6 +1,6 @@
 #include "libanalysis/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "libanalysis/support/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "libanalysis/engines/scale.h"
+#include "libanalysis/flow/scale.h"
 #include "tests/support/random_run.h"
 #include "tests/support/shell.h"
 

@@ -1,4 +1,4 @@
-#include "libanalysis/reports/group_costs.h"
+#include "libanalysis/measure/group_costs.h"
 #include "libanalysis/support/text.h"
 #include "tests/support/shell.h"
 

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "formats/db/query.h"
+#include "formats/store/query.h"
 #include "libanalysis/support/text.h"
 #include "tests/support/random_run.h"
 #include "tests/support/shell.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "tests/support/profiles.h"
 #include "tests/support/random_run.h"
 

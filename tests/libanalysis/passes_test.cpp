@@ -1,4 +1,4 @@
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random_run.h"
 

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "libanalysis/engines/expand.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/attribution/expand.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/reports/tables.h"
 #include "libanalysis/support/units.h"
 #include "tests/support/profiles.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/files.h"
+#include "formats/requests/files.h"
 
 namespace profkit {
 

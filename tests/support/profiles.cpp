@@ -1,6 +1,6 @@
 #include "tests/support/profiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>

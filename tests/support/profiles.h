@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "formats/files.h"
+#include "formats/requests/files.h"
 #include "libanalysis/passes/catalog.h"
 #include "libanalysis/reports/top.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/random_run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,11 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/text_table.h"
 #include "apps/profkit/screen.h"
-#include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
@@ -21,15 +18,18 @@ bool print_neighbourhood(const Profile& profile, const Neighbourhood& around, co
   const auto add = [&](const std::string& role, FunctionId function, Cost cost, std::optional<std::int64_t> calls,
                        bool is_estimated, Colour colour) {
     has_estimate |= is_estimated;
+    const std::string calls_mark =
+        figures.provenance.has_estimated_calls || (is_estimated && function != around.function) ? "~" : "";
     table.add({role, figures.amount(cost, is_estimated), figures.share(cost),
-               calls && profile.has_call_counts() ? with_commas(*calls) : "",
+               calls && profile.has_call_counts() ? calls_mark + with_commas(*calls) : "",
                cut_to_width(printable(base_name(profile.symbols.object(function))), screen.width == 0 ? SIZE_MAX : 24),
                std::string(profile.symbols.name(function))},
               screen.has_colours ? colour : Colour::none);
   };
   const auto add_arcs = [&](const std::string& role, const std::vector<GroupArc>& arcs, Groups::Id GroupArc::*other) {
     for (const GroupArc& arc : std::span(arcs).first(std::min(arcs.size(), limit))) {
-      add(role, static_cast<FunctionId>(arc.*other), arc.cost, arc.calls, arc.is_estimated, Colour::none);
+      add(role, static_cast<FunctionId>(arc.*other), arc.inclusive, arc.calls, arc.is_inclusive_estimated,
+          Colour::none);
     }
     if (arcs.size() > limit) table.add({"", "", "", "", "", fmt::format("and {} more", arcs.size() - limit)});
   };
@@ -44,20 +44,10 @@ bool print_neighbourhood(const Profile& profile, const Neighbourhood& around, co
   return has_estimate;
 }
 
-int run(const Arguments& arguments) {
-  if (arguments.inputs.size() < 2) throw Error("callers takes a function, and the profiles to look for it in");
-  const Style style = style_of(arguments);
-  const std::size_t limit = arguments.number("limit", 10);
-  const Profile profile = load_inputs(arguments.with_inputs(std::span(arguments.inputs).subspan(1)), kFunctionsOnly);
-  const Metric& metric = profile.metrics.find(arguments.metric());
-  const std::vector<Neighbourhood> found =
-      neighbourhoods(profile, metric, find_functions(profile, arguments.inputs.front()));
-  Screen screen(arguments);
-  if (style == Style::json) print_json_array(neighbours_table(profile, found), screen.out);
-  if (style == Style::csv) print_csv(neighbours_table(profile, found), screen.out);
-  if (style != Style::text) return screen.finish();
-
-  const Figures figures{metric, profile.whole(metric)};
+void print_callers(const Result& result, std::size_t limit, Screen& screen) {
+  const Profile& profile = *result.profile;
+  const auto& found = std::get<std::vector<Neighbourhood>>(result.report);
+  const Figures figures(result);
   const std::size_t shown = limit == 0 ? found.size() : std::min(found.size(), kMostFunctions);
   screen.out << printable(figures.headline()) << '\n';
   bool has_estimate = false;
@@ -67,7 +57,13 @@ int run(const Arguments& arguments) {
   if (shown < found.size())
     screen.out << fmt::format("\n{} more functions match; --limit 0 shows all\n", found.size() - shown);
   if (has_estimate) screen.out << '\n' << kEstimateLegend << '\n';
-  return screen.finish();
+}
+
+int run_callers(const Arguments& arguments) {
+  if (arguments.inputs.size() < 2) throw Error("callers takes a function, and the profiles to look for it in");
+  const Result result = ask(arguments, std::span(arguments.inputs).subspan(1), view::Callers{arguments.inputs.front()});
+  return print_result(result, arguments,
+                      [&](Screen& screen) { print_callers(result, arguments.number("limit"), screen); });
 }
 
 }  // namespace
@@ -78,10 +74,9 @@ Command callers_command() {
           "Show who calls a function, and what it calls",
           "  profkit callers malloc callgrind.out.1234\n"
           "  profkit callers '^Parser::' --hide libc.so run.perf\n",
-          {{"limit", "N", "the number of callers and of callees, 0 for all (default: 10)", 'n'},
-           kStyleOption,
-           kOutputOption},
-          run};
+          {Option::number("limit", "the number of callers and of callees, 0 for all", 10).with_letter('n'),
+           style_option(), output_option()},
+          run_callers};
 }
 
 }  // namespace profkit

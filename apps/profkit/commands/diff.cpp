@@ -1,106 +1,66 @@
-#include <fmt/core.h>
-
-#include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/diff_text.h"
+#include "apps/profkit/print/top_table.h"
 #include "apps/profkit/screen.h"
-#include "libanalysis/diff/diff_profile.h"
-#include "libanalysis/diff/joint_passes.h"
-#include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
 
 constexpr int kGateTripped = 1;
-constexpr std::size_t kDefaultRows = 20;
 
-enum class DiffStyle { text, json, csv, markdown };
-
-DiffStyle diff_style_of(const Arguments& arguments) {
+Style style_of(const Arguments& arguments) {
   const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
-  if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return DiffStyle::json;
-  if (path.ends_with(".csv")) return DiffStyle::csv;
-  if (path.ends_with(".md")) return DiffStyle::markdown;
-  return arguments.choice<DiffStyle>("format", {"text", "json", "csv", "markdown"});
+  if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return Style::json;
+  if (path.ends_with(".csv")) return Style::csv;
+  if (path.ends_with(".md")) return Style::markdown;
+  return arguments.choice<Style>("format");
 }
 
-std::vector<Gate> gates_of(const Arguments& arguments) {
-  std::vector<Gate> gates;
-  for (const auto& [option, value, origin] : arguments.options) {
-    try {
-      if (option == kGateOption) gates.emplace_back(value);
-    } catch (const Error& error) {
-      throw Error(fmt::format("{}{}--{}: {}", origin, origin.empty() ? "" : ": ", option, error.what()));
-    }
-  }
-  return gates;
+std::vector<Source> runs_of(const Arguments& arguments, const std::vector<std::string>& paths) {
+  std::vector<Source> runs;
+  runs.reserve(paths.size());
+  for (const std::string& path : paths) runs.push_back({files_of(arguments, {&path, 1})});
+  return runs;
 }
 
-/// All runs after the passes, and how many of them are the base.
-std::pair<std::vector<Profile>, std::size_t> load_runs(const Arguments& arguments, const DiffOptions& options) {
-  std::vector<std::string> paths = arguments.values("base");
+view::Diff view_of(const Arguments& arguments, Style style) {
+  std::vector<std::string> base = arguments.values("base");
   std::vector<std::string> next = arguments.values("new");
-  if (paths.empty() && next.empty() && arguments.inputs.size() == 2) {
-    paths = {arguments.inputs.front()};
+  if (base.empty() && next.empty() && arguments.inputs.size() == 2) {
+    base = {arguments.inputs.front()};
     next = {arguments.inputs.back()};
-  } else if (paths.empty() || next.empty() || !arguments.inputs.empty()) {
+  } else if (base.empty() || next.empty() || !arguments.inputs.empty()) {
     throw Error("diff takes two profiles, or --base FILE... and --new FILE...");
   }
-  const std::size_t base_count = paths.size();
-  paths.insert(paths.end(), next.begin(), next.end());
-  std::vector<Profile> runs;
-  const LoadOptions loading = load_options(arguments, kFunctionsOnly);
-  load_each(paths, loading,
-            {.take = [&](const std::string& /*path*/, Profile profile) { runs.push_back(std::move(profile)); }});
-  std::vector<HeldLog> logs(runs.size());
-  run_passes_jointly(runs, base_count, arguments.passes, options, logs, loading.read.threads);
-  for (std::size_t run = 0; run < runs.size(); ++run) logs[run].pass_on(arguments.log, paths[run] + ':');
-  return {std::move(runs), base_count};
+  view::Diff view{.base = runs_of(arguments, base),
+                  .next = runs_of(arguments, next),
+                  .new_metric = arguments.value("new-metric").value_or(""),
+                  .by = arguments.choice<GroupBy>("by"),
+                  .exact_names = arguments.has("exact-names"),
+                  .normalize = arguments.has("normalize"),
+                  .limit = arguments.number("limit")};
+  const auto is_gate = [](const Setting& setting) { return setting.option == kGateOption; };
+  std::copy_if(arguments.options.begin(), arguments.options.end(), std::back_inserter(view.gates), is_gate);
+  const bool names_format = format_for_path(arguments.value("output").value_or("-")) != nullptr;
+  if (arguments.has("to") || (style == Style::text && names_format)) view.write = write_view_of(arguments);
+  return view;
 }
 
-void write_as_profile(const Comparison& comparison, const Format& format, const Arguments& arguments) {
-  if (format.name == "pprof") return write_profile(signed_profile(comparison), arguments, {});
-  if (format.name == "perf-script") throw Error("a difference cannot be written as perf-script");
-  const Profile both = side_by_side_profile(comparison, format.needs_stacks);
-  const bool needs_both = format.name == "html" && both.graph() != nullptr;
-  const std::optional<Profile> stacks =
-      needs_both ? std::optional(side_by_side_profile(comparison, true)) : std::nullopt;
-  if (both.stacks() != nullptr && both.metadata.has_comment(kEstimatedPathsComment))
-    arguments.log.note(kEstimatedPathsComment);
-  write_profile(both, arguments, {.metric = "new", .base_metric = "base", .with_stacks = stacks ? &*stacks : nullptr});
-}
-
-int run(const Arguments& arguments) {
-  const DiffStyle style = diff_style_of(arguments);
-  const std::vector<Gate> gates = gates_of(arguments);
-  const DiffOptions options{.metric = arguments.metric(),
-                            .new_metric = arguments.value("new-metric").value_or(""),
-                            .by = arguments.choice<GroupBy>("by", kGroupNames),
-                            .exact_names = arguments.has("exact-names"),
-                            .normalize = arguments.has("normalize")};
-  DiffView view{.by = options.by, .limit = arguments.number("limit", kDefaultRows)};
-  const Format* format = style == DiffStyle::text || arguments.has("to") ? output_format(arguments) : nullptr;
-  const auto [runs, base_count] = load_runs(arguments, options);
-  const std::span<const Profile> all = runs;
-  const Comparison comparison(all.first(base_count), all.subspan(base_count), options);
-  for (const Gate& gate : gates) view.verdicts.push_back(gate.check(comparison));
-  if (view.limit == 0) view.limit = SIZE_MAX;
-
-  const std::string path = arguments.value("output").value_or("-");
-  if (format != nullptr) {
-    write_as_profile(comparison, *format, arguments);
+int run_diff(const Arguments& arguments) {
+  const Style style = style_of(arguments);
+  const Result result = ask(arguments, {}, view_of(arguments, style));
+  const auto& diff = std::get<DiffResult>(result.report);
+  if (diff.written) {
+    show_written(*diff.written);
   } else {
-    view.report = comparison.report();
-    Screen screen(arguments);
-    if (style == DiffStyle::json) print_json(diff_fields(view), screen.out);
-    if (style == DiffStyle::csv) print_csv(diff_table(view), screen.out);
-    if (style == DiffStyle::markdown) print_diff_markdown(view, screen.out);
-    if (style == DiffStyle::text) print_diff_text(view, screen.out, screen.width, screen.has_colours);
-    screen.finish();
+    print_result(result, style, arguments, [&](Screen& screen) {
+      if (style == Style::markdown) return print_diff_markdown(diff.view, screen.out);
+      print_diff_text(diff.view, screen.out, screen.width, screen.has_colours);
+    });
   }
-  const bool is_said = format == nullptr && style == DiffStyle::text && path == "-";
+
+  const bool is_said = !diff.written && style == Style::text && arguments.value("output").value_or("-") == "-";
   int status = 0;
-  for (const Gate::Verdict& verdict : view.verdicts) {
+  for (const Gate::Verdict& verdict : diff.view.verdicts) {
     if (!verdict.trips()) continue;
     status = kGateTripped;
     if (!is_said) arguments.log.warn(describe(verdict));
@@ -118,19 +78,16 @@ Command diff_command() {
           "  profkit diff --base a1.perf a2.perf a3.perf --new b1.perf b2.perf b3.perf\n"
           "  profkit diff --preset system --fail-above 2% --format markdown main.cg branch.cg\n"
           "  profkit diff before.pb.gz after.pb.gz -o change.html\n",
-          {{"base", "FILE...", "repeated runs of the base, in place of BASE", 0, true},
-           {"new", "FILE...", "repeated runs of the new build, in place of NEW", 0, true},
-           {kGateOption, "LIMIT", "exit with 1 on growth above [METRIC=]AMOUNT[@REGEX], such as 2%"},
-           {"by", "WHAT", "function (default), object or file"},
-           {"normalize", "", "scale all runs to the base's total"},
-           {"exact-names", "", "match only equal objects, files and names"},
-           {"new-metric", "NAME", "the new side's metric, if it does not correspond by itself"},
-           {"limit", "N", "the number of rows, 0 for all (default: 20)", 'n'},
-           {"format", "STYLE", "text (default), json, csv or markdown"},
-           kOutputOption,
-           {"to", "FORMAT", "write the difference as a profile, report or picture instead"},
-           kInvertedOption},
-          run};
+          {Option::files("base", "repeated runs of the base, in place of BASE"),
+           Option::files("new", "repeated runs of the new build, in place of NEW"),
+           Option::text(kGateOption, "LIMIT", "exit with 1 on growth above [METRIC=]AMOUNT[@REGEX], such as 2%"),
+           Option::choice("by", "WHAT", kGroupNames), Option::flag("normalize", "scale all runs to the base's total"),
+           Option::flag("exact-names", "match only equal objects, files and names"),
+           Option::text("new-metric", "NAME", "the new side's metric, if it does not correspond by itself"),
+           Option::number("limit", "the number of rows, 0 for all", kRowsOnScreen).with_letter('n'),
+           style_option(Style::markdown), output_option(),
+           format_option("to", "write the difference as a profile, report or picture instead"), inverted_option()},
+          run_diff};
 }
 
 }  // namespace profkit

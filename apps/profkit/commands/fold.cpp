@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
-#include "apps/profkit/pipeline.h"
 #include "apps/profkit/print/text_table.h"
 #include "apps/profkit/print/top_table.h"
-#include "libanalysis/reports/explain.h"
+#include "apps/profkit/requests.h"
+#include "libanalysis/attribution/explain.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -39,31 +39,27 @@ void print_explanation(const Profile& profile, const Metric& metric, const Expla
 
 void run_explained(const Arguments& arguments) {
   if (arguments.value("output") == "-") throw Error("--explain prints to standard output, so -o must name a file");
-  Explanation explanation;
-  const auto observe = [&](const PendingGraph& pending) {
-    explanation = explain(pending, pending.profile.metrics.find(arguments.metric()));
-  };
-  const Profile profile =
-      arguments.has("output") ? write_inputs(arguments, observe) : load_inputs(arguments, kFunctionsOnly, observe);
+  view::Explain view;
+  if (arguments.has("output")) view.also_write = write_view_of(arguments);
+  const Result result = ask(arguments, arguments.inputs, view);
   Output out = Output::open("-");
-  print_explanation(profile, profile.metrics.find(arguments.metric()), explanation, out);
+  print_explanation(*result.profile, result.metric, std::get<Explanation>(result.report), out);
   out.commit();
 }
 
 void show_on_terminal(const Arguments& arguments) {
-  const Profile profile = load_inputs(arguments, kFunctionsOnly);
-  const TopOptions options{.metric = arguments.metric(), .limit = kRowsOnScreen};
+  const Result result = ask(arguments, arguments.inputs, view::Top{.limit = kRowsOnScreen});
   Output out = Output::open("-");
-  print_top_table(top(profile, options), options, out, terminal_width());
+  print_top_table(std::get<TopReport>(result.report), GroupBy::function, out, terminal_width());
   out.commit();
   arguments.log.note("nothing was saved; add -o FILE to write the folded profile, or use `profkit top` for more rows");
 }
 
-int run(const Arguments& arguments) {
+int run_fold(const Arguments& arguments) {
   if (arguments.has("explain")) {
     run_explained(arguments);
   } else if (arguments.has("output") || arguments.has("to") || isatty(STDOUT_FILENO) == 0) {
-    write_inputs(arguments);
+    write_profile(arguments, files_of(arguments, arguments.inputs));
   } else {
     show_on_terminal(arguments);
   }
@@ -73,6 +69,9 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command fold_command() {
+  std::vector<Option> options = write_options();
+  options.push_back(inverted_option());
+  options.push_back(Option::flag("explain", "list the hidden functions that force estimates, and how to avoid them"));
   return {"fold",
           "INPUT...",
           "Charge hidden code to its callers, and write the profile",
@@ -80,13 +79,8 @@ Command fold_command() {
           "  profkit fold --hide libuno.so --explain callgrind.out.1234\n"
           "  profkit fold --preset go-runtime cpu.pb.gz -o folded.pb.gz\n"
           "  perf script | profkit fold --hide-kind kernel - --to folded\n",
-          {kOutputOption,
-           kToOption,
-           kLinesOption,
-           kNoLinesOption,
-           kInvertedOption,
-           {"explain", "", "list the hidden functions that force estimates, and how to avoid them"}},
-          run};
+          options,
+          run_fold};
 }
 
 }  // namespace profkit

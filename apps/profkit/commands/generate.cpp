@@ -1,8 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/profkit/help.h"
-#include "apps/profkit/pipeline.h"
-#include "formats/files.h"
+#include "apps/profkit/requests.h"
+#include "formats/requests/files.h"
 #include "libanalysis/support/text.h"
 
 // The man page and the shells' completions, from the same definitions as the command line.
@@ -27,7 +27,7 @@ std::string man_options(std::span<const Option> options) {
   for (const Option& option : options) {
     const std::string letter = option.letter != 0 ? fmt::format("\\-{}, ", option.letter) : "";
     page += fmt::format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n{}\n", letter, roff(option.name), roff(option.value_name),
-                        roff(option.help));
+                        roff(option.description()));
   }
   return page;
 }
@@ -48,22 +48,12 @@ std::string man_page() {
          ".SH SEE ALSO\nThe manual in /usr/share/doc/profkit.\n";
 }
 
-/// The words that an option takes, if they are few.
-std::string choices_for(const Option& option) {
-  std::vector<std::string> words;
-  if (option.value_name == "FORMAT") {
-    for (const Format& format : formats()) words.emplace_back(format.name);
-  } else if (option.name == "preset") {
-    for (const Preset& preset : presets()) words.emplace_back(preset.name);
-  } else if (option.value_name == "KINDS") {
-    words.assign(std::begin(kKindNames), std::end(kKindNames));
-  } else if (contains(option.help, " (default), ") || contains(option.help, " (default) or ")) {
-    const std::string list = replace_each(option.help, ",", ' ');
-    for (std::string_view rest = list; !rest.empty();) {
-      if (const std::string_view word = take_word(rest); word != "or" && word != "(default)") words.emplace_back(word);
-    }
-  }
-  return join(words, " ");
+std::string words_of(const Option& option) { return join({option.words.begin(), option.words.end()}, " "); }
+
+std::string zsh_action(const Option& option) {
+  if (option.type == Option::Type::file || option.type == Option::Type::files) return "_files";
+  if (option.type == Option::Type::folder) return "_files -/";
+  return option.words.empty() ? " " : fmt::format("({})", words_of(option));
 }
 
 std::string bash_completion() {
@@ -75,7 +65,7 @@ std::string bash_completion() {
     options += fmt::format("      {}) words='", command.name);
     for (const Option& option : all_options(command)) {
       options += fmt::format("--{} ", option.name);
-      if (const std::string choices = choices_for(option); !choices.empty()) {
+      if (const std::string choices = words_of(option); !choices.empty()) {
         values += fmt::format("      '{} --{}') words='{}' ;;\n", command.name, option.name, choices);
       }
     }
@@ -106,12 +96,11 @@ std::string zsh_completion() {
     names += fmt::format("    {}\n", shell_quoted(fmt::format("{}:{}", command.name, command.summary)));
     cases += fmt::format("  {}) _arguments \\\n", command.name);
     for (const Option& option : all_options(command)) {
-      const std::string choices = choices_for(option);
-      const std::string action =
-          option.value_name.starts_with("FILE") ? "_files" : (choices.empty() ? " " : fmt::format("({})", choices));
-      const std::string value = option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, action);
-      cases += fmt::format("    {} \\\n", shell_quoted(fmt::format("*--{}[{}]{}", option.name,
-                                                                   with_backslashes(option.help, "[]:\\"), value)));
+      const std::string value =
+          option.type == Option::Type::flag ? "" : fmt::format(":{}:{}", option.value_name, zsh_action(option));
+      cases +=
+          fmt::format("    {} \\\n", shell_quoted(fmt::format("*--{}[{}]{}", option.name,
+                                                              with_backslashes(option.description(), "[]:\\"), value)));
     }
     cases += "    '*:input:_files' ;;\n";
   }
@@ -130,7 +119,7 @@ case $words[1] in
                      names, cases);
 }
 
-int run(const Arguments& arguments) {
+int run_generate(const Arguments& arguments) {
   const std::string what = arguments.inputs.size() == 1 ? arguments.inputs.front() : "";
   if (what != "man" && what != "bash" && what != "zsh") throw Error("generate takes one of man, bash, zsh");
   Output out = open_output(arguments.value("output").value_or("-"));
@@ -145,8 +134,8 @@ Command generate_command() {
           "man|bash|zsh",
           "Print the man page, or completions for a shell",
           "  source <(profkit generate bash)\n",
-          {kOutputOption},
-          run,
+          {output_option()},
+          run_generate,
           false};
 }
 

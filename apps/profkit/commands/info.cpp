@@ -1,15 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/text_table.h"
-#include "libanalysis/reports/tables.h"
+#include "apps/profkit/screen.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
-
-enum class Style { text, json };
 
 void print_as_text(const Profile& profile, const Overview& facts, Output& out) {
   const Metadata& metadata = profile.metadata;
@@ -26,28 +22,25 @@ void print_as_text(const Profile& profile, const Overview& facts, Output& out) {
   for (const std::string& comment : metadata.comments) add("comment", comment);
   for (const std::string& pass : metadata.passes) add("pass", pass);
   add("estimated", facts.estimated);
+  for (const std::string& pass : metadata.provenance.estimated_by) add("estimated by", pass);
+  for (const std::string& caveat : list_caveats(metadata.provenance, &Caveat::sentence)) add("caveat", caveat);
   summary.print(out);
 
   TextTable metrics{{Align::left, Align::right, Align::left, Align::left}};
   metrics.add({"metric", "total", "unit", ""});
-  for (const auto& [metric, total, is_default] : facts.totals) {
+  const std::string mark = metadata.provenance.has_estimated_total ? "~" : "";
+  for (const auto& [metric, total, is_default, samples] : facts.totals) {
     const bool is_marked = is_default && facts.totals.size() > 1;
-    metrics.add({metric.name, with_commas(total), metric.unit, (is_marked ? "(default) " : "") + metric.description});
+    metrics.add(
+        {metric.name, mark + with_commas(total), metric.unit, (is_marked ? "(default) " : "") + metric.description});
   }
   metrics.print(out << '\n');
 }
 
-void print_as_json(const Profile& profile, const Overview& facts, Output& out) {
-  print_json(overview_fields(profile, facts), out);
-}
-
-int run(const Arguments& arguments) {
-  const auto style = arguments.choice<Style>("format", {"text", "json"});
-  const Profile profile = load_inputs(arguments, {.positions = false, .times = false});
-  Output out = open_output(arguments.value("output").value_or("-"));
-  (style == Style::text ? print_as_text : print_as_json)(profile, overview(profile), out);
-  out.commit();
-  return 0;
+int run_info(const Arguments& arguments) {
+  const Result result = ask(arguments, arguments.inputs, view::Info{});
+  const auto& facts = std::get<Overview>(result.report);
+  return print_result(result, arguments, [&](Screen& screen) { print_as_text(*result.profile, facts, screen.out); });
 }
 
 }  // namespace
@@ -58,8 +51,8 @@ Command info_command() {
           "Show a profile's format, size, metrics and totals",
           "  profkit info heap.pb.gz\n"
           "  profkit info --format json callgrind.out.1234\n",
-          {{"format", "STYLE", "text (default) or json"}, kOutputOption},
-          run};
+          {style_option(Style::json), output_option()},
+          run_info};
 }
 
 }  // namespace profkit

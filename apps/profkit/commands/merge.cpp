@@ -1,4 +1,4 @@
-#include "apps/profkit/pipeline.h"
+#include "apps/profkit/requests.h"
 #include "formats/io/lines.h"
 #include "libanalysis/support/text.h"
 
@@ -15,38 +15,34 @@ void add_listed_paths(const std::string& list, std::vector<std::string>& paths) 
   }
 }
 
-int run(const Arguments& arguments) {
+int run_merge(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.inputs;
   for (const std::string& list : arguments.values("list")) add_listed_paths(list, paths);
 
-  const MergeOptions options{.average = arguments.has("average"),
-                             .keeps_threads = arguments.has("keep-threads") || needed_detail(arguments.passes).labels,
-                             .skips_unreadable = arguments.has("skip-unreadable"),
-                             .output = arguments.value("output").value_or("")};
-  Profile profile = merge(paths, options, load_options(arguments, output_detail(arguments)));
-  run_passes(profile, arguments.passes, {arguments.metric(), &arguments.log});
-  write_profile(profile, arguments, {arguments.metric()});
-  return 0;
+  Files files = files_of(arguments, paths);
+  files.merge = {.average = arguments.has("average"),
+                 .keeps_threads = arguments.has("keep-threads"),
+                 .skips_unreadable = arguments.has("skip-unreadable"),
+                 .output = arguments.value("output").value_or("")};
+  return write_profile(arguments, files);
 }
 
 }  // namespace
 
 Command merge_command() {
+  std::vector<Option> options = write_options();
+  options.insert(options.end(), {Option::file("list", "also read the inputs that this file names, one on each line"),
+                                 Option::flag("average", "divide by the number of profiles"),
+                                 Option::flag("skip-unreadable", "warn about a bad file instead of stopping"),
+                                 Option::flag("keep-threads", "keep process and thread ids")});
   return {"merge",
           "INPUT|FOLDER...",
           "Add up or average any number of profiles",
           "  profkit merge fleet/ -o all.pb.gz\n"
           "  profkit merge --average callgrind.out.* -o mean.cg\n"
           "  find . -name '*.pb.gz' | profkit merge --list - --skip-unreadable -o all.pb.gz\n",
-          {kOutputOption,
-           kToOption,
-           kLinesOption,
-           kNoLinesOption,
-           {"list", "FILE", "also read the inputs that this file names, one on each line"},
-           {"average", "", "divide by the number of profiles"},
-           {"skip-unreadable", "", "warn about a bad file instead of stopping"},
-           {"keep-threads", "", "keep process and thread ids"}},
-          run};
+          options,
+          run_merge};
 }
 
 }  // namespace profkit

@@ -4,7 +4,7 @@
 namespace profkit {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_presets(const Arguments& arguments) {
   Output out = Output::open("-");
   for (const std::string& name : arguments.inputs) {
     const Preset& preset = preset_named(name);
@@ -28,7 +28,7 @@ Command presets_command() {
           "  profkit presets\n"
           "  profkit presets system allocators > team.rules\n",
           {},
-          run,
+          run_presets,
           false};
 }
 

@@ -1,47 +1,36 @@
-#include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/top_table.h"
 #include "apps/profkit/screen.h"
-#include "libanalysis/reports/tables.h"
 
 namespace profkit {
 namespace {
 
-int run(const Arguments& arguments) {
-  const Style style = style_of(arguments);
-  const TopOptions options{.metric = arguments.metric(),
-                           .by = arguments.choice<GroupBy>("by", kGroupNames),
-                           .sort = arguments.choice<SortBy>("sort", kSortNames),
-                           .limit = arguments.number("limit", kRowsOnScreen),
-                           .error = arguments.has("error")};
-  const bool has_bounds = arguments.has("bounds");
-  Profile profile = has_bounds ? read_inputs(arguments, kFunctionsOnly) : load_inputs(arguments, kFunctionsOnly);
-  const TopReport report =
-      has_bounds ? top_with_bounds(profile, arguments.passes, options, arguments.log) : top(profile, options);
-  Screen screen(arguments);
-  if (style == Style::text) print_top_table(report, options, screen.out, screen.width);
-  if (style == Style::json) print_json(top_fields(report), screen.out);
-  if (style == Style::csv) print_csv(top_table(report), screen.out);
-  return screen.finish();
+int run_top(const Arguments& arguments) {
+  const view::Top view{.by = arguments.choice<GroupBy>("by"),
+                       .sort = arguments.choice<SortBy>("sort"),
+                       .limit = arguments.number("limit"),
+                       .has_bounds = arguments.has("bounds"),
+                       .has_margins = arguments.has("error")};
+  const Result result = ask(arguments, arguments.inputs, view);
+  const auto& report = std::get<TopReport>(result.report);
+  return print_result(result, arguments,
+                      [&](Screen& screen) { print_top_table(report, view.by, screen.out, screen.width); });
 }
 
 }  // namespace
 
 Command top_command() {
-  return {"top",
-          "INPUT...",
-          "List the functions, objects or files that cost the most",
-          "  profkit top --hide libc.so callgrind.out.1234\n"
-          "  profkit top --by object --sort inclusive run.perf\n"
-          "  profkit top --metric alloc_space --limit 0 --format json heap.pb.gz\n",
-          {{"by", "WHAT", "function (default), object or file"},
-           {"sort", "COLUMN", "self (default), inclusive, calls or name"},
-           {"limit", "N", "the number of rows, 0 for all (default: 20)", 'n'},
-           {"bounds", "", "add the lowest and highest self cost that the recording allows"},
-           {"error", "", "add each figure's 95% interval, in a sampled profile"},
-           kStyleOption,
-           kOutputOption},
-          run};
+  return {
+      "top",
+      "INPUT...",
+      "List the functions, objects or files that cost the most",
+      "  profkit top --hide libc.so callgrind.out.1234\n"
+      "  profkit top --by object --sort inclusive run.perf\n"
+      "  profkit top --metric alloc_space --limit 0 --format json heap.pb.gz\n",
+      {Option::choice("by", "WHAT", kGroupNames), Option::choice("sort", "COLUMN", kSortNames),
+       Option::number("limit", "the number of rows, 0 for all", kRowsOnScreen).with_letter('n'),
+       Option::flag("bounds", "add the lowest and highest self cost that the recording allows"),
+       Option::flag("error", "add each figure's 95% interval, in a sampled profile"), style_option(), output_option()},
+      run_top};
 }
 
 }  // namespace profkit

@@ -1,10 +1,7 @@
-#include "apps/profkit/pipeline.h"
-#include "apps/profkit/print/data.h"
 #include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/text_table.h"
 #include "apps/profkit/screen.h"
-#include "libanalysis/passes/names.h"
-#include "libanalysis/reports/tables.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/amount.h"
 
 namespace profkit {
@@ -33,12 +30,13 @@ std::vector<std::string> branch_lines(const CallTree& tree) {
   return lines;
 }
 
-void print_tree(const Profile& profile, const CallTree& tree, const TreeOptions& options, Screen& screen) {
+void print_tree(const Result& result, const view::Tree& options, Screen& screen) {
   constexpr std::size_t kFigureColumns = 34;
   constexpr std::size_t kLeastRoom = 24;
   constexpr double kHot = 0.05;
-  const Metric& metric = profile.metrics.find(options.metric);
-  const Figures figures{metric, profile.whole(metric)};
+  const Profile& profile = *result.profile;
+  const auto& tree = std::get<CallTree>(result.report);
+  const Figures figures(result);
   screen.out << printable(figures.headline()) << "\n\n";
   TextTable table({Align::right, Align::right, Align::right, Align::left});
   table.add({options.inverted ? "cost" : "inclusive", "%", options.inverted ? "" : "self",
@@ -50,7 +48,8 @@ void print_tree(const Profile& profile, const CallTree& tree, const TreeOptions&
     const std::string name = readable_name(profile.symbols.view(node.function));
     const bool is_hot = static_cast<double>(options.inverted ? (node.depth == 0 ? node.total.now : 0)
                                                              : node.self.now) >= kHot * tree.weight;
-    table.add({figures.amount(node.total.now, tree.is_estimated && (node.depth > 0 || !options.inverted)),
+    table.add({figures.amount(node.total.now,
+                              options.inverted && node.depth == 0 ? tree.is_self_estimated : tree.is_estimated),
                figures.share(node.total.now),
                options.inverted || node.self.now == 0 ? "" : figures.amount(node.self.now, tree.is_estimated),
                lines[index] +
@@ -61,23 +60,11 @@ void print_tree(const Profile& profile, const CallTree& tree, const TreeOptions&
   if (tree.is_estimated) screen.out << '\n' << kEstimateLegend << '\n';
 }
 
-int run(const Arguments& arguments) {
-  const Style style = style_of(arguments);
-  const Amount least = Amount::parse(arguments.value("min").value_or("1%"));
-  const Profile profile = load_inputs(arguments, kFunctionsOnly);
-  const double total =
-      std::max(std::abs(static_cast<double>(profile.whole(profile.metrics.find(arguments.metric())))), 1.0);
-  const TreeOptions options{
-      .metric = arguments.metric(),
-      .inverted = arguments.has("bottom-up"),
-      .least_share = least.of(total) / total,
-      .most_depth = static_cast<std::uint32_t>(std::min<std::size_t>(arguments.number("depth", 0), UINT32_MAX))};
-  const CallTree tree = call_tree(profile, options);
-  Screen screen(arguments);
-  if (style == Style::text) print_tree(profile, tree, options, screen);
-  if (style == Style::json) print_json_array(tree_table(profile, tree), screen.out);
-  if (style == Style::csv) print_csv(tree_table(profile, tree), screen.out);
-  return screen.finish();
+int run_tree(const Arguments& arguments) {
+  view::Tree view{.inverted = arguments.has("bottom-up"), .depth = arguments.number("depth")};
+  if (const std::optional<std::string> least = arguments.value("min")) view.least = Amount::parse(*least);
+  const Result result = ask(arguments, arguments.inputs, view);
+  return print_result(result, arguments, [&](Screen& screen) { print_tree(result, view, screen); });
 }
 
 }  // namespace
@@ -88,12 +75,10 @@ Command tree_command() {
           "Show the call tree, from the roots or from the leaves",
           "  profkit tree --preset system --min 5% run.perf\n"
           "  profkit tree --bottom-up --depth 4 callgrind.out.1234\n",
-          {{"bottom-up", "", "start from the functions that spend the cost, and show their callers"},
-           {"min", "AMOUNT", "leave out what costs less (default: 1%)"},
-           {"depth", "N", "show only so many levels"},
-           kStyleOption,
-           kOutputOption},
-          run};
+          {Option::flag("bottom-up", "start from the functions that spend the cost, and show their callers"),
+           Option::text("min", "AMOUNT", "leave out what costs less (default: 1%)"),
+           Option::number("depth", "show only so many levels"), style_option(), output_option()},
+          run_tree};
 }
 
 }  // namespace profkit

@@ -1,41 +1,46 @@
 #include "apps/profkit/print/data.h"
 
-#include <fmt/core.h>
-
-#include <cmath>
+#include <fmt/format.h>
 
 #include "apps/profkit/print/text_table.h"
-#include "formats/io/json.h"
+#include "formats/io/json_writer.h"
 #include "libanalysis/support/overloaded.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-void print_json(const Datum& datum, Output& out) {
+void write_json(const Datum& datum, JsonWriter& json) {
   const auto texts = [&](const std::vector<std::string>& all) {
-    write_json_array(out, all, [](const std::string& one) { return json_text(one); });
+    json.begin_array();
+    for (const std::string& text : all) json.value(text);
+    json.end_array();
   };
-  const auto real = [&](double number) { out << (std::isfinite(number) ? fmt::format("{}", number) : "null"); };
-  std::visit(Overloaded{[&](std::monostate) { out << "null"; }, [&](std::string_view text) { out << json_text(text); },
-                        texts, real, [&](bool flag) { out << (flag ? "true" : "false"); },
-                        [&](std::int64_t number) { out << number; }},
-             datum);
+  std::visit(
+      Overloaded{[&](std::monostate) { json.value(std::nullopt); }, texts, [&](auto value) { json.value(value); }},
+      datum);
 }
 
-void print_json(const DataTable& table, Output& out) {
-  std::vector<std::string> keys;
-  for (const std::string_view column : table.columns) keys.push_back(json_text(column));
-  out << '[';
+void write_json(const DataTable& table, JsonWriter& json) {
+  json.begin_array();
   for (std::size_t index = 0; index < table.size(); ++index) {
-    const std::span<const Datum> row = table[index];
-    out << (index == 0 ? "\n    {" : ",\n    {");
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      print_json(row[column], out << (column == 0 ? "" : ", ") << keys[column] << ": ");
+    json.space("\n    ").begin_object();
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+      json.space(column == 0 ? "" : " ").key(table.columns[column]);
+      write_json(table[index][column], json.space(" "));
     }
-    out << '}';
+    json.end_object();
   }
-  out << (table.cells.empty() ? "]" : "\n  ]");
+  json.space(table.cells.empty() ? "" : "\n  ").end_array();
+}
+
+void write_json(const DataFields& fields, JsonWriter& json) {
+  json.begin_object();
+  for (const auto& [key, value] : fields) {
+    json.space("\n  ").key(key).space(" ");
+    std::visit([&](const auto& content) { write_json(content, json); }, value);
+  }
+  json.space("\n").end_object();
 }
 
 void print_csv_text(std::string_view text, Output& out) {
@@ -62,16 +67,9 @@ void print_csv_row(std::span<const Datum> row, Output& out) {
 
 }  // namespace
 
-void print_json(const DataFields& fields, Output& out) {
-  for (const auto& [key, value] : fields) {
-    out << (&key == &fields.front().first ? "{\n  \"" : ",\n  \"") << key << "\": ";
-    std::visit([&](const auto& content) { print_json(content, out); }, value);
-  }
-  out << "\n}\n";
-}
-
-void print_json_array(const DataTable& table, Output& out) {
-  print_json(table, out);
+void print_json(const ResultData& data, Output& out) {
+  JsonWriter json(out);
+  std::visit([&](const auto& content) { write_json(content, json); }, data);
   out << '\n';
 }
 
@@ -93,7 +91,9 @@ void print_columns(const DataTable& table, Output& out, std::size_t width) {
   text.print(out, width);
 }
 
-void print_csv(const DataTable& table, Output& out) {
+void print_csv(const ResultData& data, Output& out) {
+  const DataFields* const fields = std::get_if<DataFields>(&data);
+  const auto& table = fields != nullptr ? std::get<DataTable>(fields->back().second) : std::get<DataTable>(data);
   print_csv_row(std::vector<Datum>(table.columns.begin(), table.columns.end()), out);
   for (std::size_t row = 0; row < table.size(); ++row) print_csv_row(table[row], out);
 }

@@ -1,12 +1,12 @@
 #include "apps/profkit/print/diff_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
 #include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/page.h"
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -36,12 +36,13 @@ std::string why(const DiffRow& row, const Change& cost) {
 }
 
 void print_totals(const DiffReport& report, Page& page) {
+  const std::string mark = report.provenance.has_estimated_total ? "~" : "";
   std::vector<Page::Row> rows;
   for (const auto& [metric, new_metric, unit, change] : report.totals) {
     const bool names_unit = unit != kEventsUnit && !contains(metric, unit);
     rows.push_back({{metric + (new_metric == metric ? "" : " / " + new_metric) + (names_unit ? " (" + unit + ")" : ""),
-                     number(change.base), number(change.next), signed_number(change.delta()), margin_of(change),
-                     signed_percent(change.delta(), change.base),
+                     mark + number(change.base), mark + number(change.next), mark + signed_number(change.delta()),
+                     margin_of(change), signed_percent(change.delta(), change.base),
                      change.margin && !change.is_real && change.delta() != 0 ? "within the noise" : ""},
                     change.delta() == 0 ? Colour::none : colour_of(change.delta(), change.is_real)});
   }

@@ -1,6 +1,6 @@
 #include "apps/profkit/print/page.h"
 
-#include "libanalysis/passes/names.h"
+#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {

@@ -1,6 +1,6 @@
 #include "apps/profkit/print/top_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/text_table.h"
@@ -13,12 +13,12 @@ std::string figure(Cost cost, bool is_estimated) { return (is_estimated ? "~" : 
 
 }  // namespace
 
-void print_top_table(const TopReport& report, const TopOptions& options, Output& out, std::size_t width) {
+void print_top_table(const TopReport& report, GroupBy by, Output& out, std::size_t width) {
   constexpr std::size_t kWidestObject = 24;
-  const std::string_view noun = kGroupNames[row_of(options.by)];
+  const std::string_view noun = kGroupNames[row_of(by)];
   const Metric& metric = report.metric;
   const bool names_unit = metric.unit != kEventsUnit && !contains(metric.name, metric.unit);
-  out << printable(fmt::format("{}: {}{} in {}", metric.name, with_commas(report.total),
+  out << printable(fmt::format("{}: {}{} in {}", metric.name, figure(report.total, report.is_total_estimated),
                                names_unit ? ' ' + metric.unit : "", count_of(report.row_count, noun)))
       << (report.rows.size() < report.row_count ? fmt::format(", the first {} shown\n", report.rows.size()) : "\n");
   if (report.whole != report.total)
@@ -30,8 +30,7 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
   if (report.rows.empty()) return;
 
   const auto any_row = [&](auto test) { return std::any_of(report.rows.begin(), report.rows.end(), test); };
-  const bool has_objects =
-      options.by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
+  const bool has_objects = by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
   using enum Align;
   const bool has_bounds = report.has_bounds;
   const auto margin = [&](Cost cost) { return report.has_margins ? "±" + with_commas(cost) : ""; };
@@ -46,11 +45,12 @@ void print_top_table(const TopReport& report, const TopOptions& options, Output&
                has_bounds ? with_commas(row.self_bounds->low) : "",
                has_bounds ? with_commas(row.self_bounds->high) : "", figure(row.inclusive, row.is_inclusive_estimated),
                margin(row.inclusive_margin), percent(row.inclusive, report.whole),
-               row.calls ? with_commas(*row.calls) : "", object, std::string(row.name)});
+               row.calls ? figure(*row.calls, report.are_calls_estimated) : "", object, std::string(row.name)});
   }
   table.print(out << '\n', width);
   if (report.has_margins) out << "\n± is the 95% interval from sampling alone; runs may differ by more\n";
-  if (any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
+  if (report.is_total_estimated || report.are_calls_estimated ||
+      any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
     out << '\n' << kEstimateLegend << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
   }
 }

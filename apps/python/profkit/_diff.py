@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from profkit import _core
-from profkit._profile import Profile
+from profkit._profile import Path, Profile
 from profkit._table import Table
 
 
@@ -19,7 +20,8 @@ class Diff:
         self.unit: str = report["unit"]
         self.base_total: int = report["base_total"]
         self.new_total: int = report["new_total"]
-        self.new_scale: float = report["new_scale"]
+        self.total_estimated: bool = report["total_estimated"]
+self.new_scale: float = report["new_scale"]
         self.noise: str = report["noise"]
         self.totals = Table(report["totals"])
         self.causes = Table(report["causes"])
@@ -35,6 +37,14 @@ class Diff:
     def signed_profile(self) -> Profile:
         """The new side's stacks, and the base's with negative costs."""
         return Profile(self._core.signed_profile())
+
+    def save(self, path: Path, format: str = "", *, inverted: bool = False) -> None:
+        """Writes the difference as a page, picture or profile. The format follows the file's ending."""
+        self._core.write(_core.Write(os.fsencode(path), format, inverted, None))
+
+    def to_bytes(self, format: str, *, inverted: bool = False) -> bytes:
+        """The same, uncompressed and in memory."""
+        return self._core.write(_core.Write(None, format, inverted, None))
 
 
 def diff(

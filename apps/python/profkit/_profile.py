@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from profkit import _core
@@ -22,36 +21,53 @@ class Function(NamedTuple):
 
 Path: TypeAlias = "str | os.PathLike[str]"
 Predicate: TypeAlias = Callable[[Function], object]
-Pattern: TypeAlias = str | Predicate
+Pattern: TypeAlias = str | Function | Predicate
+
+
+# For the passes whose plain patterns are objects.
+_FUNCTION_OPTIONS = {"hide": "hide-function", "show-only": "show-only-function"}
 
 
 def _name_of(function: object) -> str:
     return getattr(function, "__name__", "function").strip("<>")
 
 
-def _selector(
-    plain: Callable[[str], _core.Selector], patterns: Iterable[Pattern], **named: str | None
-) -> _core.Selector:
-    def select(pattern: Pattern) -> _core.Selector:
-        if isinstance(pattern, str):
-            return plain(pattern)
-        if not callable(pattern):
-            raise TypeError(f"expected a pattern or a predicate, not {pattern!r}")
-        predicate = pattern
-        return _core.Selector.where(lambda *fields: predicate(Function(*fields)), _name_of(pattern))
+def _callback(option: str, function: Callable[[Function], object], is_alternative: bool = False) -> _core.Setting:
+    return _core.Setting(option, _name_of(function), is_alternative, lambda *fields: function(Function(*fields)))
 
-    selectors = [*map(select, patterns)]
-    selectors += [getattr(_core.Selector, field)(text) for field, text in named.items() if text is not None]
-    if not selectors:
+
+def _as_text(function: str | Function) -> str:
+    return function if isinstance(function, str) else _core.exact_pattern(function.name, function.object, function.file)
+
+
+def _settings(option: str, patterns: Iterable[Pattern], others: Mapping[str, str | None]) -> list[_core.Setting]:
+    """One pass that takes what any pattern matches. `others` has the values of its further options."""
+    settings: list[_core.Setting] = []
+    for pattern in patterns:
+        if isinstance(pattern, str):
+            settings.append(_core.Setting(option, pattern, bool(settings), None))
+        elif isinstance(pattern, Function) and option != "collapse":
+            settings.append(
+                _core.Setting(_FUNCTION_OPTIONS.get(option, option), _as_text(pattern), bool(settings), None)
+            )
+        elif callable(pattern):
+            settings.append(_callback(option, pattern, bool(settings)))
+        else:
+            raise TypeError(f"expected a pattern or a predicate, not {pattern!r}")
+    for other, value in others.items():
+        if value is not None:
+            settings.append(_core.Setting(other, value, bool(settings), None))
+    if not settings:
         raise TypeError("give at least one pattern or predicate")
-    return reduce(_core.Selector.__or__, selectors)
+    return settings
 
 
 class Profile:
     """A profile, which never changes: every pass returns a new one.
 
     Passes run together when a result is first asked for. They are those of the command line, with the same patterns.
-    Wherever a pass takes a pattern it also takes a predicate, which is asked once about each `Function`.
+    Wherever a pass takes a pattern it also takes a `Function`, which stands for exactly that one, or a predicate, which
+    is asked once about each.
     Profiles can be pickled.
     """
 
@@ -67,12 +83,14 @@ class Profile:
     def __repr__(self) -> str:
         return f"<profkit.Profile with a total of {self.total():,}>"
 
-    def _then(self, step: _core.Pass) -> Profile:
-        return Profile(self._core.then([step]))
+    def _select(
+        self, option: str, patterns: Iterable[Pattern], others: Mapping[str, str | None] | None = None
+    ) -> Profile:
+        return Profile(self._core.then(_settings(option, patterns, others or {})))
 
     def apply(self, option: str, value: str = "") -> Profile:
         """Any pass by its command-line option, as in `apply("hide-file", "*.h")`."""
-        return Profile(self._core.then(_core.passes(option.removeprefix("--"), value)))
+        return Profile(self._core.then([_core.Setting(option.removeprefix("--"), value, False, None)]))
 
     def rules(self, path: Path) -> Profile:
         """The passes in a rules file."""
@@ -86,29 +104,30 @@ class Profile:
         self, *objects: Pattern, function: str | None = None, file: str | None = None, kind: str | None = None
     ) -> Profile:
         """Charges these objects (globs), functions (a regex), files (a glob) or kinds to their callers."""
-        return self._then(
-            _core.hide(_selector(_core.Selector.objects, objects, functions=function, files=file, kinds=kind))
-        )
+        return self._select("hide", objects, {"hide-function": function, "hide-file": file, "hide-kind": kind})
 
     def show_only(self, *objects: Pattern, function: str | None = None, file: str | None = None) -> Profile:
-        """Hides everything else."""
-        return self._then(_core.show_only(_selector(_core.Selector.objects, objects, functions=function, files=file)))
+        """Hides everything else. Calls that follow one another add up, as on the command line."""
+        return self._select("show-only", objects, {"show-only-function": function, "show-only-file": file})
 
     def collapse(self, *objects: Pattern) -> Profile:
         """Keeps each of these objects as a single function."""
-        return self._then(_core.collapse(_selector(_core.Selector.objects, objects)))
+        return self._select("collapse", objects)
 
     def hide_inlined(self) -> Profile:
         """Charges inlined frames to their callers."""
         return self.apply("hide-inlined")
 
     def threshold(self, amount: str | int, metric: str = "") -> Profile:
-        """Hides the functions whose inclusive cost is below an amount, such as "0.5%" or 1000."""
-        return self._then(_core.threshold(str(amount), metric))
+        """Hides the functions whose inclusive cost is below an amount, such as "0.5%" or 1000.
+
+        Without a metric, it goes by that of each report.
+        """
+        return self.apply("threshold", f"{metric}={amount}" if metric else str(amount))
 
     def prune(self, *functions: Pattern) -> Profile:
         """Charges everything below these functions (regexes) to them."""
-        return self._then(_core.prune(_selector(_core.Selector.functions, functions)))
+        return self._select("prune", functions)
 
     def fold_recursion(self, *, through_others: bool = False) -> Profile:
         """Makes one frame of a function that calls itself."""
@@ -116,15 +135,15 @@ class Profile:
 
     def focus(self, *functions: Pattern, object: str | None = None) -> Profile:
         """Keeps only the stacks with one of these functions (regexes) or objects."""
-        return self._then(_core.focus(_selector(_core.Selector.functions, functions, objects=object)))
+        return self._select("focus", functions, {"focus-object": object})
 
     def ignore(self, *functions: Pattern, object: str | None = None) -> Profile:
         """Drops the stacks with one of these functions (regexes) or objects."""
-        return self._then(_core.ignore(_selector(_core.Selector.functions, functions, objects=object)))
+        return self._select("ignore", functions, {"ignore-object": object})
 
     def root_at(self, *functions: Pattern) -> Profile:
         """Keeps only what runs below these functions (regexes), with them as the roots."""
-        return self._then(_core.root_at(_selector(_core.Selector.functions, functions)))
+        return self._select("root-at", functions)
 
     def select(
         self,
@@ -144,8 +163,7 @@ class Profile:
         """Replaces a regex in every name, or asks a function for each new name. None keeps the old one."""
         if isinstance(pattern, str):
             return self.apply("rename", f"{pattern}=>{replacement}")
-        new_name = pattern
-        return self._then(_core.rename_with(lambda *fields: new_name(Function(*fields)), _name_of(pattern)))
+        return Profile(self._core.then([_callback("rename", pattern)]))
 
     def stitch(self) -> Profile:
         """Attaches cut-off stacks to the complete ones that they overlap."""
@@ -196,13 +214,25 @@ class Profile:
         """The rows of `profkit tree --format json`. A depth of 0 is any."""
         return Table(self._core.tree(metric, inverted, least_share, depth))
 
-    def callers(self, function: str, metric: str = "") -> Table:
+    def callers(self, function: str | Function, metric: str = "") -> Table:
         """The rows of `profkit callers --format json`, for a name or a regex."""
-        return Table(self._core.callers(function, metric))
+        return Table(self._core.callers(_as_text(function), metric))
 
-    def lines(self, function: str, metric: str = "") -> Table:
-        """The rows of `profkit annotate --format json`, for a name or a regex."""
-        return Table(self._core.lines(function, metric))
+    def lines(
+        self,
+        function: str | Function,
+        metric: str = "",
+        *,
+        source_dirs: Iterable[Path] = (),
+        source_map: Mapping[str, Path] | None = None,
+    ) -> Table:
+        """The rows of `profkit annotate --format json`, for a name or a regex, with each line's `source` if it is found.
+
+        It is also looked for in `source_dirs`, and `source_map` replaces the beginnings of recorded paths.
+        """
+        maps = [os.fsencode(f"{old}={os.fspath(new)}") for old, new in (source_map or {}).items()]
+        folders = [os.fsencode(folder) for folder in source_dirs]
+        return Table(self._core.lines(_as_text(function), metric, maps, folders))
 
     def samples(self) -> Table:
         """Every sample: `time`, innermost `function`, a column for each metric and label, and its `stack` of names."""
@@ -216,13 +246,15 @@ class Profile:
         """The result of a query on the database's views."""
         return Table(self._core.sql(query))
 
-    def save(self, path: Path, format: str = "", *, metric: str = "") -> None:
+    def save(
+        self, path: Path, format: str = "", *, metric: str = "", inverted: bool = False, lines: bool | None = None
+    ) -> None:
         """Writes a file atomically. The format follows its ending, else the one that the profile was read from."""
-        self._core.save(os.fsencode(path), format, metric)
+        self._core.write(_core.Write(os.fsencode(path), format, inverted, lines), metric)
 
-    def to_bytes(self, format: str, *, metric: str = "") -> bytes:
+    def to_bytes(self, format: str, *, metric: str = "", inverted: bool = False, lines: bool | None = None) -> bytes:
         """The profile in a format, uncompressed."""
-        return self._core.to_bytes(format, metric)
+        return self._core.write(_core.Write(None, format, inverted, lines), metric)
 
 
 def load(

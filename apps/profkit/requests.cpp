@@ -1,0 +1,91 @@
+#include "apps/profkit/requests.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "libanalysis/support/printable.h"
+#include "libanalysis/support/text.h"
+
+namespace profkit {
+
+std::vector<Option> common_options() {
+  return {Option::text("metric", "NAME", "the metric to use (default: the one that the format's own tools show)"),
+          format_option("from", "the inputs' format (default: by content)"),
+          Option::flag("allow-partial", "use a file that is cut off or has bad lines, with a warning"),
+          Option::flag("no-inline", "for perf.data: skip inlined frames and source lines"),
+          Option::folder("symfs", "for perf.data: look for binaries below this folder"),
+          Option::number("jobs", "the number of threads (default: by the number of cores)").with_letter('j'),
+          Option::flag("help", "show this text").with_letter('h')};
+}
+
+Option output_option() {
+  return Option::file("output", "write to this file instead of standard output").with_letter('o');
+}
+
+Option format_option(std::string_view name, std::string_view help) {
+  std::vector<std::string_view> names;
+  for (const Format& format : formats()) names.push_back(format.name);
+  return Option::text(name, "FORMAT", help, names);
+}
+
+Option inverted_option() { return Option::flag("inverted", "in a flame graph, start from the leaves"); }
+
+std::vector<Option> write_options() {
+  return {output_option(), format_option("to", "the format to write (default: by the file's ending, else the input's)"),
+          Option::flag("lines", "in folded stacks, give each frame its file and line"),
+          Option::flag("no-lines", "leave them out, even if the input was folded stacks with lines")};
+}
+
+unsigned threads_of(const Arguments& arguments) {
+  constexpr std::size_t kMostThreads = 256;
+  return static_cast<unsigned>(std::min(arguments.number("jobs"), kMostThreads));
+}
+
+Files files_of(const Arguments& arguments, std::span<const std::string> paths) {
+  return {.paths = {paths.begin(), paths.end()},
+          .format = arguments.value("from").value_or(""),
+          .allows_partial = arguments.has("allow-partial"),
+          .inlines = !arguments.has("no-inline"),
+          .symfs = arguments.value("symfs").value_or("")};
+}
+
+Request request_of(const Arguments& arguments, std::span<const std::string> paths, View view) {
+  return {.source = {files_of(arguments, paths), arguments.passes},
+          .metric = arguments.value("metric").value_or(""),
+          .view = std::move(view),
+          .threads = threads_of(arguments)};
+}
+
+Result ask(const Arguments& arguments, std::span<const std::string> paths, View view) {
+  return Runner().run(request_of(arguments, paths, std::move(view)), arguments.log);
+}
+
+view::Write write_view_of(const Arguments& arguments) {
+  view::Write view{.path = arguments.value("output").value_or("-"),
+                   .format = arguments.value("to").value_or(""),
+                   .inverted = arguments.has("inverted")};
+  if (arguments.has("lines") || arguments.has("no-lines")) view.lines = arguments.has("lines");
+  if (view.path == "-" && isatty(STDOUT_FILENO) != 0) view.path.reset();
+  return view;
+}
+
+void show_written(const Written& written) {
+  if (written.bytes.empty()) return;
+  if (written.format->is_binary)
+    throw Error(fmt::format("the {} format is binary; give -o FILE, or redirect the output", written.format->name));
+  Output out = Output::open("-");
+  for (std::string_view rest = written.bytes; !rest.empty();) {
+    const bool is_indented = take_prefix(rest, "\t");
+    out << (is_indented ? "\t" : "") << printable(take_until(rest, '\n')) << '\n';
+  }
+  out.commit();
+}
+
+int write_profile(const Arguments& arguments, const Files& files) {
+  Request request = request_of(arguments, {}, write_view_of(arguments));
+  request.source.input = files;
+  show_written(std::get<Written>(Runner().run(request, arguments.log).report));
+  return 0;
+}
+
+}  // namespace profkit

@@ -1,0 +1,140 @@
+#pragma once
+
+// A question about profiles, as plain data. The command line and Python only translate to it, and from its Result.
+
+#include <variant>
+
+#include "formats/requests/held_profile.h"
+#include "libanalysis/passes/rules.h"
+#include "libanalysis/reports/top.h"
+#include "libanalysis/support/amount.h"
+
+namespace profkit {
+
+/// Files that are read and added up.
+struct Files {
+  std::vector<std::string> paths{};
+  std::string format{};  ///< Empty to go by content.
+  bool allows_partial = false;
+  bool inlines = true;                  ///< For perf.data: read inlined frames and source lines.
+  std::string symfs{};                  ///< For perf.data: the folder that stands for the recorded machine's root.
+  std::optional<MergeOptions> merge{};  ///< Add them up as merge() does.
+
+  LoadOptions load_options(Log& log) const;
+  bool operator==(const Files&) const = default;
+};
+
+/// A profile, and what is to be done to it.
+struct Source {
+  std::variant<Files, std::shared_ptr<const HeldProfile>> input{};
+  std::vector<Setting> passes{};  ///< As the command line's options.
+  bool operator==(const Source&) const = default;
+};
+
+/// What a request wants to see. Each names the type of its Result::report.
+namespace view {
+
+/// Only Result::profile.
+struct Itself {
+  Detail detail{};
+  bool operator==(const Itself&) const = default;
+};
+
+/// Overview.
+struct Info {
+  bool operator==(const Info&) const = default;
+};
+
+/// TopReport.
+struct Top {
+  GroupBy by = GroupBy::function;
+  SortBy sort = SortBy::self;
+  std::size_t limit = 0;  ///< 0 for all, as in every view.
+  bool has_bounds = false;
+  bool has_margins = false;
+  bool operator==(const Top&) const = default;
+};
+
+/// CallTree.
+struct Tree {
+  bool inverted = false;
+  Amount least{.number = 1, .is_percent = true};
+  std::size_t depth = 0;
+  bool operator==(const Tree&) const = default;
+};
+
+/// A Neighbourhood for each function that find_functions() gives.
+struct Callers {
+  std::string function;
+  bool operator==(const Callers&) const = default;
+};
+
+/// Annotation.
+struct Lines {
+  std::string function;
+  std::size_t limit = 0;                   ///< Of functions.
+  std::size_t context = 0;                 ///< The lines to read beyond the last with cost.
+  std::vector<std::string> source_maps{};  ///< "OLD=NEW".
+  std::vector<std::string> source_folders{};
+  bool operator==(const Lines&) const = default;
+};
+
+/// DataTable, as from calls_table().
+struct Calls {
+  bool operator==(const Calls&) const = default;
+};
+
+/// DataTable, as from samples_table().
+struct Samples {
+  bool operator==(const Samples&) const = default;
+};
+
+/// DataTable. A single file that is a database is queried with all its profiles.
+struct Sql {
+  std::string query;
+  bool operator==(const Sql&) const = default;
+};
+
+/// Written.
+struct Write {
+  std::optional<std::string> path{};  ///< "-" is standard output. Without one, the result has the bytes.
+  std::string format{};               ///< Empty to go by the path's ending, else by the input.
+  bool inverted = false;
+  std::optional<bool> lines{};
+  bool operator==(const Write&) const = default;
+};
+
+/// Explanation.
+struct Explain {
+  std::optional<Write> also_write{};
+  bool operator==(const Explain&) const = default;
+};
+
+/// DiffResult. The runs take the place of the request's input, and the request's passes follow their own.
+struct Diff {
+  std::vector<Source> base{}, next{};
+  std::string new_metric{};
+  GroupBy by = GroupBy::function;
+  bool exact_names = false;
+  bool normalize = false;
+  std::vector<Setting> gates{};
+  std::size_t limit = 0;
+  std::optional<Write> write{};  ///< In place of the report.
+  bool operator==(const Diff&) const = default;
+};
+
+}  // namespace view
+
+using View = std::variant<view::Itself, view::Info, view::Top, view::Tree, view::Callers, view::Lines, view::Calls,
+                          view::Samples, view::Sql, view::Write, view::Explain, view::Diff>;
+
+struct Request {
+  Source source{};
+  std::string metric{};  ///< For the passes and the view. Empty for the profile's default.
+  View view{};
+  unsigned threads = 0;  ///< 0 for as many as pay off.
+  bool keeps_pending_graph = false;
+  bool operator==(const Request&) const = default;
+};
+
+}  // namespace profkit

@@ -1,0 +1,24 @@
+#include "formats/requests/result.h"
+
+#include "libanalysis/support/overloaded.h"
+
+namespace profkit {
+
+ResultData data_of(const Result& result) {
+  const Profile* const profile = result.profile.get();
+  return std::visit(
+      Overloaded{
+          [&](const Overview& facts) -> ResultData { return overview_fields(*profile, facts); },
+          [&](const TopReport& report) -> ResultData { return top_fields(report); },
+          [&](const CallTree& tree) -> ResultData { return tree_table(*profile, tree); },
+          [&](const std::vector<Neighbourhood>& found) -> ResultData { return neighbours_table(*profile, found); },
+          [&](const Annotation& annotation) -> ResultData { return lines_table(*profile, annotation); },
+          [&](const DataTable& table) -> ResultData { return table; },
+          [&](const Explanation& explanation) -> ResultData { return explanation_fields(*profile, explanation); },
+          [&](const DiffResult& diff) -> ResultData { return diff.written ? DataFields() : diff_fields(diff.view); },
+          [&](const auto& /*nothing*/) -> ResultData { return DataFields(); },
+      },
+      result.report);
+}
+
+}  // namespace profkit

@@ -1,0 +1,206 @@
+#include "formats/requests/runner.h"
+
+#include <fmt/format.h>
+
+#include "formats/requests/preparer.h"
+#include "formats/requests/source_files.h"
+#include "formats/store/query.h"
+#include "libanalysis/passes/catalog.h"
+
+namespace profkit {
+namespace {
+
+/// Null if only the input can tell.
+const Format* named_format(const view::Write& wanted) {
+  return wanted.format.empty() ? format_for_path(wanted.path.value_or("-")) : &format_named(wanted.format);
+}
+
+Detail detail_for(const view::Write& wanted) {
+  const Format* const format = named_format(wanted);
+  Detail detail = format != nullptr ? format->written_detail : Detail{};
+  detail.positions |= wanted.lines.value_or(false);
+  return detail;
+}
+
+std::vector<Gate> parse_gates(const std::vector<Setting>& settings) {
+  std::vector<Gate> gates;
+  for (const Setting& setting : settings) {
+    try {
+      gates.emplace_back(setting.value);
+    } catch (const Error& error) {
+      throw Error(
+          fmt::format("{}{}--{}: {}", setting.origin, setting.origin.empty() ? "" : ": ", kGateOption, error.what()));
+    }
+  }
+  return gates;
+}
+
+/// The work on one request.
+class Job {
+ public:
+  Job(const Request& request, Preparer& preparer, Log& log) : request_(request), preparer_(preparer), log_(log) {}
+
+  Result run() && {
+    std::visit([&](const auto& wanted) { show(wanted); }, request_.view);
+    return std::move(result_);
+  }
+
+ private:
+  const Profile& prepare(Needs needs = {}) {
+    needs.pending_graph |= request_.keeps_pending_graph;
+    Prepared prepared = preparer_.prepare(request_.source, request_.metric, needs, log_);
+    result_.profile = std::move(prepared.profile);
+    result_.pending = std::move(prepared.pending);
+    result_.metric = result_.profile->metrics.find(request_.metric);
+    result_.provenance = result_.profile->metadata.provenance;
+    return *result_.profile;
+  }
+
+  /// The files that the profile is from. Those of a merge are too many to name.
+  std::vector<std::string> origin() const {
+    const Files* const files = std::get_if<Files>(&request_.source.input);
+    return files != nullptr && !files->merge ? files->paths : std::vector<std::string>();
+  }
+
+  template <typename Content>
+  Written write(const Content& content, const Format& format, const view::Write& wanted) {
+    Written written{&format};
+    save(content, wanted.path ? open_output(*wanted.path, format, log_) : Output::to_string(written.bytes), format,
+         {.metric = request_.metric,
+          .log = &log_,
+          .origin = origin(),
+          .inverted = wanted.inverted,
+          .lines = wanted.lines});
+    return written;
+  }
+
+  Written write_profile(const Profile& profile, const view::Write& wanted) {
+    const Format* const format = named_format(wanted);
+    return write(profile, format != nullptr ? *format : default_format(profile, wanted.path.value_or("-")), wanted);
+  }
+
+  void show(const view::Itself& wanted) { prepare({wanted.detail}); }
+  void show(const view::Info& /*wanted*/) {
+    result_.report = overview(prepare({{.positions = false, .times = false}}));
+  }
+  void show(const view::Calls& /*wanted*/) { result_.report = calls_table(prepare(), request_.metric); }
+  void show(const view::Samples& /*wanted*/) { result_.report = samples_table(prepare({Detail{}})); }
+  void show(const view::Write& wanted) { result_.report = write_profile(prepare({detail_for(wanted)}), wanted); }
+
+  void show(const view::Top& wanted) {
+    const Profile& profile = prepare({.bounds = wanted.has_bounds});
+    const TopOptions options{request_.metric, wanted.by, wanted.sort, wanted.limit, wanted.has_margins};
+    const PendingGraph* const pending = request_.source.passes.empty() ? nullptr : result_.pending.get();
+    result_.report = wanted.has_bounds ? bounded_top(profile, pending, options) : top(profile, options);
+  }
+
+  void show(const view::Tree& wanted) {
+    const Profile& profile = prepare();
+    const double whole = std::max(std::abs(static_cast<double>(profile.whole(result_.metric))), 1.0);
+    result_.report =
+        call_tree(profile, {.metric = request_.metric,
+                            .inverted = wanted.inverted,
+                            .least_share = wanted.least.of(whole) / whole,
+                            .most_depth = static_cast<std::uint32_t>(std::min<std::size_t>(wanted.depth, UINT32_MAX))});
+  }
+
+  void show(const view::Callers& wanted) {
+    const Profile& profile = prepare();
+    result_.report = neighbourhoods(profile, result_.metric, find_functions(profile, wanted.function));
+  }
+
+  void show(const view::Lines& wanted) {
+    const Profile& profile = prepare({{.times = false, .labels = false}});
+    std::vector<FunctionId> functions = find_functions(profile, wanted.function);
+    const GroupCosts costs = group_costs(profile, result_.metric, make_groups(profile.symbols));
+    const auto inclusive = [&](FunctionId id) { return costs[static_cast<Groups::Id>(id)].inclusive; };
+    std::stable_sort(functions.begin(), functions.end(),
+                     [&](FunctionId a, FunctionId b) { return inclusive(a) > inclusive(b); });
+    if (wanted.limit > 0 && functions.size() > wanted.limit) {
+      log_.note(fmt::format("{} functions match, and the dearest {} are shown; --limit 0 shows all", functions.size(),
+                            wanted.limit));
+      functions.resize(wanted.limit);
+    }
+    Annotation annotation{line_costs(profile, result_.metric, functions)};
+    annotation.sources = read_source_files(profile.symbols, annotation.lines, wanted);
+    result_.report = std::move(annotation);
+  }
+
+  void show(const view::Explain& wanted) {
+    const Profile& profile =
+        prepare({.detail = wanted.also_write ? detail_for(*wanted.also_write) : kFunctionsOnly, .pending_graph = true});
+    if (wanted.also_write) write_profile(profile, *wanted.also_write);
+    result_.report = result_.pending ? explain(profile, *result_.pending, result_.metric) : Explanation();
+  }
+
+  void show(const view::Sql& wanted) {
+    const Query query(wanted.query);
+    const std::vector<std::string> paths = origin();
+    if (paths.size() != 1 || !is_database(paths.front())) {
+      result_.report = query.run({{&prepare({query.needed_detail()}), default_profile_name(paths), paths}});
+    } else if (parse_passes(request_.source.passes).empty()) {
+      result_.report = query.run(paths.front());
+    } else {
+      result_.report = query_after_passes(query, paths.front());
+    }
+  }
+
+  DataTable query_after_passes(const Query& query, const std::string& database) {
+    const DataTable stored = list_profiles(database);
+    std::vector<Prepared> profiles;
+    std::vector<NamedProfile> named;
+    Source source = request_.source;
+    std::vector<std::string>& paths = std::get<Files>(source.input).paths;
+    for (std::size_t row = 0; row < stored.size(); ++row) {
+      const std::string name(std::get<std::string_view>(stored[row].front()));
+      paths = {fmt::format("{}:{}", database, name)};
+      profiles.push_back(preparer_.prepare(source, request_.metric, {query.needed_detail()}, log_));
+      named.push_back({profiles.back().profile.get(), name, paths});
+    }
+    return query.run(named);
+  }
+
+  void show(const view::Diff& wanted) {
+    if (wanted.base.empty() || wanted.next.empty()) throw Error("a comparison needs a run on each side");
+    const std::vector<Gate> gates = parse_gates(wanted.gates);
+    const Format* const format = wanted.write ? named_format(*wanted.write) : nullptr;
+    if (wanted.write && format == nullptr) throw Error("name the format in which to write the difference");
+    std::vector<Source> runs = wanted.base;
+    runs.insert(runs.end(), wanted.next.begin(), wanted.next.end());
+    const std::vector<Setting>& passes = request_.source.passes;
+    for (Source& run : runs) run.passes.insert(run.passes.end(), passes.begin(), passes.end());
+    const DiffOptions options{request_.metric, wanted.new_metric, wanted.by, wanted.exact_names, wanted.normalize};
+
+    DiffResult diff{preparer_.compare(runs, wanted.base.size(), options, log_)};
+    const Comparison& comparison = diff.compared->comparison;
+    diff.view = {.by = wanted.by, .limit = wanted.limit == 0 ? SIZE_MAX : wanted.limit};
+    for (const Gate& gate : gates) diff.view.verdicts.push_back(gate.check(comparison));
+    if (format != nullptr) {
+      diff.written = write(comparison, *format, *wanted.write);
+    } else {
+      diff.view.report = comparison.report();
+    }
+    result_.metric = comparison.runs().front().metric;
+    for (const Profile& run : diff.compared->runs) result_.provenance.add(run.metadata.provenance);
+    result_.report = std::move(diff);
+  }
+
+  const Request& request_;
+  Preparer& preparer_;
+  Log& log_;
+  Result result_;
+};
+
+}  // namespace
+
+Runner::Runner(std::size_t cache_size) : preparer_(std::make_unique<Preparer>(cache_size)) {}
+
+Runner::~Runner() = default;
+
+Result Runner::run(const Request& request, Log& log, const std::stop_token& stop) {
+  const JobScope scope({request.threads, stop});
+  stop_if_cancelled();
+  return Job(request, *preparer_, log).run();
+}
+
+}  // namespace profkit

@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "formats/io/xml.h"
+#include "formats/views/views.h"
+#include "libanalysis/names/names.h"
+#include "libanalysis/reports/call_tree.h"
+#include "libanalysis/support/printable.h"
+#include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
+
+namespace profkit {
+namespace {
+
+constexpr const char* kScript =
+#include "flame_graph.js.inc"
+    ;
+constexpr const char* kStyle =
+#include "flame_graph.css.inc"
+    ;
+
+constexpr int kRowHeight = 17;
+constexpr int kHeaderHeight = 64;
+constexpr int kFooterHeight = 28;
+
+std::string rgb(double hue, double strength, double light) {
+  const auto channel = [&](double offset) {
+    const double k = std::fmod(offset + hue / 30, 12);
+    return std::lround(255 *
+                       (light - strength * std::min(light, 1 - light) * std::clamp(std::min(k - 3, 9 - k), -1.0, 1.0)));
+  };
+  return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(8), channel(4));
+}
+
+class FlameGraph {
+ public:
+  FlameGraph(const Subject& subject, const WriteOptions& options)
+      : subject_(subject),
+        profile_(subject.profile),
+        options_(options),
+        metric_(subject.metric()),
+        whole_(profile_.whole(metric_)),
+        tree_(call_tree(profile_, {.metric = metric_.name,
+                                   .base_metric = subject.is_diff() ? subject.metrics.front().name : "",
+                                   .inverted = options.inverted,
+                                   .least_share = 2e-5,
+                                   .most_nodes = 12'000,
+                                   .sorts_by_name = true})) {
+    for (const TreeNode& node : tree_.nodes) rows_ = std::max(rows_, static_cast<int>(node.depth) + 2);
+  }
+
+  void write(Output& output) const {
+    const std::string height = std::to_string(kHeaderHeight + rows_ * kRowHeight + kFooterHeight);
+    pugi::xml_document document;
+    const pugi::xml_node svg =
+        add_element(document, "svg", {{"xmlns", "http://www.w3.org/2000/svg"}, {"width", "100%"}, {"height", height}});
+    add_element(svg, "title").text() = title_of(profile_, options_).c_str();
+    add_element(svg, "style").text() = kStyle;
+    add_element(svg, "rect", {{"id", "paper"}, {"width", "100%"}, {"height", "100%"}});
+    add_element(svg, "text", {{"id", "heading"}, {"x", "8"}, {"y", "20"}}).text() =
+        title_of(profile_, options_).c_str();
+    add_element(svg, "text", {{"x", "8"}, {"y", "38"}}).text() = printable(caption()).c_str();
+    add_element(svg, "text", {{"id", "status"}, {"x", "8"}, {"y", "56"}}).text() =
+        "Click a frame to zoom, and press Escape to go back.";
+    const pugi::xml_node box =
+        add_element(svg, "foreignObject", {{"x", "78%"}, {"y", "4"}, {"width", "21%"}, {"height", "28"}});
+    add_element(box, "input",
+                {{"xmlns", "http://www.w3.org/1999/xhtml"},
+                 {"id", "search"},
+                 {"type", "search"},
+                 {"placeholder", "Search (regex)"},
+                 {"aria-label", "Search"}});
+
+    const pugi::xml_node frames = add_element(svg, "g", {{"id", "frames"}});
+    add_frame(frames, {.total = tree_.total, .weight = tree_.weight}, nullptr, 0);
+    std::vector<double> next_x{0};
+    for (const TreeNode& node : tree_.nodes) {
+      next_x.resize(node.depth + 1);
+      const double x = std::exchange(next_x.back(), next_x.back() + node.weight);
+      next_x.push_back(x);
+      const FunctionView function = profile_.symbols.view(node.function);
+      add_frame(frames, node, &function, x);
+    }
+    add_element(svg, "script").text() = kScript;
+    write_xml(document, output << "<?xml version=\"1.0\"?>\n");
+  }
+
+ private:
+  bool is_diff() const { return subject_.is_diff(); }
+  std::string amount(Cost cost) const { return in_human_units(static_cast<double>(cost), metric_.unit); }
+
+  std::string caption() const {
+    std::vector<std::string> parts{fmt::format("{}: {}{}", subject_.metric_name,
+                                               profile_.metadata.provenance.has_estimated_total ? "~" : "",
+                                               figures(tree_.total))};
+    if (is_diff()) parts.emplace_back("red grew and blue shrank; widths are of both sides");
+    if (options_.inverted) parts.emplace_back("from the leaves to their callers");
+    if (tree_.is_estimated) parts.emplace_back("call paths are estimated");
+    parts.insert(parts.end(), profile_.metadata.passes.begin(), profile_.metadata.passes.end());
+    return join(parts, "  ·  ");
+  }
+
+  std::string figures(CostPair cost) const {
+    if (!is_diff()) return fmt::format("{}, {}", amount(cost.now), percent(cost.now, whole_));
+    if (cost.base == 0 || cost.now == 0)
+      return fmt::format("{} → {}, {}", amount(cost.base), amount(cost.now), cost.base == 0 ? "new" : "vanished");
+    return fmt::format("{} → {}, {}{}", amount(cost.base), amount(cost.now), cost.now > cost.base ? "+" : "",
+                       percent(cost.now - cost.base, cost.base));
+  }
+
+  std::string colour(const TreeNode& node, const FunctionView* function) const {
+    if (!is_diff())
+      return function == nullptr
+                 ? "#dddddd"
+                 : rgb(hue_of(*function), 0.62, 0.72 + 0.02 * static_cast<double>(function->name.size() % 5));
+    const double change = node.weight == 0 ? 0 : static_cast<double>(node.total.now - node.total.base) / node.weight;
+    const double strength = std::sqrt(std::abs(change));
+    return rgb(change > 0 ? 4 : 215, std::min(1.0, 3 * strength) * 0.85, 0.9 - 0.27 * strength);
+  }
+
+  /// Each frame is a viewport of its own, which clips its label at any width. The base is at the top, or a few deep
+  /// stacks would push it out of sight.
+  void add_frame(pugi::xml_node frames, const TreeNode& node, const FunctionView* function, double x) const {
+    constexpr double kLabelledWidth = 0.8;
+    constexpr std::size_t kLongestName = 300;
+    const int row = function == nullptr ? 0 : static_cast<int>(node.depth) + 1;
+    const double width = tree_.weight == 0 ? 100 : 100 * node.weight / tree_.weight;
+    const pugi::xml_node frame =
+        add_element(frames, "svg",
+                    {{"x", fmt::format("{:.5f}%", tree_.weight == 0 ? 0 : 100 * x / tree_.weight)},
+                     {"y", std::to_string(kHeaderHeight + row * kRowHeight)},
+                     {"width", fmt::format("{:.5f}%", width)},
+                     {"height", std::to_string(kRowHeight - 1)}});
+    const std::string name = function == nullptr ? "all" : fitted_name(readable_name(*function), kLongestName);
+    const std::string object =
+        function == nullptr || function->object.empty() ? "" : '\n' + printable(base_name(function->object));
+    add_element(frame, "title").text() =
+        fmt::format("{}\n{}{}{}", name, tree_.is_estimated && row > 0 ? "~" : "", figures(node.total), object).c_str();
+    add_element(frame, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", colour(node, function)}});
+    if (width < kLabelledWidth) return;
+    std::string label = fitted_name(name, 20 + static_cast<std::size_t>(1.6 * width));
+    if (label.starts_with("...")) label.erase(0, label.find_first_not_of(".:/"));  // they would fill a narrow frame
+    add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
+  }
+
+  const Subject& subject_;
+  const Profile& profile_;
+  const WriteOptions& options_;
+  const Metric& metric_;
+  Cost whole_;
+  CallTree tree_;
+  int rows_ = 1;
+};
+
+}  // namespace
+
+void write_flame_graph(const Subject& subject, Output& output, const WriteOptions& options) {
+  FlameGraph(subject, options).write(output);
+}
+
+}  // namespace profkit

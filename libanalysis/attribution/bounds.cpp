@@ -1,0 +1,115 @@
+#include "libanalysis/attribution/bounds.h"
+
+#include <fmt/format.h>
+
+#include "libanalysis/flow/max_flow.h"
+
+namespace profkit {
+namespace {
+
+using Vertex = MaxFlow::Vertex;
+
+Column<Range> ranges_of(const PendingGraph& pending, const Metric& metric) {
+  Column<Range> ranges(pending.network.edges().size());
+  for (const auto& [column, factor] : metric.terms) {
+    if (factor < 0 || pending.costs[column].has_negative_cost()) {
+      throw Error(fmt::format("there are no bounds for '{}', which has negative costs", metric.name));
+    }
+    for (const std::size_t edge : ranges.ids()) {
+      const Range range = pending.costs[column].ranges[edge];
+      ranges[edge] += {multiply_cost(range.low, factor), multiply_cost(range.high, factor)};
+    }
+  }
+  return ranges;
+}
+
+/// The hidden nodes as a network from each group to one target, without the nodes that do not lead there.
+class Reach {
+ public:
+  Reach(std::size_t node_count, std::size_t group_count)
+      : target_(static_cast<Vertex>(node_count)), most_(group_count) {}
+
+  Vertex target() const { return target_; }
+  Vertex vertex_of(Groups::Id group) const { return target_ + 1 + static_cast<Vertex>(group); }
+  void add(Vertex from, Vertex to, Cost capacity) {
+    if (capacity > 0 && from != to) edges_.push_back({from, to, capacity});
+  }
+
+  /// The most that each group can send to the target.
+  Column<Cost, Groups::Id> solve() && {
+    const std::size_t count = target_ + 1 + most_.size();
+    std::vector<Digraph::Edge> reversed;
+    for (const MaxFlow::Edge& edge : edges_) reversed.emplace_back(edge.to, edge.from);
+    Column<bool> leads_there(count);
+    leads_there[target_] = true;
+    leads_there = Digraph(count, std::move(reversed)).reachable_from(std::move(leads_there));
+    std::erase_if(edges_, [&](const MaxFlow::Edge& edge) { return !leads_there[edge.to]; });
+    MaxFlow flow(count, edges_);
+    for (const Groups::Id group : most_.ids()) most_[group] = flow.probe(vertex_of(group), target_);
+    return std::move(most_);
+  }
+
+ private:
+  Vertex target_;
+  std::vector<MaxFlow::Edge> edges_;
+  Column<Cost, Groups::Id> most_;
+};
+
+}  // namespace
+
+// Any part of a flow can be completed to the whole. So a group's hidden self cost is at most the maximum flow from its
+// calls to hidden self cost, and at least what its calls bring less the maximum flow from them to anything else.
+Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Metric& metric, const Groups& groups,
+                                      Groups::Id outside) {
+  const Graph& graph = pending.graph;
+  const Network& network = pending.network;
+  const Column<Range> ranges = ranges_of(pending, metric);
+  const auto is_hidden = [&](Vertex vertex) {
+    return vertex < graph.nodes.size() && pending.hidden[static_cast<NodeId>(vertex)];
+  };
+  const auto is_self_edge = [&](std::size_t edge, Vertex from) {
+    return edge == network.self_edge(static_cast<NodeId>(from));
+  };
+
+  Column<bool> has_way_out(network.vertex_count());
+  std::vector<Digraph::Edge> hidden_calls;
+  for (const std::size_t edge : ranges.ids()) {
+    const auto [from, to] = network.edges()[edge];
+    if (!is_hidden(from) || ranges[edge].high == 0 || is_self_edge(edge, from)) continue;
+    if (is_hidden(to)) {
+      hidden_calls.emplace_back(to, from);
+    } else {
+      has_way_out[from] = true;
+    }
+  }
+  has_way_out = Digraph(network.vertex_count(), std::move(hidden_calls)).reachable_from(std::move(has_way_out));
+
+  Column<Range, Groups::Id> bounds(groups.count);
+  Reach to_self(graph.nodes.size(), groups.count);
+  Reach to_others(graph.nodes.size(), groups.count);
+  for (const std::size_t edge : ranges.ids()) {
+    const auto [from, to] = network.edges()[edge];
+    const Range range = ranges[edge];
+    const bool ends_as_self = is_self_edge(edge, from) || (is_hidden(to) && !has_way_out[to]);
+    if (is_hidden(from)) {
+      if (ends_as_self || is_hidden(to)) to_self.add(from, ends_as_self ? to_self.target() : to, range.high);
+      if (!ends_as_self) to_others.add(from, is_hidden(to) ? to : to_others.target(), range.high);
+      continue;
+    }
+    const Groups::Id group =
+        from == network.source() ? outside : groups.of[graph.nodes[static_cast<NodeId>(from)].function];
+    if (ends_as_self) {
+      bounds[group] += range;
+    } else if (is_hidden(to)) {
+      bounds[group] += {range.low, 0};
+      to_self.add(to_self.vertex_of(group), to, range.high);
+      to_others.add(to_others.vertex_of(group), to, range.low);
+    }
+  }
+  const Column<Cost, Groups::Id> most_kept = std::move(to_self).solve();
+  const Column<Cost, Groups::Id> most_passed_on = std::move(to_others).solve();
+  for (const Groups::Id group : bounds.ids()) bounds[group] += {-most_passed_on[group], most_kept[group]};
+  return bounds;
+}
+
+}  // namespace profkit

@@ -1,0 +1,181 @@
+#include "libanalysis/attribution/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "libanalysis/attribution/likely_costs.h"
+
+namespace profkit {
+namespace {
+
+double price_of(const Calls& flow) { return flow.cost / std::max(flow.calls, 1.0); }
+
+std::vector<std::uint32_t> dearest_first(const std::vector<Calls>& flows) {
+  std::vector<std::uint32_t> order(flows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return price_of(flows[a]) > price_of(flows[b]); });
+  return order;
+}
+
+/// Every pair has some likely cost, but most pairs never happened. This gives each outgoing flow to the few incoming
+/// ones that matter. What one of those gets too much or too little, it makes up for in the flows that follow.
+class CallerChooser {
+ public:
+  explicit CallerChooser(const Junction& junction) : junction_(junction), likely_(junction) {
+    for (std::size_t in = 0; in < junction.in.size(); ++in) {
+      const Calls& flow = junction.in[in];
+      const double variable = likely_.variable_cost(in);
+      accounts_.push_back({flow.cost, variable, 0, std::sqrt(std::max(flow.calls, 1.0) / variable)});
+    }
+    for (std::size_t out = 0; out <= junction.out.size(); ++out) {
+      for (std::size_t in = 0; in < accounts_.size(); ++in) accounts_[in].expected += likely_.of(out)[in];
+    }
+  }
+
+  std::vector<Share> run() && {
+    // Dear calls fit the fewest callers, so they choose first.
+    for (const std::uint32_t out : dearest_first(junction_.out)) {
+      weigh_candidates(out);
+      choose_candidates(junction_.out[out]);
+      fill(out);
+    }
+    return std::move(shares_);
+  }
+
+ private:
+  struct Account {
+    double room;      // all the cost that it has left
+    double spare;     // the same without its fixed self cost
+    double expected;  // in the flows that are still to come
+    double calls_per_cost;
+  };
+  struct Candidate {
+    double weight;
+    std::uint32_t in;
+    bool operator>(const Candidate& other) const { return std::pair(weight, in) > std::pair(other.weight, other.in); }
+  };
+
+  void weigh_candidates(std::uint32_t out) {
+    const Calls& flow = junction_.out[out];
+    const bool is_indivisible = junction_.counts_known && flow.calls <= 1;
+    candidates_.clear();
+    for (std::uint32_t in = 0; in < accounts_.size(); ++in) {
+      Account& account = accounts_[in];
+      const double likely = likely_.of(out)[in];
+      double weight = likely * (std::max(account.spare, 0.0) + 1e-3 * account.room + 1e-9) / (account.expected + 1e-12);
+      if (is_indivisible && account.room < flow.cost) weight *= 1e-3;
+      account.expected = std::max(account.expected - likely, 0.0);
+      candidates_.push_back({weight, in});
+    }
+  }
+
+  /// Keeps those that probably made a call and get a part that counts, and as many more as the cost needs room.
+  void choose_candidates(const Calls& flow) {
+    double all = 1e-300;
+    for (const Candidate& candidate : candidates_) all += candidate.weight;
+    const double calls = junction_.counts_known ? std::max(flow.calls, 1.0) : HUGE_VAL;
+    const auto is_worthy = [&](const Candidate& candidate) {
+      const double part = candidate.weight / all;
+      return part * calls >= 0.4 && (part >= 0.02 || part * flow.cost > 0.02 * junction_.in[candidate.in].cost);
+    };
+    auto end = std::partition(candidates_.begin(), candidates_.end(), is_worthy);
+    if (static_cast<double>(end - candidates_.begin()) > calls) {
+      std::sort(candidates_.begin(), end, std::greater());
+      end = candidates_.begin() + static_cast<std::ptrdiff_t>(calls);
+    }
+    double room = 0;
+    for (auto chosen = candidates_.begin(); chosen != end; ++chosen) room += accounts_[chosen->in].room;
+    for (int added = 0; end != candidates_.end() && (room < flow.cost || end == candidates_.begin()); ++added) {
+      // One more is mostly enough, and far cheaper to find than an order.
+      if (added == 0) std::iter_swap(end, std::min_element(end, candidates_.end(), std::greater()));
+      if (added == 1) std::sort(end, candidates_.end(), std::greater());
+      room += accounts_[end++->in].room;
+    }
+    candidates_.erase(end, candidates_.end());
+  }
+
+  /// Splits the flow by weight. What overflows one candidate goes to the others, so the tightest go first.
+  void fill(std::uint32_t out) {
+    const auto tightness = [&](const Candidate& c) {
+      return std::pair(c.weight / (accounts_[c.in].room + 1e-300), c.in);
+    };
+    std::sort(candidates_.begin(), candidates_.end(), [&](auto& a, auto& b) { return tightness(a) > tightness(b); });
+    double weights = 0;
+    for (const Candidate& candidate : candidates_) weights += candidate.weight;
+    double rest = junction_.out[out].cost;
+    double call_weights = 0;
+    const std::size_t first = shares_.size();
+    for (const Candidate& candidate : candidates_) {
+      Account& account = accounts_[candidate.in];
+      const bool is_last = &candidate == &candidates_.back();
+      const double part =
+          std::min(account.room, is_last || weights <= candidate.weight ? rest : rest * candidate.weight / weights);
+      weights -= candidate.weight;
+      rest -= part;
+      account.room -= part;
+      account.spare -= part;
+      if (part == 0 && !(is_last && shares_.size() == first)) continue;
+      call_weights +=
+          shares_.emplace_back(Share{candidate.in, out, part, (part + 1e-9) * account.calls_per_cost}).calls;
+    }
+    for (Share& share : std::span(shares_).subspan(first)) share.calls *= junction_.out[out].calls / call_weights;
+  }
+
+  const Junction& junction_;
+  LikelyCosts likely_;
+  std::vector<Account> accounts_;
+  std::vector<Candidate> candidates_;
+  std::vector<Share> shares_;
+};
+
+/// A hub with too many pairs is cut into bands by cost per call, each with its part of the outgoing cost.
+std::vector<Share> estimate_in_bands(const Junction& whole, std::size_t band_size) {
+  const auto add_cost = [](double sum, const Calls& flow) { return sum + flow.cost; };
+  const double passed_on = std::accumulate(whole.out.begin(), whole.out.end(), 0.0, add_cost) /
+                           std::accumulate(whole.in.begin(), whole.in.end(), 1e-9, add_cost);
+  const std::vector<std::uint32_t> ins = dearest_first(whole.in);
+  const std::vector<std::uint32_t> outs = dearest_first(whole.out);
+  std::vector<Share> shares;
+  std::size_t next_out = 0;
+  double used = 0;  // the fraction of the next outgoing flow that earlier bands took
+  for (std::size_t first_in = 0; first_in < ins.size(); first_in += band_size) {
+    const bool is_last = first_in + band_size >= ins.size();
+    Junction band{.counts_known = whole.counts_known};
+    for (std::size_t i = first_in; i < std::min(first_in + band_size, ins.size()); ++i)
+      band.in.push_back(whole.in[ins[i]]);
+    double budget = is_last ? HUGE_VAL : passed_on * std::accumulate(band.in.begin(), band.in.end(), 0.0, add_cost);
+    const std::size_t first_out = next_out;
+    while (next_out < outs.size() && budget > 0) {
+      Calls& flow = band.out.emplace_back(whole.out[outs[next_out]]);
+      const bool ends_here = (1 - used) * flow.cost <= budget;
+      const double fraction = ends_here ? 1 - used : budget / flow.cost;
+      flow.cost *= fraction;
+      flow.calls *= fraction;
+      budget = ends_here ? budget - flow.cost : 0;
+      used = ends_here ? 0 : used + fraction;
+      if (ends_here) ++next_out;
+    }
+    for (const Share& share : CallerChooser(band).run()) {
+      shares.push_back({ins[first_in + share.in], outs[first_out + share.out], share.cost, share.calls});
+    }
+  }
+  std::stable_sort(shares.begin(), shares.end(), [](const Share& a, const Share& b) { return a.out < b.out; });
+  return shares;
+}
+
+}  // namespace
+
+std::vector<Share> estimate_shares(const Junction& junction) {
+  constexpr std::size_t kMostPairs = 1'000'000;
+  if (junction.in.size() == 1 || junction.out.empty()) {
+    std::vector<Share> shares;
+    for (const Calls& out : junction.out)
+      shares.push_back({0, static_cast<std::uint32_t>(shares.size()), out.cost, out.calls});
+    return shares;
+  }
+  if (junction.in.size() * junction.out.size() <= kMostPairs) return CallerChooser(junction).run();
+  return estimate_in_bands(junction, std::max<std::size_t>(kMostPairs / junction.out.size(), 1));
+}
+
+}  // namespace profkit

@@ -1,0 +1,273 @@
+#include "libanalysis/attribution/expand.h"
+
+#include "libanalysis/attribution/round_shares.h"
+#include "libanalysis/support/buckets.h"
+#include "libanalysis/support/job_control.h"
+
+namespace profkit {
+namespace {
+
+/// Cost on its way into a node, and the stack that it comes from.
+struct Parcel {
+  StackId caller{};
+  std::int64_t calls = 0;
+};
+
+/// Sends parcels down from the roots. Each node splits those that have arrived among its self cost and what is left
+/// of its arcs. Nodes on a cycle are visited again and again, each time with part of their cost still to come.
+class Expander {
+ public:
+  Expander(const Graph& graph, Symbols& symbols, std::size_t guide)
+      : graph_(graph),
+        symbols_(symbols),
+        guide_(guide),
+        arcs_(graph.arcs),
+        arcs_of_(graph.nodes.size(), graph.arcs.size(), [&](std::size_t row) { return graph.arcs[row].caller; }),
+        arrived_(graph.nodes.size(), CostTable<Parcel>(width_)) {
+    double total = 0;
+    for (const std::size_t row : graph.self.ids()) {
+      add_costs(self_[graph.self[row].node], graph.self.costs(row));
+      total += std::abs(static_cast<double>(graph.self.costs(row)[guide]));
+    }
+    least_parcel_ = total / 50'000;
+    for (const Node& node : graph.nodes) frames_.push_back(symbols.frames.intern({node.function}));
+    for (const Arc& arc : graph.arcs) {
+      if (arc.caller != arc.callee) calls_to_come_[arc.callee] += arc.calls;
+    }
+  }
+
+  bool is_estimated() const { return is_estimated_; }
+
+  Stacks run() {
+    constexpr int kMostSweeps = 30;
+    for (const NodeId node : graph_.nodes.ids()) {
+      std::vector<Cost> entering(unspent_[node].begin(), unspent_[node].end());
+      for (Cost& cost : entering) cost = std::max<Cost>(cost, 0);
+      if (any_cost(entering)) arrived_[row_of(node)].add({}, entering);
+      for (Cost& cost : unspent_[node]) cost = std::max<Cost>(-cost, 0);
+    }
+    const std::vector<NodeId> order = callers_first();
+    const std::size_t most_stacks = 100'000 + 8 * arcs_.size();
+    for (int sweep = 0; sweep < kMostSweeps && stacks_.table().size() < most_stacks; ++sweep) {
+      for (const NodeId node : order) {
+        if (!arrived_[row_of(node)].empty()) visit(node);
+      }
+    }
+    place_the_rest(order);
+    return {std::move(stacks_).finish(), std::move(samples_).finish()};
+  }
+
+ private:
+  /// Depth first from the roots and reversed, so that only an arc that closes a cycle leads backwards.
+  std::vector<NodeId> callers_first() const {
+    std::vector<NodeId> order;
+    NodeSet is_seen(graph_.nodes.size());
+    std::vector<std::pair<NodeId, std::size_t>> path;
+    for (const bool only_roots : {true, false}) {
+      for (const NodeId root : graph_.nodes.ids()) {
+        if (is_seen[root] || (only_roots && arrived_[row_of(root)].empty())) continue;
+        is_seen[root] = true;
+        for (path.emplace_back(root, 0); !path.empty();) {
+          auto& [node, next] = path.back();
+          if (next == arcs_of_[node].size()) {
+            order.push_back(node);
+            path.pop_back();
+          } else if (const NodeId callee = arcs_[arcs_of_[node][next++]].callee;
+                     !std::exchange(is_seen[callee], true)) {
+            path.emplace_back(callee, 0);
+          }
+        }
+      }
+    }
+    return {order.rbegin(), order.rend()};
+  }
+
+  double weight(std::span<const Cost> costs) const { return std::abs(static_cast<double>(costs[guide_])); }
+  FunctionId function_at(StackId stack) const { return symbols_.frames[stacks_.table()[stack].frame].function; }
+
+  /// Joins the parcels from one stack, and adds the small ones to the largest from the same function.
+  CostTable<Parcel> joined(const CostTable<Parcel>& parcels) {
+    const auto source = [&](std::size_t row) {
+      return parcels[row].caller == StackId::none ? 0 : row_of(function_at(parcels[row].caller)) + 1;
+    };
+    std::vector<std::tuple<std::size_t, double, std::size_t>> order;
+    for (const std::size_t row : parcels.ids()) order.emplace_back(source(row), -weight(parcels.costs(row)), row);
+    std::sort(order.begin(), order.end());
+    CostTable<Parcel> result(width_);
+    slot_of_.resize(stacks_.table().size());
+    for (std::size_t at = 0, largest = 0; at < order.size(); ++at) {
+      const auto [from, less_weight, row] = order[at];
+      const bool is_first = at == 0 || std::get<0>(order[at - 1]) != from;
+      if (is_first) largest = result.size();
+      std::uint32_t& slot = slot_of_[parcels[row].caller];
+      const bool is_known = slot < result.size() && result[slot].caller == parcels[row].caller;
+      if (!is_known && (is_first || -less_weight >= least_parcel_)) {
+        slot = static_cast<std::uint32_t>(result.size());
+        result.add(parcels[row], parcels.costs(row));
+        continue;
+      }
+      is_estimated_ |= !is_known;
+      result[is_known ? slot : largest].calls += parcels[row].calls;
+      add_costs(result.costs(is_known ? slot : largest), parcels.costs(row));
+    }
+    return result;
+  }
+
+  /// On a further visit, a stack that has been here twice goes back to its second time.
+  StackId stack_for(NodeId node, StackId caller) {
+    StackId latest = StackId::none;
+    int steps_left = 300;  // a longer way round is rare, and looking for it would take quadratic time
+    for (StackId at = caller; best_stack_[node] != StackId::none && at != StackId::none && steps_left-- > 0;
+         at = stacks_.table()[at].parent) {
+      if (stacks_.table()[at].frame != frames_[node]) continue;
+      if (latest != StackId::none && graph_.nodes[node].context == StringId::none) return latest;
+      latest = at;
+    }
+    return stacks_.push(caller, frames_[node]);
+  }
+
+  Calls flow(std::span<const Cost> costs, std::int64_t calls, std::optional<FunctionId> function,
+             bool is_on_stack_once) const {
+    Calls result{weight(costs), static_cast<double>(calls)};
+    result.all_costs = costs;
+    if (function) result.object = symbols_.functions()[*function].object;
+    if (is_on_stack_once) result.function = function;
+    return result;
+  }
+
+  void visit(NodeId node) {
+    stop_if_cancelled();
+    const CostTable<Parcel> parcels = joined(std::exchange(arrived_[row_of(node)], CostTable<Parcel>(width_)));
+    std::vector<std::uint32_t> arcs;
+    std::vector<std::int64_t> calls;
+    CostMatrix out(width_);
+    std::vector<Cost> to_come(self_[node].begin(), self_[node].end());
+    for (const std::uint32_t arc : arcs_of_[node]) {
+      is_estimated_ |= arcs_[arc].callee == node;  // how deep it went is lost
+      if (arcs_[arc].callee == node || !any_cost(arcs_.costs(arc))) continue;
+      arcs.push_back(arc);
+      calls.push_back(arcs_[arc].calls);
+      add_costs(out.add_row(), arcs_.costs(arc));
+      add_costs(to_come, arcs_.costs(arc));
+    }
+    if (any_cost(unspent_[node])) {
+      calls.push_back(0);
+      add_costs(out.add_row(), unspent_[node]);
+      add_costs(to_come, unspent_[node]);
+    }
+    CostMatrix in(width_);
+    for (const std::size_t row : parcels.ids()) {
+      add_costs(in.add_row(), parcels.costs(row));
+      for (std::size_t metric = 0; metric < width_; ++metric) to_come[metric] -= parcels.costs(row)[metric];
+      calls_to_come_[node] -= parcels[row].calls;
+    }
+    if (any_cost(to_come)) add_costs(in.add_row(), to_come);
+
+    Junction junction{.counts_known = graph_.counts_known};
+    std::vector<StackId> stacks;
+    for (const std::size_t row : parcels.ids()) {
+      const StackId caller = parcels[row].caller;
+      stacks.push_back(stack_for(node, caller));
+      junction.in.push_back(flow(in[row], parcels[row].calls,
+                                 caller == StackId::none ? std::nullopt : std::optional(function_at(caller)), true));
+    }
+    if (in.size() > parcels.size())
+      junction.in.push_back(flow(in[parcels.size()], calls_to_come_[node], std::nullopt, false));
+    for (std::size_t column = 0; column < out.size(); ++column) {
+      const Node* callee = column < arcs.size() ? &graph_.nodes[arcs_[arcs[column]].callee] : nullptr;
+      junction.out.push_back(flow(out[column], calls[column],
+                                  callee != nullptr ? std::optional(callee->function) : std::nullopt,
+                                  callee != nullptr && callee->level == Node::kOutermost));
+    }
+    is_estimated_ |= in.size() > 1 && out.size() + (any_cost(self_[node]) ? 1 : 0) > 1;
+    const CostTable<Cell> cells = round_shares(estimate_shares(junction), in, out, calls, guide_);
+    send_on(node, cells, arcs, stacks);
+    for (const std::size_t row : parcels.ids()) spend(node, stacks[row], in[row]);
+    if (best_stack_[node] == StackId::none) {
+      const auto is_lighter = [](const Calls& a, const Calls& b) { return a.cost < b.cost; };
+      const std::span<const Calls> arrived = std::span(junction.in).first(parcels.size());
+      best_stack_[node] = stacks[static_cast<std::size_t>(std::max_element(arrived.begin(), arrived.end(), is_lighter) -
+                                                          arrived.begin())];
+    }
+  }
+
+  static void subtract(std::span<Cost> from, std::span<const Cost> costs) {
+    for (std::size_t metric = 0; metric < costs.size(); ++metric) from[metric] -= costs[metric];
+  }
+
+  void send_on(NodeId node, const CostTable<Cell>& cells, const std::vector<std::uint32_t>& arcs,
+               const std::vector<StackId>& stacks) {
+    for (const std::size_t row : cells.ids()) {
+      const auto [from, column, calls] = cells[row];
+      if (from == stacks.size() || !any_cost(cells.costs(row))) continue;
+      subtract(column < arcs.size() ? arcs_.costs(arcs[column]) : unspent_[node], cells.costs(row));
+      if (column == arcs.size()) continue;
+      arcs_[arcs[column]].calls -= calls;
+      arrived_[row_of(arcs_[arcs[column]].callee)].add({stacks[from], calls}, cells.costs(row));
+    }
+  }
+
+  void spend(NodeId node, StackId stack, std::span<const Cost> costs) {
+    if (!any_cost(costs)) return;
+    add_costs(samples_.costs_of({stack, graph_.nodes[node].labels}), costs);
+    subtract(self_[node], costs);
+  }
+
+  /// What is still going round in cycles is given up. The self cost that it would have become goes to the likeliest
+  /// path.
+  void place_the_rest(const std::vector<NodeId>& order) {
+    for (const NodeId node : order) {
+      if (best_stack_[node] == StackId::none) best_stack_[node] = stacks_.push(StackId::none, frames_[node]);
+      for (const std::uint32_t arc : arcs_of_[node]) {
+        StackId& below = best_stack_[arcs_[arc].callee];
+        if (below == StackId::none) below = stacks_.push(best_stack_[node], frames_[arcs_[arc].callee]);
+      }
+      is_estimated_ |= any_cost(self_[node]);
+      spend(node, best_stack_[node], std::vector<Cost>(self_[node].begin(), self_[node].end()));
+    }
+  }
+
+  const Graph& graph_;
+  Symbols& symbols_;
+  std::size_t guide_;
+  std::size_t width_ = graph_.self.width();
+  double least_parcel_ = 0;
+  bool is_estimated_ = false;
+  Column<FrameId, NodeId> frames_;
+
+  // What no parcel has used yet.
+  CostTable<Arc> arcs_;
+  CostMatrix self_{width_, graph_.nodes.size()};
+  CostMatrix unspent_ = entering_costs(graph_);
+  Column<std::int64_t, NodeId> calls_to_come_{graph_.nodes.size()};
+
+  const Buckets arcs_of_;
+  std::vector<CostTable<Parcel>> arrived_;
+  Column<std::uint32_t, StackId> slot_of_;  // in the parcels being joined, if it is right
+  Column<StackId, NodeId> best_stack_{graph_.nodes.size()};
+  StackTableBuilder stacks_;
+  SampleTableBuilder samples_{width_};
+};
+
+}  // namespace
+
+Profile expanded(const Profile& profile, const std::string& metric, Log& log) {
+  if (profile.graph() == nullptr) return profile;
+  Profile result{profile.symbols, profile.metrics, profile.metadata, {}};
+  const Graph& graph = *profile.graph();
+  Expander expander(graph, result.symbols, profile.metrics.find(metric).terms.front().column);
+  result.body = expander.run();
+  Provenance& provenance = result.metadata.provenance;
+  provenance.has_estimated_calls = false;  // stacks have none
+  const NodeSet has_guessed_share = nodes_with_guessed_shares(graph);
+  if (expander.is_estimated() || has_estimates(graph) ||
+      std::find(has_guessed_share.begin(), has_guessed_share.end(), true) != has_guessed_share.end()) {
+    provenance.has_estimated_paths = true;
+    log.note("the call paths are estimated, since a call graph does not hold them; self costs are unchanged");
+  }
+  provenance.has_estimated_self |=
+      std::any_of(graph.self.begin(), graph.self.end(), [](const SelfCost& row) { return row.estimated; });
+  return result;
+}
+
+}  // namespace profkit

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "libanalysis/flow/network.h"
+
+namespace profkit {
+
+/// A graph after all passes, just before its hidden nodes go and their cost has to be guessed at. Its ids are those of
+/// the profile that the passes leave.
+struct PendingGraph {
+  Graph graph;
+  NodeSet hidden;
+  Network network;
+  std::vector<EdgeCosts> costs;  ///< For each stored metric.
+};
+
+}  // namespace profkit

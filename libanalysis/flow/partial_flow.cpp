@@ -1,0 +1,206 @@
+#include "libanalysis/flow/partial_flow.h"
+
+#include "libanalysis/flow/max_flow.h"
+#include "libanalysis/support/apportion.h"
+
+namespace profkit {
+namespace {
+
+using Vertex = Digraph::Vertex;
+
+class Tracer {
+ public:
+  Tracer(PartQuestion question, const EdgeCosts& whole)
+      : edges_(question.edges),
+        belongs_(std::move(question.belongs)),
+        is_open_(std::move(question.is_open)),
+        whole_(whole),
+        leaving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].first; }),
+        arriving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].second; }) {}
+
+  std::optional<PartialFlow> run() && {
+    decide_by_reach();
+    part_ = whole_;
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      if (belongs_[edge] != Belongs::all) part_.costs[edge] = part_.ranges[edge].low = 0;
+      if (belongs_[edge] == Belongs::none) part_.ranges[edge].high = 0;
+    }
+    order_vertices();
+    narrow_ranges();
+    spread();
+    if (!balance()) return std::nullopt;
+    share_loops();
+    // After an earlier estimate the flow may be unable to do what is certain. Then it is at least marked.
+    for (const std::size_t edge : part_.costs.ids()) part_.ranges[edge].widen_to(part_.costs[edge]);
+    return PartialFlow{std::move(part_), std::move(belongs_)};
+  }
+
+ private:
+  bool is_loop(std::size_t edge) const { return edges_[edge].first == edges_[edge].second; }
+  bool is_free(std::size_t edge) const { return belongs_[edge] == Belongs::unknown && !is_loop(edge); }
+
+  /// The vertices that cost from edges of this kind can get to.
+  Column<bool> reached_by(Belongs kind) const {
+    Column<bool> reached(is_open_.size());
+    std::vector<Digraph::Edge> passable;
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      if (whole_.ranges[edge].high == 0) continue;
+      if (belongs_[edge] == kind) reached[edges_[edge].second] = true;
+      if (belongs_[edge] == Belongs::unknown) passable.push_back(edges_[edge]);
+    }
+    return Digraph(is_open_.size(), std::move(passable)).reachable_from(std::move(reached));
+  }
+
+  void decide_by_reach() {
+    const Column<bool> by_part = reached_by(Belongs::all);
+    const Column<bool> by_rest = reached_by(Belongs::none);
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      const Vertex from = edges_[edge].first;
+      if (belongs_[edge] != Belongs::unknown || (by_part[from] && by_rest[from])) continue;
+      belongs_[edge] = by_part[from] ? Belongs::all : Belongs::none;
+    }
+  }
+
+  /// The vertices where the part meets the rest, callers first as far as cycles allow.
+  void order_vertices() {
+    std::vector<Digraph::Edge> free;
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      if (is_free(edge)) free.push_back(edges_[edge]);
+    }
+    const Column<std::uint32_t> component = Digraph(is_open_.size(), std::move(free)).components();
+    for (Vertex vertex = 0; vertex < is_open_.size(); ++vertex) {
+      const auto is_free_edge = [&](std::uint32_t edge) { return is_free(edge); };
+      if (std::any_of(leaving_[vertex].begin(), leaving_[vertex].end(), is_free_edge)) mixed_.push_back(vertex);
+    }
+    std::stable_sort(mixed_.begin(), mixed_.end(), [&](Vertex a, Vertex b) { return component[a] > component[b]; });
+  }
+
+  Range sum_of(std::span<const std::uint32_t> edges) const {
+    Range sum;
+    for (const std::uint32_t edge : edges) {
+      if (!is_loop(edge)) sum += part_.ranges[edge];
+    }
+    return sum;
+  }
+
+  /// An edge takes no more than arrives, and no less than the others leave over.
+  void narrow_ranges() {
+    constexpr int kSweeps = 3;
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+      for (const Vertex vertex : mixed_) {
+        const Range in = sum_of(arriving_[vertex]);
+        const Range out = sum_of(leaving_[vertex]);
+        for (const std::uint32_t edge : leaving_[vertex]) {
+          if (!is_free(edge)) continue;
+          Range& range = part_.ranges[edge];
+          const Range wanted{in.low - (out.high - range.high), in.high - (out.low - range.low)};
+          range = {std::clamp(wanted.low, range.low, range.high), std::clamp(wanted.high, range.low, range.high)};
+        }
+      }
+    }
+  }
+
+  void add(std::size_t edge, Cost amount) {
+    part_.costs[edge] += amount;
+    excess_[edges_[edge].first] -= amount;
+    excess_[edges_[edge].second] += amount;
+  }
+
+  void spread() {
+    constexpr int kMostSweeps = 40;
+    excess_.resize(is_open_.size());
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) add(edge, std::exchange(part_.costs[edge], 0));
+    for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+      for (const Vertex vertex : mixed_) {
+        if (excess_[vertex] <= 0) continue;
+        const std::span<const std::uint32_t> out = leaving_[vertex];
+        const auto room = [&](std::size_t i) {
+          return is_free(out[i]) ? whole_.costs[out[i]] - part_.costs[out[i]] : 0;
+        };
+        apportion(
+            excess_[vertex], out.size(), [&](std::size_t i) { return static_cast<double>(room(i)); },
+            [&](std::size_t i, Cost amount) { add(out[i], std::min(amount, room(i))); });
+      }
+    }
+  }
+
+  /// Reroutes what is stuck in a cycle or before a full edge, and fetches what known edges lack. Returns whether
+  /// all of that could be done.
+  bool balance() {
+    const auto open = static_cast<Vertex>(is_open_.size());
+    const Vertex surplus = open + 1;
+    const Vertex shortage = open + 2;
+    std::vector<MaxFlow::Edge> network;
+    Cost astray = 0;
+    for (Vertex vertex = 0; vertex < open; ++vertex) {
+      if (is_open_[vertex] || excess_[vertex] == 0) continue;
+      add_cost(astray, std::abs(excess_[vertex]));
+      network.push_back(excess_[vertex] > 0 ? MaxFlow::Edge{surplus, vertex, excess_[vertex]}
+                                            : MaxFlow::Edge{vertex, shortage, -excess_[vertex]});
+    }
+    if (network.empty()) return true;
+    std::size_t next = network.size();
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      const auto [from, to] = edges_[edge];
+      if (is_free(edge)) network.push_back({from, is_open_[to] ? open : to, whole_.costs[edge], part_.costs[edge]});
+    }
+    MaxFlow flow(open + 3, network);
+    astray -= 2 * flow.push(surplus, shortage);
+    astray -= flow.push(surplus, open);
+    astray -= flow.push(open, shortage);
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+      if (is_free(edge)) part_.costs[edge] = flow.flow(next++);
+    }
+    return astray == 0;
+  }
+
+  /// Conservation says nothing about a vertex's edges to itself, so they get the share that the others have.
+  void share_loops() {
+    for (const Vertex vertex : mixed_) {
+      double part = 0;
+      double whole = 0;
+      for (const std::uint32_t edge : leaving_[vertex]) {
+        part += is_loop(edge) ? 0 : static_cast<double>(part_.costs[edge]);
+        whole += is_loop(edge) ? 0 : static_cast<double>(whole_.costs[edge]);
+      }
+      for (const std::uint32_t edge : leaving_[vertex]) {
+        if (!is_loop(edge) || belongs_[edge] != Belongs::unknown || whole == 0) continue;
+        part_.costs[edge] =
+            part < whole ? std::llround(part / whole * static_cast<double>(whole_.costs[edge])) : whole_.costs[edge];
+      }
+    }
+  }
+
+  const std::vector<Digraph::Edge>& edges_;
+  Column<Belongs> belongs_;
+  Column<bool> is_open_;
+  const EdgeCosts& whole_;
+  const Buckets leaving_, arriving_;
+  std::vector<Vertex> mixed_;
+  EdgeCosts part_;
+  Column<Cost> excess_;
+};
+
+}  // namespace
+
+std::optional<PartialFlow> trace_part(PartQuestion question, const EdgeCosts& whole) {
+  return Tracer(std::move(question), whole).run();
+}
+
+PartialFlow remainder(const EdgeCosts& whole, const PartialFlow& part) {
+  PartialFlow rest{whole, Column<Belongs>(whole.costs.size())};
+  for (const std::size_t edge : rest.costs.ids()) {
+    rest.costs[edge] -= part.costs[edge];
+    if (part.belongs[edge] == Belongs::all) {
+      rest.belongs[edge] = Belongs::none;
+      rest.ranges[edge] = {};
+    } else if (part.belongs[edge] == Belongs::none) {
+      rest.belongs[edge] = Belongs::all;
+    } else {
+      rest.ranges[edge] = whole.ranges[edge].without(part.ranges[edge]);
+    }
+  }
+  return rest;
+}
+
+}  // namespace profkit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "libanalysis/flow/network.h"
+
+namespace profkit {
+
+/// How much of an edge's cost belongs to a part of the flow, whatever that cost is.
+enum class Belongs : std::uint8_t { unknown, none, all };
+
+struct PartialFlow : EdgeCosts {
+  Column<Belongs> belongs;
+};
+
+/// What is known beforehand about a part of a flow.
+struct PartQuestion {
+  const std::vector<Digraph::Edge>& edges;
+  Column<Belongs> belongs;  ///< By edge. It must be known for those that leave an open vertex.
+  Column<bool> is_open;     ///< By vertex: the part may begin or end there. Elsewhere it is conserved.
+};
+
+/// Follows a part of a flow without negative costs through the network. Where it meets the rest, it is taken to go on
+/// in proportion, and its ranges say what else it could do. Nothing if no part of the flow is as the question says.
+std::optional<PartialFlow> trace_part(PartQuestion question, const EdgeCosts& whole);
+
+/// What is left of a flow without one of its parts.
+PartialFlow remainder(const EdgeCosts& whole, const PartialFlow& part);
+
+}  // namespace profkit

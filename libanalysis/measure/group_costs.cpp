@@ -1,0 +1,51 @@
+#include "libanalysis/measure/group_costs.h"
+
+#include "libanalysis/measure/graph_inclusive.h"
+#include "libanalysis/measure/once_per_stack.h"
+
+namespace profkit {
+namespace {
+
+GroupCosts costs_in(const Stacks& stacks, const Profile& profile, const Metric& metric, const Groups& groups) {
+  GroupCosts costs(groups.count);
+  Column<Groups::Id, FrameId> group_of;
+  for (const Frame& frame : profile.symbols.frames) group_of.push_back(groups.of[frame.function]);
+  const Column<StackShare> shares =
+      once_per_stack(stacks, metric, [&](StackId stack) { return row_of(group_of[stacks.table[stack].frame]); });
+  for (const std::size_t group : shares.ids()) {
+    costs[static_cast<Groups::Id>(group)] = {
+        .self = shares[group].self, .inclusive = shares[group].inclusive, .is_present = shares[group].is_present};
+  }
+  return costs;
+}
+
+GroupCosts costs_in(const Graph& graph, const Profile& profile, const Metric& metric, const Groups& groups) {
+  GroupCosts costs(groups.count);
+  const auto of = [&](NodeId node) -> GroupCost& { return costs[groups.of[graph.nodes[node].function]]; };
+  for (const NodeId node : graph.nodes.ids()) of(node).is_present = true;
+  for (const std::size_t row : graph.self.ids()) {
+    add_cost(of(graph.self[row].node).self, metric.of(graph.self.costs(row)));
+    of(graph.self[row].node).is_self_estimated |= graph.self[row].estimated;
+  }
+  for (const Arc& arc : graph.arcs) {
+    of(arc.callee).calls += arc.calls;
+    if (&of(arc.caller) == &of(arc.callee)) of(arc.callee).inner_calls += arc.calls;
+  }
+  add_inclusive_costs(profile, metric, groups, costs);
+  return costs;
+}
+
+}  // namespace
+
+GroupCosts group_costs(const Profile& profile, const Metric& metric, const Groups& groups) {
+  GroupCosts costs =
+      std::visit([&](const auto& body) { return costs_in(body, profile, metric, groups); }, profile.body);
+  const Provenance& provenance = profile.metadata.provenance;
+  for (GroupCost& cost : costs) {
+    cost.is_inclusive_estimated |= provenance.has_estimated_paths;
+    cost.is_self_estimated |= provenance.has_estimated_self;
+  }
+  return costs;
+}
+
+}  // namespace profkit
