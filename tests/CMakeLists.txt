@@ -11,7 +11,8 @@ unite_by_folder(profkit_tests)
 target_compile_options(profkit_tests PRIVATE -O0)
 target_compile_definitions(profkit_tests PRIVATE PROFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  PROFKIT_PROGRAM_DIR="$<TARGET_FILE_DIR:profkit>")
-target_link_libraries(profkit_tests PRIVATE profkit_core fmt::fmt GTest::gmock_main)
+target_include_directories(profkit_tests SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(profkit_tests PRIVATE profkit_core Boost::headers fmt::fmt GTest::gmock_main)
 add_dependencies(profkit_tests profkit)
 gtest_discover_tests(profkit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
@@ -19,7 +20,16 @@ gtest_discover_tests(profkit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60
 if(PROFKIT_PYTHON)
   set(prefix ${PROJECT_BINARY_DIR}/installed)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  add_test(Installed.Files ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  # The module where the tests can import it without installing it.
+  set(package ${PROJECT_BINARY_DIR}/python/profkit)
+  add_custom_target(profkit_python_package
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/apps/python/profkit ${package}
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:profkit_python> ${package})
+  add_dependencies(profkit_tests profkit_python_package)
+  target_compile_definitions(profkit_tests PRIVATE
+    PROFKIT_PYTHON_COMMAND="env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${Python_EXECUTABLE}")
+
+add_test(Installed.Files ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
   add_test(Installed.Library ${CMAKE_CURRENT_SOURCE_DIR}/install/library.sh ${prefix})
   add_test(Installed.Package ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${PROJECT_BINARY_DIR})
   add_test(Installed.Python ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)

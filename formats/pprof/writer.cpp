@@ -264,6 +264,8 @@ class Writer {
 
 }  // namespace
 
-void write(const Subject& subject, Output& output, const WriteOptions& /*options*/) { Writer(subject.profile, output).write(); }
+void write(const Subject& subject, Output& output, const WriteOptions& /*options*/) {
+  Writer(subject.profile, output).write();
+}
 
 }  // namespace profkit::pprof

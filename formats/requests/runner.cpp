@@ -59,7 +59,8 @@ class Job {
   /// The files that the profile is from. Those of a merge are too many to name.
   std::vector<std::string> origin() const {
     const Files* const files = std::get_if<Files>(&request_.source.input);
-    return files != nullptr && !files->merge ? files->paths : std::vector<std::string>();
+    const bool is_diff = std::holds_alternative<view::Diff>(request_.view);
+    return files != nullptr && !files->merge && !is_diff ? files->paths : std::vector<std::string>();
   }
 
   template <typename Content>

@@ -39,11 +39,12 @@ std::string columns_added_after(std::int64_t version, Row row) {
   return statements;
 }
 
-// The views are the documented interface.
+// The views are the documented interface. A CROSS JOIN fixes the order, where SQLite's own choice can take quadratic
+// time.
 constexpr std::string_view kViews = R"(
 CREATE VIEW named_function_rows AS
   SELECT f.profile, f.id, n.text AS name, o.text AS object, s.text AS file FROM function_rows f
-  JOIN text_rows n ON n.profile = f.profile AND n.kind = 0 AND n.id = f.name
+  CROSS JOIN text_rows n ON n.profile = f.profile AND n.kind = 0 AND n.id = f.name
   LEFT JOIN text_rows o ON o.profile = f.profile AND o.kind = 1 AND o.id = f.object
   LEFT JOIN text_rows s ON s.profile = f.profile AND s.kind = 2 AND s.id = f.file;
 CREATE VIEW named_label_rows AS
@@ -72,15 +73,15 @@ CREATE VIEW functions AS
     json_extract(t.self, '$[' || m.id || ']') AS self, json_extract(t.inclusive, '$[' || m.id || ']') AS inclusive,
     t.calls, t.self_estimated, json_extract(t.inclusive_estimated, '$[' || m.id || ']') AS inclusive_estimated, f.id
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id JOIN function_totals t ON t.profile = p.id
-  JOIN named_function_rows f ON f.profile = p.id AND f.id = t.function;
+  CROSS JOIN named_function_rows f ON f.profile = p.id AND f.id = t.function;
 CREATE VIEW calls AS
   SELECT p.name AS profile, a.name AS caller, a.object AS caller_object, b.name AS callee, b.object AS callee_object,
     m.name AS metric, json_extract(t.costs, '$[' || m.id || ']') AS cost, t.calls, t.estimated,
     a.id AS caller_id, b.id AS callee_id, json_extract(coalesce(t.inclusive, t.costs), '$[' || m.id || ']') AS inclusive,
     coalesce(json_extract(t.inclusive_estimated, '$[' || m.id || ']'), t.estimated) AS inclusive_estimated
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id JOIN call_totals t ON t.profile = p.id
-  JOIN named_function_rows a ON a.profile = p.id AND a.id = t.caller
-  JOIN named_function_rows b ON b.profile = p.id AND b.id = t.callee;
+  CROSS JOIN named_function_rows a ON a.profile = p.id AND a.id = t.caller
+  CROSS JOIN named_function_rows b ON b.profile = p.id AND b.id = t.callee;
 CREATE VIEW stacks AS
   SELECT p.name AS profile, s.id AS stack, e.key AS depth, e.key + 1 = json_array_length(s.frames) AS is_leaf,
     f.name, f.object, f.file, r.line, r.address, r.inlined, f.id AS function_id

@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace profkit {
@@ -9,8 +9,8 @@ class Commands : public Shell {
  protected:
   Commands() { write("in.folded", "main;libc.so!qsort;compare 7\nmain;libc.so!qsort 3\n"); }
 
-  nlohmann::json json_of(const std::string& command) const {
-    return nlohmann::json::parse(output_of(command + " --format json"));
+  std::string json_of(const std::string& command, const char* pointer = "") const {
+    return json_at(output_of(command + " --format json"), pointer);
   }
 };
 
@@ -35,24 +35,22 @@ TEST_F(Commands, TopPrintsATable) {
 }
 
 TEST_F(Commands, TopAndInfoPrintJson) {
-  const nlohmann::json report =
+  const std::string report =
       json_of("profkit top --hide libmid.so --limit 0 testdata/callgrind/callgrind.out.callers2");
-  EXPECT_EQ(report["metric"], "Ir");
-  EXPECT_EQ(report["total"], 96966);
-  EXPECT_EQ(report["functions"][1], nlohmann::json::parse(R"({"name": "a", "object": "/srv/job/cg/main",
+  EXPECT_EQ(json_at(report, "/metric"), "\"Ir\"");
+  EXPECT_EQ(json_at(report, "/total"), "96966");
+  EXPECT_EQ(json_at(report, "/functions/1"), json_at(R"({"name": "a", "object": "/srv/job/cg/main",
       "file": "/srv/job/cg/main.c", "self": 8026, "inclusive": 88039, "calls": 1, "self_estimated": false,
       "inclusive_estimated": false})"));
-  const nlohmann::json facts = json_of("profkit info testdata/pprof/gocpu.pb.gz");
-  EXPECT_EQ(facts["format"], "pprof");
-  EXPECT_EQ(facts["metrics"][1]["total"], 78750000000);
+  const std::string facts = json_of("profkit info testdata/pprof/gocpu.pb.gz");
+  EXPECT_EQ(json_at(facts, "/format"), "\"pprof\"");
+  EXPECT_EQ(json_at(facts, "/metrics/1/total"), "78750000000");
+  EXPECT_EQ(json_at(facts, "/metrics/1/samples"), "7875");
 }
 
 TEST_F(Commands, TopShowsBounds) {
   const std::string command = "profkit top --bounds --hide libmid.so testdata/callgrind/callgrind.out.plain";
-  const nlohmann::json rows = json_of(command + " --sort name")["functions"];
-  const auto a = std::find_if(rows.begin(), rows.end(), [](const nlohmann::json& row) { return row["name"] == "a"; });
-  EXPECT_EQ((*a)["self_low"], 7213);
-  EXPECT_EQ((*a)["self_high"], 16042);
+  EXPECT_THAT(json_of(command), HasSubstr(R"("self_low":7213,"self_high":16042})"));
   EXPECT_THAT(output_of(command), testing::ContainsRegex("~8,026 +8.3% +7,213 +16,042"));
 }
 
@@ -72,27 +70,27 @@ TEST_F(Commands, NamesStayText) {
   const std::string csv = output_of("profkit top --format csv odd.folded");
   EXPECT_THAT(csv, HasSubstr("\n'=1+1,,,4,4,,false,false\n\"\"\"a\"\",b\","));
   EXPECT_THAT(output_of("profkit top odd.folded"), HasSubstr("\\x1b[2J\n"));
-  EXPECT_EQ(json_of("profkit top odd.folded")["functions"][3]["name"], "bad\xef\xbf\xbd");
+  EXPECT_EQ(json_of("profkit top odd.folded", "/functions/3/name"), "\"bad\xef\xbf\xbd\"");
 }
 
-TEST_F(Commands, SeveralInputsAreAddedUp) { EXPECT_EQ(json_of("profkit top in.folded in.folded")["total"], 20); }
+TEST_F(Commands, SeveralInputsAreAddedUp) { EXPECT_EQ(json_of("profkit top in.folded in.folded", "/total"), "20"); }
 
 TEST_F(Commands, TheOutputFormatFollowsToThenTheEnding) {
   output_of(
       "profkit convert in.folded -o a.pb.gz && profkit convert in.folded -o b.cg --to perf-script && gzip -t a.pb.gz");
-  EXPECT_EQ(json_of("profkit info a.pb.gz")["format"], "pprof");
-  EXPECT_EQ(json_of("profkit info b.cg")["format"], "perf-script");
+  EXPECT_EQ(json_of("profkit info a.pb.gz", "/format"), "\"pprof\"");
+  EXPECT_EQ(json_of("profkit info b.cg", "/format"), "\"perf-script\"");
 }
 
 TEST_F(Commands, ReadsAndWritesCompressedFiles) {
   for (const std::string name : {"out.cg.gz", "out.cg.zst", "out.cg.xz"}) {
     output_of("profkit convert in.folded -o " + name);
-    EXPECT_EQ(json_of("cat " + name + " | profkit top -")["total"], 10);
+    EXPECT_EQ(json_of("cat " + name + " | profkit top -", "/total"), "10");
     const Result cut = run("head -c -3 " + name + " | profkit top -");
     EXPECT_EQ(cut.status, 2);
     EXPECT_THAT(cut.err, HasSubstr("cut off"));
   }
-  EXPECT_EQ(json_of("(gzip <in.folded; gzip <in.folded) | profkit top -")["total"], 20);
+  EXPECT_EQ(json_of("(gzip <in.folded; gzip <in.folded) | profkit top -", "/total"), "20");
 }
 
 TEST_F(Commands, AFailureLeavesTheOldFileAlone) {

@@ -1,7 +1,7 @@
-#include <nlohmann/json.hpp>
 
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
+#include "tests/support/json.h"
 #include "tests/support/shell.h"
 
 namespace profkit {
@@ -76,7 +76,7 @@ TEST_F(Views, OddNamesGiveValidFiles) {
         output_of("profkit " + command + " odd.folded --to dot | dot -Tsvg | xmllint --nonet --xpath 'string(/)' -");
     EXPECT_THAT(drawn, testing::AllOf(HasSubstr("\"a\"&b\\\n"), HasSubstr("</script><img src=x>")));
     for (const std::string format : {"firefox", "speedscope"}) {
-      EXPECT_TRUE(nlohmann::json::accept(output_of("profkit " + command + " odd.folded --to " + format)));
+      EXPECT_NO_THROW(json_at(output_of("profkit " + command + " odd.folded --to " + format)));
     }
   }
 }

@@ -197,7 +197,7 @@ TEST(GateProperty, AWorseNewRunNeverTurnsAFailureIntoAPass) {
 /// The rows of a comparison after the passes.
 std::string rows_after(std::string_view passes, Runs runs, const DiffOptions& options = {}) {
   std::vector<HeldLog> logs(runs.size());
-  run_passes_jointly(runs, 1, passes_of(passes), options, logs);
+  run_passes_jointly(runs, 1, std::vector(runs.size(), passes_of(passes)), options, logs);
   std::string rows;
   for (const DiffRow& row : Comparison({&runs.front(), 1}, {&runs.back(), 1}, options).report().rows)
     rows += fmt::format("{} {:.0f} -> {:.0f}\n", row.name, row.self.base, row.self.next);

@@ -25,11 +25,11 @@ std::string random_options(unsigned seed) {
   return options;
 }
 
-using Key = std::pair<std::string_view, std::string_view>;
+using Key = std::pair<std::string, std::string_view>;
 
 std::map<Key, TopRow> by_name(const TopReport& report) {
   std::map<Key, TopRow> rows;
-  for (const TopRow& row : report.rows) rows[{row.object, row.name}] = row;
+  for (const TopRow& row : report.rows) rows[{std::string(row.object).append(row.file), row.name}] = row;
   return rows;
 }
 

@@ -19,22 +19,22 @@ std::string tree(const Profile& profile, const TreeOptions& options = {}) {
   return result;
 }
 
-constexpr std::string_view kApp = "main;parse;alloc 30\nmain;parse 10\nmain;draw;alloc 55\nmain 5";
+constexpr std::string_view kProgram = "main;parse;alloc 30\nmain;parse 10\nmain;draw;alloc 55\nmain 5";
 
 TEST(CallTree, GoesFromTheRootsOrFromTheLeaves) {
-  EXPECT_EQ(tree(parse(kApp)), text(R"(
+  EXPECT_EQ(tree(parse(kProgram)), text(R"(
       main 100 5
         draw 55 0
           alloc 55 55
         parse 40 10
           alloc 30 30)"));
-  EXPECT_EQ(tree(parse(kApp), {.inverted = true, .least_share = 0.1, .most_depth = 2}), text(R"(
+  EXPECT_EQ(tree(parse(kProgram), {.inverted = true, .least_share = 0.1, .most_depth = 2}), text(R"(
       alloc 85 0
         draw 55 0
         parse 30 0
       parse 10 0
         main 10 10)"));
-  EXPECT_EQ(tree(parse(kApp), {.most_nodes = 3}), "main 100 5\n  draw 55 0\n    alloc 55 55\n");
+  EXPECT_EQ(tree(parse(kProgram), {.most_nodes = 3}), "main 100 5\n  draw 55 0\n    alloc 55 55\n");
 }
 
 TEST(Expand, UsesCallCountsAndSaysThatItEstimates) {
@@ -80,15 +80,14 @@ TEST(CallersProperty, ACallCountsEachStackOnceOrIsMarked) {
     const auto arcs_of = [](const Profile& profile) {
       const Metric& metric = profile.metrics.find("");
       std::map<std::pair<Groups::Id, Groups::Id>, GroupArc> arcs;
-      for (const GroupArc& arc :
-           distinct_arcs(profile, metric, group_costs(profile, metric, make_groups(profile.symbols))))
+      for (const GroupArc& arc : group_arcs(profile, metric, make_groups(profile.symbols)))
         arcs[{arc.caller, arc.callee}] = arc;
       return arcs;
     };
     auto truth = arcs_of(run.stacks);
     for (const auto& [ends, arc] : arcs_of(run.graph)) {
-      EXPECT_TRUE(arc.is_estimated || arc.cost == truth[ends].cost) << seed;
-      EXPECT_LE(arc.cost, run.graph.totals().front());
+      EXPECT_TRUE(arc.is_inclusive_estimated || arc.inclusive == truth[ends].inclusive) << seed;
+      EXPECT_LE(arc.inclusive, run.graph.totals().front());
     }
   }
 }

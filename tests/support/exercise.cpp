@@ -36,7 +36,7 @@ void exercise(const std::string& parser, std::string bytes) {
   try {
     if (parser == "rules") {
       Profile profile = read("callgrind", "events: ns\nfn=a\n1 5\ncfn=b\ncalls=2 1\n1 7\nfn=b\n1 7\n", false, {});
-      return run_passes(profile, parse_passes(parse_rules(bytes, "in")));
+      return static_cast<void>(run_passes(profile, parse_passes(parse_rules(bytes, "in"))));
     }
     // An empty format goes by content, which tries every sniffer.
     Profile profile = read(choice % 11 == 0 ? "" : parser, std::move(bytes), choice % 2 == 0,

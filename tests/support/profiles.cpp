@@ -5,10 +5,14 @@
 #include <fstream>
 #include <sstream>
 
+#include "libanalysis/flow/balance_check.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
+
+// So every test that runs a pass on a graph also checks its balance.
+[[maybe_unused]] const bool kChecksBalance = (BalanceCheck::switch_on(), true);
 
 struct Balance {
   Cost received = 0, spent = 0, calls = 0;

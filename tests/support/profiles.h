@@ -4,9 +4,8 @@
 
 #include <map>
 
-#include "formats/requests/files.h"
-#include "libanalysis/passes/catalog.h"
-#include "libanalysis/reports/top.h"
+#include "libanalysis/support/text.h"
+#include "profkit/profkit.h"
 
 // Profiles as text, so that tests read like examples.
 namespace profkit {

@@ -11,19 +11,22 @@ struct Call {
   std::size_t parent = 0;
   std::size_t depth = 0;
   FunctionId function{};
-  std::uint32_t line = 0;
+  std::uint32_t line = 0;  ///< Where it is called.
+  std::uint32_t self_line = 0;
   std::int64_t count = 1;
   std::vector<Cost> self{}, inclusive{};
 };
 
-std::vector<Call> random_calls(unsigned seed, unsigned function_count, std::size_t metric_count) {
+std::vector<Call> random_calls(unsigned seed, unsigned function_count, std::size_t metric_count,
+                               bool has_several_roots) {
   std::mt19937 random(seed);
   std::vector<Call> calls(5 + random() % (6UL * function_count));
   for (std::size_t index = 0; index < calls.size(); ++index) {
     Call& call = calls[index];
     call.function = static_cast<FunctionId>(index == 0 ? 0 : random() % function_count);
     call.line = static_cast<std::uint32_t>(1 + random() % 3);
-    if (index > 0) {
+    call.self_line = static_cast<std::uint32_t>(1 + index % 3);
+    if (index > 0 && !(has_several_roots && random() % 8 == 0)) {
       call.parent = random() % index;
       call.depth = calls[call.parent].depth + 1;
       call.count = static_cast<std::int64_t>(1 + random() % 4) * (random() % 2 == 0 ? calls[call.parent].count : 1);
@@ -35,7 +38,7 @@ std::vector<Call> random_calls(unsigned seed, unsigned function_count, std::size
     call.inclusive = call.self;
   }
   for (std::size_t index = calls.size() - 1; index > 0; --index) {
-    add_costs(calls[calls[index].parent].inclusive, calls[index].inclusive);
+    if (calls[index].depth > 0) add_costs(calls[calls[index].parent].inclusive, calls[index].inclusive);
   }
   return calls;
 }
@@ -43,9 +46,15 @@ std::vector<Call> random_calls(unsigned seed, unsigned function_count, std::size
 Stacks as_stacks(const std::vector<Call>& calls, Symbols& symbols) {
   StackTableBuilder table;
   CostTable<Sample> samples(calls.front().self.size());
+  std::vector<StackId> callers;
+  const auto frame_at = [&](FunctionId function, std::uint32_t line) {
+    return symbols.frames.intern({.function = function, .position = {.line = line}});
+  };
   for (const Call& call : calls) {
-    const StackId parent = call.depth == 0 ? StackId::none : samples[call.parent].stack;
-    samples.add({table.push(parent, symbols.frames.intern({call.function}))}, call.self);
+    callers.push_back(call.depth == 0
+                          ? StackId::none
+                          : table.push(callers[call.parent], frame_at(calls[call.parent].function, call.line)));
+    samples.add({table.push(callers.back(), frame_at(call.function, call.self_line))}, call.self);
   }
   return {std::move(table).finish(), samples};
 }
@@ -62,7 +71,7 @@ Graph as_graph(const std::vector<Call>& calls, Symbols& symbols, bool has_contex
     }
     if (has_contexts) node.context = symbols.strings.intern(context);
     const NodeId id = graph.nodes.push_back(node);
-    graph.self.add({id}, call.self);
+    graph.self.add({.node = id, .position = {.line = call.self_line}}, call.self);
     if (call.depth > 0)
       graph.arcs.add({static_cast<NodeId>(call.parent), id, {.line = call.line}, call.count}, call.inclusive);
   }
@@ -73,14 +82,15 @@ Graph as_graph(const std::vector<Call>& calls, Symbols& symbols, bool has_contex
 
 }  // namespace
 
-RandomRun::RandomRun(unsigned seed, unsigned function_count, std::size_t metric_count) {
+RandomRun::RandomRun(unsigned seed, unsigned function_count, std::size_t metric_count, bool has_several_roots) {
   for (unsigned number = 0; number < function_count; ++number) {
-    stacks.symbols.intern_function(fmt::format("lib{}.so", number % 3), "", fmt::format("f{}", number));
+    stacks.symbols.intern_function(fmt::format("lib{}.so", number % 3), fmt::format("s{}.c", number % 4),
+                                   fmt::format("f{}", number));
   }
   for (std::size_t metric = 0; metric < metric_count; ++metric)
     stacks.metrics.intern(fmt::format("m{}", metric), kEventsUnit);
   contexts = graph = stacks;
-  const std::vector<Call> calls = random_calls(seed, function_count, metric_count);
+  const std::vector<Call> calls = random_calls(seed, function_count, metric_count, has_several_roots);
   stacks.body = as_stacks(calls, stacks.symbols);
   graph.body = as_graph(calls, graph.symbols, false);
   contexts.body = as_graph(calls, contexts.symbols, true);

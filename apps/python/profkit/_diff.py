@@ -21,7 +21,7 @@ class Diff:
         self.base_total: int = report["base_total"]
         self.new_total: int = report["new_total"]
         self.total_estimated: bool = report["total_estimated"]
-self.new_scale: float = report["new_scale"]
+        self.new_scale: float = report["new_scale"]
         self.noise: str = report["noise"]
         self.totals = Table(report["totals"])
         self.causes = Table(report["causes"])
