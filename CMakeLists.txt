@@ -61,6 +61,11 @@ target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_s
                                            PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)
 
+if(CMAKE_UNITY_BUILD)
+  target_precompile_headers(profkit_core PRIVATE <algorithm> <cmath> <filesystem> <functional> <future> <map> <memory>
+    <optional> <span> <string> <variant> <vector> <absl/container/flat_hash_map.h> <fmt/format.h>)
+endif()
+
 if(PROFKIT_ELFUTILS)
   pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
   target_link_libraries(profkit_core PRIVATE PkgConfig::elfutils)

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+set(PROFKIT_TEST_FILES "*_test.cpp" CACHE STRING "The files of the tests to build")
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${PROFKIT_TEST_FILES} support/*.cpp)
 if(NOT PROFKIT_ELFUTILS)
   list(FILTER test_sources EXCLUDE REGEX "/(perf_data|unwinder)_test")
 endif()
@@ -41,4 +42,5 @@ add_test(Installed.Files ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --pref
   file(GLOB examples CONFIGURE_DEPENDS ../examples/cpp/*.cpp)
   add_library(profkit_examples OBJECT EXCLUDE_FROM_ALL ${examples})
   target_link_libraries(profkit_examples PRIVATE profkit_core)
+  set_target_properties(profkit_examples PROPERTIES UNITY_BUILD OFF)
 endif()

@@ -31,8 +31,8 @@ Column<FilteredGraph::Fate> FilteredGraph::replace_costs(const GraphFilter& filt
   Column<Fate> fates(network_.edges().size(), Fate{});
   for (std::size_t metric = 0; metric < costs_.size(); ++metric) {
     EdgeCosts& whole = costs_[metric];
-    const auto keep = [&] {
-      if (metric == guide_) return kept_guide;
+    const auto keep = [&]() -> FilteredFlow {
+      if (metric == guide_) return {kept_guide};
       return whole.has_negative_cost() ? filter.follow(whole, whole_guide, kept_guide)
                                        : filter.apply(whole, was_total_exact);
     };

@@ -74,7 +74,8 @@ TEST_F(Requests, RootAtOptionsApplyInOrder) {
 TEST_F(Requests, OneJobStartsNoThread) {
   if (!has_program("strace") || run("strace true").status != 0) GTEST_SKIP() << "strace cannot run";
   // LeakSanitizer would start one, and cannot be traced.
-  const std::string traced = "ASAN_OPTIONS=detect_leaks=0 strace -f -qq -e trace=clone,clone3 -o calls profkit ";
+  const std::string traced =
+      "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -qq -e trace=clone,clone3 -o calls profkit ";
   for (const std::string command : {"convert testdata/pprof/gocpu.pb.gz -o out.html",
                                     "convert testdata/pprof/gocpu.pb.gz -o out.profdb", "diff in.folded in.folded"}) {
     EXPECT_EQ(output_of(traced + command + " -j 1 >/dev/null && cat calls"), "") << command;

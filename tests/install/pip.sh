@@ -8,7 +8,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-python -m pip install --quiet --no-index --no-build-isolation --target site "git+file://$checkout"
+# Optimising would only take time.
+python -m pip install --config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0 --quiet --no-index --no-build-isolation --target site "git+file://$checkout"
 [[ -e site/profkit/py.typed && -e site/profkit/_core.pyi ]]
 PYTHONPATH=site python - "$checkout/testdata/writer.cg.zst" <<'PYTHON'
 import sys

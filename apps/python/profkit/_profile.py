@@ -226,7 +226,7 @@ class Profile:
         source_dirs: Iterable[Path] = (),
         source_map: Mapping[str, Path] | None = None,
     ) -> Table:
-        """The rows of `profkit annotate --format json`, for a name or a regex, with each line's `source` if it is found.
+        """The rows of `profkit annotate --format json`, for a name or a regex, with each line's `source`.
 
         It is also looked for in `source_dirs`, and `source_map` replaces the beginnings of recorded paths.
         """
