@@ -27,6 +27,7 @@ add_link_options(LINKER:--as-needed)
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
 find_package(Threads REQUIRED)
@@ -57,7 +58,7 @@ set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIB
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
 target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt
+target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt Iconv::Iconv
                                            PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)
 

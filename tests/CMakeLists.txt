@@ -14,6 +14,7 @@ target_compile_definitions(profkit_tests PRIVATE PROFKIT_SOURCE_DIR="${PROJECT_S
                                                  PROFKIT_PROGRAM_DIR="$<TARGET_FILE_DIR:profkit>")
 target_include_directories(profkit_tests SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(profkit_tests PRIVATE profkit_core Boost::headers fmt::fmt GTest::gmock_main)
+target_compile_definitions(profkit_tests PRIVATE $<$<BOOL:${PROFKIT_ELFUTILS}>:PROFKIT_ELFUTILS>)
 add_dependencies(profkit_tests profkit)
 gtest_discover_tests(profkit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 

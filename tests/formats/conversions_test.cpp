@@ -60,13 +60,27 @@ TEST_P(Conversions, NeverPassAgainstTwiceThemselves) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Recordings, Conversions,
-                         testing::Values("callgrind/callgrind.out.plain", "xdebug/cachegrind.out.work",
-                                         "pprof/mutex.pb.gz", "perf-script/dwarf-srcline.txt", "perf-script/multi.txt",
-                                         "perf-script/noperiod.txt", "folded/py-spy.folded",
-                                         "emacs/emacs30-cpu.profile", "emacs/emacs28-mem.profile",
-                                         "firefox/samply.json", "cpuprofile/work.cpuprofile", "guile/call-tree.sexp",
-                                         "gprof/gprof-full.txt", "seeds/xctrace/tagged.xml", "faults/hybrid.data"),
+constexpr const char* kRecordings[] = {
+    "callgrind/callgrind.out.plain",
+    "xdebug/cachegrind.out.work",
+    "pprof/mutex.pb.gz",
+    "perf-script/dwarf-srcline.txt",
+    "perf-script/multi.txt",
+    "perf-script/noperiod.txt",
+    "folded/py-spy.folded",
+    "emacs/emacs30-cpu.profile",
+    "emacs/emacs28-mem.profile",
+    "firefox/samply.json",
+    "cpuprofile/work.cpuprofile",
+    "guile/call-tree.sexp",
+    "gprof/gprof-full.txt",
+    "seeds/xctrace/tagged.xml",
+#ifdef PROFKIT_ELFUTILS
+    "faults/hybrid.data",
+#endif
+};
+
+INSTANTIATE_TEST_SUITE_P(Recordings, Conversions, testing::ValuesIn(kRecordings),
                          [](const auto& test) { return replace_each(test.param, "/.-", '_'); });
 
 }  // namespace

@@ -165,3 +165,22 @@ def test_example_dask_merge_equals_the_merge_command(tmp_path):
     run("profkit", "merge", fleet, "-o", tmp_path / "merge.pb.gz")
     on_dask, merged = (profkit.load(tmp_path / name) for name in ("dask.pb.gz", "merge.pb.gz"))
     assert folded(on_dask) == folded(merged) and on_dask.total("cpu") == merged.total("cpu") > 0
+
+
+def test_a_function_stands_for_exactly_one():
+    profile = profkit.loads("main;a.so!f 7\nmain;b.so!f 3\n")
+    assert profile.focus(profkit.Function("f", "b.so")).total() == 3
+    assert [row.object for row in profile.hide(profkit.Function("f", "a.so")).top() if row.name == "f"] == ["b.so"]
+
+
+def test_a_comparison_can_be_drawn(tmp_path):
+    profkit.diff(profkit.loads("main;f 7\n"), profkit.loads("main;f 9\n")).save(tmp_path / "change.svg")
+    assert "7 → 9" in (tmp_path / "change.svg").read_text()
+
+
+def test_lines_come_with_their_source():
+    profile = profkit.load(DATA / "callgrind/callgrind.out.plain")
+    source = (DATA / "callgrind/main.c").read_text().splitlines()
+    rows = list(profile.lines("main", source_map={"/srv/job/cg": DATA / "callgrind"}))
+    assert rows
+    assert [row.source for row in rows] == [source[row.line - 1] for row in rows]
