@@ -20,6 +20,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
 # In a unity build GCC takes every source for a header, in which an anonymous namespace would be suspect.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# It also stops inlining early in such large files, which costs the readers a tenth of their speed.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150>)
 # Estimates must not depend on whether the CPU fuses multiplications with additions.
 add_compile_options(-ffp-contract=off)
 add_link_options(LINKER:--as-needed)

@@ -7,7 +7,7 @@ namespace profkit {
 
 /// A graph's costs in one metric.
 struct GraphCosts {
-  GraphCosts(const Graph& graph, const Metric& metric) : self(graph.nodes.size()) {
+  GraphCosts(const Graph& graph, const Metric& metric) : arcs(graph.arcs.size()), self(graph.nodes.size()) {
     for (const std::size_t row : graph.self.ids())
       add_cost(self[graph.self[row].node], metric.of(graph.self.costs(row)));
     for (const Cost cost : self) {
@@ -16,7 +16,7 @@ struct GraphCosts {
     }
     spent = self;
     for (const std::size_t row : graph.arcs.ids()) {
-      arcs.push_back(metric.of(graph.arcs.costs(row)));
+      arcs[row] = metric.of(graph.arcs.costs(row));
       add_cost(spent[graph.arcs[row].caller], arcs[row]);
       has_negative_cost |= arcs[row] < 0;
     }

@@ -74,11 +74,13 @@ void add_inclusive_costs(const Profile& profile, const Metric& metric, const Gro
     measure_open_groups(graph, rows, groups, !profile.metadata.provenance.has_estimated_total, members, costs);
 
   // Estimates, and arcs that claim more than was spent, can give what no run could.
-  const bool has_estimate = has_estimates(graph);
+  std::optional<bool> has_estimate;
   for (GroupCost& cost : costs) {
     const Cost least = rows.has_negative_cost ? cost.inclusive : std::max(cost.inclusive, cost.self);
     const Cost possible = std::min(least, rows.ceiling);
-    cost.is_inclusive_estimated |= has_estimate && possible != cost.inclusive;
+    if (possible == cost.inclusive) continue;
+    if (!has_estimate) has_estimate = has_estimates(graph);
+    cost.is_inclusive_estimated |= *has_estimate;
     cost.inclusive = possible;
   }
 }

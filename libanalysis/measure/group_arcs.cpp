@@ -43,6 +43,17 @@ std::vector<GroupArc> arcs_of_stacks(const Profile& profile, const Metric& metri
   return arcs;
 }
 
+/// Returns the sum that it went into.
+GroupArc& add_row(const Graph& graph, std::size_t row, const Metric& metric, const Groups& groups, ArcNumbers& number) {
+  const Arc& arc = graph.arcs[row];
+  const std::uint32_t index =
+      number(groups.of[graph.nodes[arc.caller].function], groups.of[graph.nodes[arc.callee].function]);
+  GroupArc& sum = number.arcs[index];
+  add_cost(sum.cost, metric.of(graph.arcs.costs(row)));
+  sum.calls += arc.calls;
+  return sum;
+}
+
 /// What the nodes of a group say about its arcs.
 struct Ends {
   std::optional<FunctionId> function;
@@ -81,19 +92,15 @@ std::vector<GroupArc> arcs_of_graph(const Graph& graph, const Metric& metric, co
   const Column<Ends, Groups::Id> ends = survey(graph, groups);
   const CallCycles cycles(graph, groups);
   ArcNumbers number;
+  const auto is_outermost = [&](Groups::Id group, NodeId node) {
+    return ends[group].has_levels && graph.nodes[node].level == Node::kOutermost;
+  };
   for (const std::size_t row : graph.arcs.ids()) {
     const Arc& arc = graph.arcs[row];
-    const Groups::Id from = groups.of[graph.nodes[arc.caller].function];
-    const Groups::Id to = groups.of[graph.nodes[arc.callee].function];
-    const auto is_outermost = [&](Groups::Id group, NodeId node) {
-      return ends[group].has_levels && graph.nodes[node].level == Node::kOutermost;
-    };
-    const bool is_first_anyhow = !cycles.are_joined(from, to) || is_outermost(to, arc.callee);
-    const Cost cost = metric.of(graph.arcs.costs(row));
-    GroupArc& sum = number.arcs[number(from, to)];
-    add_cost(sum.cost, cost);
-    if (is_first_anyhow || is_outermost(from, arc.caller)) add_cost(sum.inclusive, cost);
-    sum.calls += arc.calls;
+    GroupArc& sum = add_row(graph, row, metric, groups, number);
+    const bool is_first_anyhow = !cycles.are_joined(sum.caller, sum.callee) || is_outermost(sum.callee, arc.callee);
+    if (is_first_anyhow || is_outermost(sum.caller, arc.caller))
+      add_cost(sum.inclusive, metric.of(graph.arcs.costs(row)));
     sum.is_estimated |= arc.estimated;
     sum.is_inclusive_estimated |= arc.divided && !is_first_anyhow;
   }
@@ -123,9 +130,11 @@ std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, c
 }
 
 std::vector<GroupArc> summed_arcs(const Profile& profile, const Metric& metric, const Groups& groups) {
-  std::vector<GroupArc> arcs = group_arcs(profile, metric, groups, GroupCosts(groups.count));
-  for (GroupArc& arc : arcs) arc.inclusive = 0;
-  return arcs;
+  const Graph* const graph = profile.graph();
+  if (graph == nullptr) return arcs_of_stacks(profile, metric, groups);
+  ArcNumbers number;
+  for (const std::size_t row : graph->arcs.ids()) add_row(*graph, row, metric, groups, number);
+  return std::move(number.arcs);
 }
 
 std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups) {

@@ -18,7 +18,7 @@ struct GroupArc {
 std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups,
                                  const GroupCosts& costs);
 std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, const Groups& groups);
-/// The same for those who need no `inclusive`, which is left at 0.
+/// The same, but quicker, with only `cost` and `calls`.
 std::vector<GroupArc> summed_arcs(const Profile& profile, const Metric& metric, const Groups& groups);
 
 }  // namespace profkit
