@@ -1,6 +1,6 @@
 "use strict";
 const statusLine = document.getElementById("status");
-const search = document.getElementById("search");
+const search = document.querySelector("input");
 // In the order of the tree: each frame before those that it calls.
 const boxes = [...document.querySelectorAll("#frames > svg")].map((element) => ({
   element,

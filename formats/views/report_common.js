@@ -1,5 +1,9 @@
 "use strict";
 const $ = (id) => document.getElementById(id);
+const functionTable = /** @type {HTMLTableElement} */ ($("functions"));
+const resetButton = /** @type {HTMLButtonElement} */ ($("reset"));
+const metricMenu = document.querySelector("select");
+const searchBox = document.querySelector("input");
 const data = JSON.parse($("data").textContent);
 // A difference has two metrics, the base and the new, and one tree.
 const base = data.isDiff ? data.metrics[0] : null;

@@ -31,7 +31,7 @@ const flame = {
 
   zoom(node) {
     this.zoomed = node;
-    $("reset").disabled = node < 0;
+    resetButton.disabled = node < 0;
     this.draw();
     // A long chain of callers that all have the same cost need not be seen.
     let first = node;
@@ -66,7 +66,7 @@ const flame = {
 
   draw() {
     const box = $("flame");
-    const canvas = $("canvas");
+    const canvas = document.querySelector("canvas");
     const isDark = document.documentElement.classList.contains("dark");
     Object.assign(canvas, { width: box.clientWidth * devicePixelRatio, height: box.clientHeight * devicePixelRatio });
     Object.assign(canvas.style, { width: `${box.clientWidth}px`, height: `${box.clientHeight}px` });

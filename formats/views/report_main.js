@@ -70,10 +70,10 @@ function showFunctions() {
   const { order } = functionColumns.find((column) => column.title === list.column);
   const keys = data.name.map((_, id) => order(id));
   ids.sort((a, b) => (keys[a] < keys[b] ? 1 : keys[a] > keys[b] ? -1 : 0) * (list.isAscending ? -1 : 1));
-  fillTable($("functions"), functionColumns, ids.slice(0, list.shown), (id) => id);
+  fillTable(functionTable, functionColumns, ids.slice(0, list.shown), (id) => id);
   functionColumns.forEach((column, index) => {
     if (!column.order) return;
-    const head = $("functions").tHead.rows[0].cells[index];
+    const head = functionTable.tHead.rows[0].cells[index];
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: column.title });
     head.replaceChildren(button);
     if (column.title === list.column) head.ariaSort = list.isAscending ? "ascending" : "descending";
@@ -81,7 +81,7 @@ function showFunctions() {
       list.isAscending = column.title === list.column ? !list.isAscending : Boolean(column.kind);
       list.column = column.title;
       showFunctions();
-      $("functions").tHead.rows[0].cells[index].firstChild.focus();
+      functionTable.tHead.rows[0].cells[index].querySelector("button").focus();
     };
   });
   $("more").hidden = ids.length <= list.shown;
@@ -91,7 +91,7 @@ function showFunctions() {
 
 function select(id) {
   view.selected = id;
-  for (const line of $("functions").tBodies[0].rows) line.classList.toggle("chosen", Number(line.dataset.id) === id);
+  for (const line of functionTable.tBodies[0].rows) line.classList.toggle("chosen", Number(line.dataset.id) === id);
   $("selected").textContent = data.name[id] ?? "There is no function to show.";
   $("place").textContent = [data.objects[data.object[id]], data.files[data.file[id]]].filter(Boolean).join(" · ");
   for (const [table, title, near, far] of [["callers", "Called by", data.callee, data.caller], ["callees", "Calls to", data.caller, data.callee]]) {
@@ -123,7 +123,7 @@ function showMetric(index) {
 }
 
 function search() {
-  const text = $("search").value;
+  const text = searchBox.value;
   let pattern = null;
   try {
     pattern = new RegExp(text, /[A-Z]/.test(text) ? "" : "i");
@@ -171,25 +171,26 @@ for (const table of document.querySelectorAll("table")) {
     select(Number(line.dataset.id));
     if (!line.isConnected) table.tBodies[0].rows[0]?.focus();
   };
-  table.onclick = (event) => event.target.closest("tbody tr") && choose(event.target.closest("tr"));
+  table.onclick = ({ target }) => target instanceof Element && target.closest("tbody tr") && choose(target.closest("tr"));
   table.onkeydown = (event) => {
-    if (event.target.tagName !== "TR") return;
+    if (!(event.target instanceof HTMLTableRowElement)) return;
     if (event.key === "Enter") choose(event.target);
     const next = { ArrowUp: event.target.previousSibling, ArrowDown: event.target.nextSibling }[event.key];
-    if (next) event.preventDefault();
-    next?.focus();
+    if (!(next instanceof HTMLElement)) return;
+    event.preventDefault();
+    next.focus();
   };
 }
 onkeydown = (event) => {
-  if (event.key === "Escape" && event.target !== $("search")) flame.zoom(-1);
-  if (event.key !== "/" || event.target === $("search")) return;
+  if (event.key === "Escape" && event.target !== searchBox) flame.zoom(-1);
+  if (event.key !== "/" || event.target === searchBox) return;
   event.preventDefault();
-  $("search").focus();
+  searchBox.focus();
 };
-$("search").oninput = search;
-$("reset").onclick = () => flame.zoom(-1);
+searchBox.oninput = search;
+resetButton.onclick = () => flame.zoom(-1);
 $("theme").onclick = () => setTheme(!document.documentElement.classList.contains("dark"));
-$("metric").onchange = () => showMetric($("metric").selectedIndex);
+metricMenu.onchange = () => showMetric(metricMenu.selectedIndex);
 $("more").onclick = () => {
   list.shown *= 3;
   showFunctions();
@@ -197,8 +198,8 @@ $("more").onclick = () => {
 
 document.title = $("title").textContent = data.title;
 $("passes").textContent = data.passes.join(" ");
-$("metric").append(...data.metrics.map((metric) => new Option(metric.name, "", false, metric.name === data.chosen)));
-$("metric").hidden = data.isDiff || data.metrics.length < 2;
+metricMenu.append(...data.metrics.map((metric) => new Option(metric.name, "", false, metric.name === data.chosen)));
+metricMenu.hidden = data.isDiff || data.metrics.length < 2;
 setTheme(matchMedia("(prefers-color-scheme: dark)").matches);
-showMetric($("metric").selectedIndex);
+showMetric(metricMenu.selectedIndex);
 new ResizeObserver(() => flame.draw()).observe($("flame"));
