@@ -86,6 +86,14 @@ void add_possible_first_calls(GroupArc& arc, const GroupCost& caller, const Grou
   }
 }
 
+/// A recorder's arc can claim more than its callee spent, as with Xdebug's clock.
+void limit_to_callee(GroupArc& arc, const GroupCost& callee) {
+  constexpr Cost kRoundingShare = 1000;
+  if (callee.is_inclusive_estimated || callee.inclusive < 0 || arc.inclusive <= callee.inclusive) return;
+  arc.is_inclusive_estimated |= arc.inclusive - callee.inclusive > arc.inclusive / kRoundingShare;
+  arc.inclusive = callee.inclusive;
+}
+
 /// A call is a stack's first of its kind if no cycle holds it, or if one of its ends is an outermost activation.
 std::vector<GroupArc> arcs_of_graph(const Graph& graph, const Metric& metric, const Groups& groups,
                                     const GroupCosts& costs) {
@@ -112,6 +120,7 @@ std::vector<GroupArc> arcs_of_graph(const Graph& graph, const Metric& metric, co
         arc.caller == arc.callee && arc.inclusive != 0 && !cycles.can_return_to(arc.caller);
     if (arc.inclusive != arc.cost && !is_direct_recursion)
       add_possible_first_calls(arc, costs[arc.caller], costs[arc.callee]);
+    limit_to_callee(arc, costs[arc.callee]);
   }
   return std::move(number.arcs);
 }
