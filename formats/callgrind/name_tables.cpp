@@ -66,7 +66,7 @@ std::size_t NameTables::function(std::string_view text) {
   return row;
 }
 
-std::optional<NameTables::Unnamed> NameTables::settle_unnamed_functions() {
+std::optional<NameTables::Unnamed> NameTables::name_unnamed_functions() {
   std::optional<Unnamed> first;
   if (stand_ins_.empty()) return first;
   for (const NodeId id : graph_.nodes.ids()) {

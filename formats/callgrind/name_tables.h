@@ -34,7 +34,7 @@ class NameTables {
   /// Says how much of the next name is the function's, whatever apostrophes it has.
   void set_next_name_length(std::size_t length) { next_name_length_ = length; }
   /// The first id that never got a name. Nodes of those that got one late are renamed.
-  std::optional<Unnamed> settle_unnamed_functions();
+  std::optional<Unnamed> name_unnamed_functions();
   bool has_function_ids() const { return names_.size() > bare_names_.size(); }
   NodeId node(std::size_t function, ObjectId object, FileId file, LabelSetId labels);
 

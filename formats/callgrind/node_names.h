@@ -25,7 +25,7 @@ struct Mentions {
   bool was_renamed = false;  ///< It may have become equal to another.
 };
 
-/// Settles what only the whole file can tell: which apostrophes are part of a name, which function a call without
+/// Decides what only the whole file can tell: which apostrophes are part of a name, which function a call without
 /// object or file means, and, unless `has_true_levels`, whether the producer tracked recursion.
 void resolve_nodes(Profile& profile, const Column<Mentions, NodeId>& mentions, bool has_true_levels);
 

@@ -333,7 +333,7 @@ class Reader {
 
   /// yappi calls functions that its filter left out. In a file of valgrind, a name was lost.
   void report_unnamed_functions() {
-    const std::optional<NameTables::Unnamed> first = names_.settle_unnamed_functions();
+    const std::optional<NameTables::Unnamed> first = names_.name_unnamed_functions();
     if (!first) return;
     const std::string message = fmt::format("the function id ({}) was never given a name", first->id);
     const auto has_costs = [](const Mentions& node) { return node.was_renamed && node.has_block; };

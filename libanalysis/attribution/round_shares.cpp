@@ -7,15 +7,15 @@
 namespace profkit {
 namespace {
 
-class Settlement {
+class ShareRounder {
  public:
-  Settlement(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out)
+  ShareRounder(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out)
       : shares_(shares), left_(in), out_(out), cells_(in.width()) {
     for (const Share& share : shares) cells_.add({share.in, share.out});
   }
 
   CostTable<Cell> run(std::span<const std::int64_t> calls, std::size_t guide) && {
-    for (metric_ = 0; metric_ < left_.width(); ++metric_) settle_metric();
+    for (metric_ = 0; metric_ < left_.width(); ++metric_) round_metric();
     for_each_outflow([&](std::size_t first, std::size_t count) {
       const std::int64_t all = calls[shares_[first].out];
       const std::int64_t least = all >= static_cast<std::int64_t>(count) ? 1 : 0;
@@ -61,7 +61,7 @@ class Settlement {
     return taken;
   }
 
-  void settle_metric() {
+  void round_metric() {
     is_signed_ = has_negative_cost();
     std::vector<std::pair<std::uint32_t, Cost>> deficits;
     for_each_outflow([&](std::size_t first, std::size_t count) {
@@ -177,7 +177,7 @@ class Settlement {
 
 CostTable<Cell> round_shares(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out,
                              std::span<const std::int64_t> calls, std::size_t guide) {
-  return Settlement(shares, in, out).run(calls, guide);
+  return ShareRounder(shares, in, out).run(calls, guide);
 }
 
 }  // namespace profkit
