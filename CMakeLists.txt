@@ -5,6 +5,7 @@ option(PROFKIT_TESTS "Build the tests" OFF)
 option(PROFKIT_FUZZ "Build the fuzzer, with Clang" OFF)
 option(PROFKIT_PYTHON "Build the Python module" OFF)
 option(PROFKIT_ELFUTILS "Read perf.data, with elfutils" ON)
+option(PROFKIT_UNITE_TOP_FOLDERS "In a unity build, use the fewest files. That suits a build from scratch" OFF)
 option(PROFKIT_WERROR "Treat warnings as errors" "$ENV{PROFKIT_WERROR}")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -43,9 +44,13 @@ function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${target}_${name})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    if(PROFKIT_UNITE_TOP_FOLDERS)
+      string(REGEX REPLACE "/.*" "" folder ${folder})
+    endif()
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 
@@ -64,7 +69,7 @@ target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_s
                                            PkgConfig::libraries pugixml::pugixml
                                            SQLite::SQLite3 Threads::Threads)
 
-if(CMAKE_UNITY_BUILD)
+if(CMAKE_UNITY_BUILD AND NOT PROFKIT_UNITE_TOP_FOLDERS)
   target_precompile_headers(profkit_core PRIVATE <algorithm> <cmath> <filesystem> <functional> <future> <map> <memory>
     <optional> <span> <string> <variant> <vector> <absl/container/flat_hash_map.h> <fmt/format.h>)
 endif()

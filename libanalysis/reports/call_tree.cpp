@@ -42,8 +42,8 @@ class TreeBuilder {
 
   CallTree run() && {
     branches_.push_back({.sum = total_, .end = items_.size()});
-    using Entry = std::pair<double, std::size_t>;
-    std::priority_queue<Entry> pending;
+    using Candidate = std::pair<double, std::size_t>;
+    std::priority_queue<Candidate> pending;
     std::size_t kept = 0;
     for (pending.emplace(HUGE_VAL, ~0UL); !pending.empty() && (options_.most_nodes == 0 || kept <= options_.most_nodes);
          ++kept) {
