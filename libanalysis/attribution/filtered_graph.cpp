@@ -31,12 +31,14 @@ Column<FilteredGraph::Fate> FilteredGraph::replace_costs(const GraphFilter& filt
   Column<Fate> fates(network_.edges().size(), Fate{});
   for (std::size_t metric = 0; metric < costs_.size(); ++metric) {
     EdgeCosts& whole = costs_[metric];
-    const auto keep = [&]() -> FilteredFlow {
-      if (metric == guide_) return {kept_guide};
-      return whole.has_negative_cost() ? filter.follow(whole, whole_guide, kept_guide)
-                                       : filter.apply(whole, was_total_exact);
-    };
-    FilteredFlow kept = keep();
+    FilteredFlow kept;
+    if (metric == guide_) {
+      kept = kept_guide;
+    } else if (whole.has_negative_cost()) {
+      kept = filter.follow(whole, whole_guide, kept_guide);
+    } else {
+      kept = filter.apply(whole, was_total_exact);
+    }
     for (const std::size_t edge : fates.ids()) {
       const bool is_exact = kept.ranges[edge].is_exact();
       const bool is_same = is_exact && whole.ranges[edge].is_exact() && kept.costs[edge] == whole.costs[edge];

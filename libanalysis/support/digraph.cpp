@@ -41,10 +41,10 @@ Column<std::uint32_t> Digraph::spread_labels(Column<std::uint32_t> labels) const
 }
 
 Column<std::uint32_t> Digraph::components() const {
-  using Rows = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
-                                                  boost::no_property, Vertex, std::uint32_t>;
-  const Rows graph(boost::edges_are_unsorted_multi_pass, edges_.begin(), edges_.end(),
-                   static_cast<Vertex>(vertex_count_));
+  using SparseGraph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
+                                                         boost::no_property, Vertex, std::uint32_t>;
+  const SparseGraph graph(boost::edges_are_unsorted_multi_pass, edges_.begin(), edges_.end(),
+                          static_cast<Vertex>(vertex_count_));
   Column<std::uint32_t> component(vertex_count_);
   boost::strong_components(graph,
                            boost::make_iterator_property_map(component.begin(), get(boost::vertex_index, graph)));
