@@ -46,7 +46,6 @@ void cut_stacks(Profile& profile, const FunctionSet& dropped) {
     cut.push_back(end);
   }
   for (Sample& sample : samples) sample.stack = cut[sample.stack];
-  merge_equal_samples(*profile.stacks());
 }
 
 }  // namespace

@@ -60,11 +60,8 @@ void mark_guesses(Graph& graph, const FunctionSet& functions) {
     node.may_call_more = may_call_more[node.function];
     graph.self.add({.node = id, .divided = true});
   }
-  const auto is_nested_in_guess = [&](NodeId id) {
-    return is_guessed[graph.nodes[id].function] && graph.nodes[id].level != Node::kOutermost;
-  };
-  for (SelfCost& row : graph.self) row.divided |= is_nested_in_guess(row.node);
-  for (Arc& arc : graph.arcs) arc.divided |= is_nested_in_guess(arc.caller);
+  for (SelfCost& row : graph.self) row.divided |= is_guessed[graph.nodes[row.node].function];
+  for (Arc& arc : graph.arcs) arc.divided |= is_guessed[graph.nodes[arc.caller].function];
 }
 
 }  // namespace

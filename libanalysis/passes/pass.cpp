@@ -52,7 +52,10 @@ class PassRunner {
 
  private:
   void apply(const Pass& pass, const Plan& plan) {
+    // An engine judges by a graph's own marks, and one of estimated paths has none.
+    const bool stays_estimated = provenance_.has_estimated_total && provenance_.has_estimated_paths;
     if (engine_->apply(plan)) provenance_.blame(pass.description);
+    provenance_.has_estimated_total |= stays_estimated;
     if (!provenance_.has_estimated_paths || !is_any_of<Splice, SpliceInlined, FoldBelow, Select>(plan)) return;
     provenance_.has_estimated_self = true;
     provenance_.has_estimated_total |= is_any_of<Select>(plan);
@@ -63,8 +66,7 @@ class PassRunner {
     const Cost before = profile_.total(metric_);
     const bool was_estimated = provenance_.has_estimated_total;
     apply(pass, plan);
-    // A graph of estimated paths knows nothing of that itself.
-    provenance_.has_estimated_total |= was_estimated && provenance_.has_estimated_paths;
+
     const Cost dropped = before - profile_.total(metric_);
     log_.note(fmt::format("{} drops {}{} of {}{} {} ({})", pass.description,
                           was_estimated || provenance_.has_estimated_total ? "~" : "", with_commas(dropped),

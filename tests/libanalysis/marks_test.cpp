@@ -27,6 +27,11 @@ TEST(MarksProperty, EveryUnmarkedFigureOfEveryReportIsTrue) {
   EXPECT_GT(tally.exact, tally.marked / 2);
 }
 
+TEST(Marks, TheRareCasesThatOnceFailedHold) {
+  MarkTally tally;
+  for (const unsigned seed : {9926U, 51103U, 71032U}) EXPECT_EQ(check_random_chain(seed, tally), "") << seed;
+}
+
 Profile graph_of(std::string_view stacks) { return round_trip(counted(stacks), "callgrind"); }
 
 Profile after_saving(const Profile& profile, std::string_view options) {
