@@ -14,8 +14,9 @@ inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this functio
 
 // The next function to be named has an apostrophe in its name proper. Then the length of that.
 inline constexpr std::string_view kNameLengthMark = "#name-length ";
-inline constexpr std::string_view kEstimatedMark = "#estimated";  // the next cost line is an estimate
-inline constexpr std::string_view kDividedMark = "#divided";      // only its share within its function is
+inline constexpr std::string_view kEstimatedMark = "#estimated";    // the next cost line is an estimate
+inline constexpr std::string_view kDividedMark = "#divided";        // only its share within its function is
+inline constexpr std::string_view kMayBeMoreMark = "#may-be-more";  // the next arc may not be all of its kind
 
 struct NodeMark {
   std::string_view text;

@@ -172,6 +172,7 @@ class Reader {
     call_.site = place(file_, position_);
     call_.estimated = std::exchange(is_estimated_, false);
     call_.divided = std::exchange(is_divided_, false);
+    call_.may_be_more = std::exchange(may_be_more_, false);
     return graph_.arcs.add(call_).data();
   }
 
@@ -269,6 +270,8 @@ class Reader {
       is_estimated_ = true;
     } else if (line == kDividedMark) {
       is_divided_ = true;
+    } else if (line == kMayBeMoreMark) {
+      may_be_more_ = true;
     } else if (line == kAnyLevelMark && node_) {
       names_.mentions()[*node_].is_any_level = true;
     } else if (node_mark != std::end(kNodeMarks) && node_) {
@@ -382,6 +385,7 @@ class Reader {
   Cost* block_costs_ = nullptr;  // the row that takes the block's self costs when positions are not kept
   bool is_estimated_ = false;
   bool is_divided_ = false;
+  bool may_be_more_ = false;
 
   Pending pending_ = Pending::nothing;
   Target callee_;

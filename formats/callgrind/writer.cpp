@@ -238,6 +238,7 @@ class Writer {
     const Function& callee = function_of(block_of_[arc.callee]);
     move_to_file(arc.site.file);
     write_marks(arc);
+    if (arc.may_be_more) out_ << kMayBeMoreMark << '\n';
     if (callee.object != object_) write_object("cob=(", callee.object);
     // Readers differ on the default when the current file is an inlined one.
     if (callee.file != file_ || file_ != function_of(block_).file) write_file("cfi=(", callee.file);

@@ -259,7 +259,7 @@ void list_fields(SelfCost& row, auto visit) {
 void list_fields(Arc& arc, auto visit) {
   visit("caller", arc.caller);
   visit("callee", arc.callee);
-  visit("marks", bits(arc.estimated, arc.divided));
+  visit("marks", bits(arc.estimated, arc.divided, arc.may_be_more));
   position_columns(arc.site, visit);
   visit("calls", arc.calls);
   visit("entry_line", arc.entry_line);

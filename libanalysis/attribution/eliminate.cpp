@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "libanalysis/attribution/hidden_region.h"
+#include "libanalysis/attribution/open_pairs.h"
 #include "libanalysis/attribution/round_shares.h"
 #include "libanalysis/model/call_cycles.h"
 #include "libanalysis/support/buckets.h"
@@ -302,6 +303,7 @@ class Eliminator {
         node_at(edge.to).may_have_more_callers |= marks.estimated;
       }
     }
+    loses_arcs_[as_node(node)] = may_lose_arcs;
     for (const Edge& edge : in)
       (is_entry(edge.from) ? node_at(edge.from).may_call_more : links(edge.from).may_call_more) |= may_lose_arcs;
     return guess;
@@ -336,6 +338,7 @@ class Eliminator {
                        edge.marks.estimated, edge.marks.divided},
                       edges_.costs(row));
     }
+    doubt_pairs_behind_guesses(graph_, symbols_.functions().size(), hidden_, region_, loses_arcs_);
     graph_.self.erase_if([&](std::size_t row) { return hidden_[graph_.self[row].node]; });
     graph_.arcs.erase_if(
         [&](std::size_t row) { return hidden_[graph_.arcs[row].caller] || hidden_[graph_.arcs[row].callee]; });
@@ -371,6 +374,7 @@ class Eliminator {
   Column<std::uint32_t> entries_above_;  // by node, as a label
   bool hides_unlisted_calls_ = has_hidden_node_with(&Node::may_have_more_callers);
   bool has_guessed_ = false;
+  NodeSet loses_arcs_ = NodeSet(node_count_);
 
   Column<Entry> entries_;
   absl::flat_hash_map<std::tuple<NodeId, FileId, std::uint32_t, std::uint64_t>, Vertex> entry_ids_;

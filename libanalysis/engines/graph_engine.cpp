@@ -37,6 +37,10 @@ class GraphEngine : public Engine {
 
   bool finish() override {
     if (filtered_) filtered_->drop_dead_rows();
+    // Which arcs an earlier estimate left out is no longer known.
+    const auto may_call_more = [](const Node& node) { return node.may_call_more; };
+    const bool has_old_gaps =
+        std::any_of(graph_.nodes.begin(), graph_.nodes.end(), may_call_more) || has_divided_rows(graph_);
     const BalanceCheck check(graph_);
     const bool has_guessed = has_any(hidden_) && eliminate(profile_, hidden_);
     check.require_same_balance(graph_, hidden_);
@@ -45,6 +49,7 @@ class GraphEngine : public Engine {
       remove_self_calls(graph_, joined_);
     }
     replace_nodes(graph_, graph_.nodes);
+    if (has_old_gaps) doubt_all_open_pairs(graph_, profile_.symbols.functions().size());
     check.require_same_total(graph_);
     return has_guessed;
   }

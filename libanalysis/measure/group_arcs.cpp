@@ -57,6 +57,7 @@ GroupArc& add_row(const Graph& graph, std::size_t row, const Metric& metric, con
 /// What the nodes of a group say about its arcs.
 struct Ends {
   std::optional<FunctionId> function;
+  bool is_one_function = true;
   bool has_levels = true;  ///< It is one function, and that has levels.
   bool may_call_more = false;
   bool may_have_more_callers = false;
@@ -66,7 +67,8 @@ Column<Ends, Groups::Id> survey(const Graph& graph, const Groups& groups) {
   Column<Ends, Groups::Id> ends(groups.count, Ends{});
   for (const Node& node : graph.nodes) {
     Ends& group = ends[groups.of[node.function]];
-    group.has_levels &= node.level != Node::kAnyLevel && group.function.value_or(node.function) == node.function;
+    group.is_one_function &= group.function.value_or(node.function) == node.function;
+    group.has_levels &= node.level != Node::kAnyLevel && group.is_one_function;
     group.function = node.function;
     group.may_call_more |= node.may_call_more;
     group.may_have_more_callers |= node.may_have_more_callers;
@@ -109,11 +111,13 @@ std::vector<GroupArc> arcs_of_graph(const Graph& graph, const Metric& metric, co
     const bool is_first_anyhow = !cycles.are_joined(sum.caller, sum.callee) || is_outermost(sum.callee, arc.callee);
     if (is_first_anyhow || is_outermost(sum.caller, arc.caller))
       add_cost(sum.inclusive, metric.of(graph.arcs.costs(row)));
-    sum.is_estimated |= arc.estimated;
+    sum.is_estimated |= arc.estimated || arc.may_be_more;
     sum.is_inclusive_estimated |= arc.divided && !is_first_anyhow;
   }
   for (GroupArc& arc : number.arcs) {
-    arc.is_estimated |= ends[arc.caller].may_call_more && ends[arc.callee].may_have_more_callers;
+    // The rows speak only for the pairs of functions that they are of.
+    const bool has_other_pairs = !ends[arc.caller].is_one_function || !ends[arc.callee].is_one_function;
+    arc.is_estimated |= has_other_pairs && ends[arc.caller].may_call_more && ends[arc.callee].may_have_more_callers;
     arc.is_inclusive_estimated |= arc.is_estimated;
     // If a function only ever calls itself directly, every such call lies within the outermost one.
     const bool is_direct_recursion =

@@ -17,7 +17,7 @@ auto order_of(const SelfCost& row) {
   return std::tuple_cat(order_of(row.position), std::tie(row.estimated, row.divided));
 }
 auto order_of(const Arc& row) {
-  return std::tuple_cat(order_of(row.site), std::tie(row.callee, row.estimated, row.divided));
+  return std::tuple_cat(order_of(row.site), std::tie(row.callee, row.estimated, row.divided, row.may_be_more));
 }
 auto order_of(const Jump& row) {
   return std::tuple_cat(order_of(row.source), order_of(row.target), std::tie(row.to, row.conditional));
@@ -131,6 +131,19 @@ bool has_divided_rows(const Graph& graph) {
   const auto is_divided = [](const auto& row) { return row.divided; };
   return std::any_of(graph.arcs.begin(), graph.arcs.end(), is_divided) ||
          std::any_of(graph.self.begin(), graph.self.end(), is_divided);
+}
+
+void doubt_all_open_pairs(Graph& graph, std::size_t function_count) {
+  FunctionSet may_call_more(function_count);
+  FunctionSet may_have_more_callers(function_count);
+  for (const Node& node : graph.nodes) {
+    may_call_more[node.function] |= node.may_call_more;
+    may_have_more_callers[node.function] |= node.may_have_more_callers;
+  }
+  for (Arc& arc : graph.arcs) {
+    arc.may_be_more = !arc.estimated && may_call_more[graph.nodes[arc.caller].function] &&
+                      may_have_more_callers[graph.nodes[arc.callee].function];
+  }
 }
 
 NodeSet nodes_with_guessed_shares(const Graph& graph) {

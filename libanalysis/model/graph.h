@@ -55,6 +55,7 @@ struct Arc {
   std::uint32_t entry_line = 0;
   bool estimated = false;
   bool divided = false;
+  bool may_be_more = false;  ///< It is exact, but an estimate may have left out other calls between its two functions.
 };
 
 struct Jump {
@@ -96,6 +97,9 @@ CostMatrix entering_costs(const Graph& graph);
 /// Whether any row or node has a mark, other than for being divided.
 bool has_estimates(const Graph& graph);
 bool has_divided_rows(const Graph& graph);
+
+/// Sets `may_be_more` wherever the marks of the nodes allow it.
+void doubt_all_open_pairs(Graph& graph, std::size_t function_count);
 
 /// The nodes whose divided rows may belong to another node of their function.
 NodeSet nodes_with_guessed_shares(const Graph& graph);

@@ -128,6 +128,8 @@ class ProfileSum::State {
         add_body(project(*sum_.stacks(), symbols), Import(symbols, sum_.symbols, mappings_, same_columns));
       }
       graph_.nodes.append(nodes_.begin(), nodes_.size());
+      // An arc that is exact in one part may be missing from another.
+      doubt_all_open_pairs(graph_, sum_.symbols.functions().size());
       if (!graph_.counts_known) {
         for (Arc& arc : graph_.arcs) arc.calls = 0;
       }
