@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "libanalysis/support/error.h"
 #include "libanalysis/support/text.h"
 

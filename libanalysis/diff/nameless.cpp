@@ -1,6 +1,7 @@
 #include <array>
 
 #include "libanalysis/diff/build.h"
+#include "libanalysis/measure/group_arcs.h"
 
 namespace profkit {
 namespace {
