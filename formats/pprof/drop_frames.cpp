@@ -59,7 +59,7 @@ void drop_frames(Profile& profile, const Input& input) {
   } catch (const Error& error) {
     return input.warn(0, fmt::format("like pprof, profkit ignores its bad drop_frames: {}", error.what()));
   }
-  if (std::find(dropped.begin(), dropped.end(), true) != dropped.end()) cut_stacks(profile, dropped);
+  if (has_any(dropped)) cut_stacks(profile, dropped);
 
   // The patterns have done their work, unless pprof may yet find names for them to match.
   const auto ids = profile.symbols.functions().ids();

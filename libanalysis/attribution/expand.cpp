@@ -260,8 +260,7 @@ Profile expanded(const Profile& profile, const std::string& metric, Log& log) {
   Provenance& provenance = result.metadata.provenance;
   provenance.has_estimated_calls = false;  // stacks have none
   const NodeSet has_guessed_share = nodes_with_guessed_shares(graph);
-  if (expander.is_estimated() || has_estimates(graph) ||
-      std::find(has_guessed_share.begin(), has_guessed_share.end(), true) != has_guessed_share.end()) {
+  if (expander.is_estimated() || has_estimates(graph) || has_any(has_guessed_share)) {
     provenance.has_estimated_paths = true;
     log.note("the call paths are estimated, since a call graph does not hold them; self costs are unchanged");
   }

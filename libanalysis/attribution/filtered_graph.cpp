@@ -133,7 +133,7 @@ void FilteredGraph::write_node_marks(const Column<Fate>& fates, const FunctionSe
     node.is_estimated |= !is_known(in[row_of(id)]) && !is_known(out[row_of(id)]);
     node.may_be_root = !fates[network_.entering_edge(id)].is_exact;
   }
-  const bool is_any_torn = std::find(torn.begin(), torn.end(), true) != torn.end();
+  const bool is_any_torn = has_any(torn);
   for (std::size_t edge = network_.first_crossing_edge(); edge < fates.size(); ++edge) {
     const auto [from, to] = network_.edges()[edge];
     Node& node = graph_.nodes[static_cast<NodeId>(to == network_.crossing() ? from : to)];

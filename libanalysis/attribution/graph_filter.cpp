@@ -214,7 +214,7 @@ FilteredFlow GraphFilter::follow(const EdgeCosts& whole, const EdgeCosts& whole_
     if (surplus != 0 || kept_ == KeptStacks::up_to) set_range(changed, !is_in_doubt[row_of(node)]);
     if (result.costs[changed] != whole.costs[changed]) result.belongs[changed] = Belongs::unknown;
   }
-  const bool has_doubt = std::find(is_in_doubt.begin(), is_in_doubt.end(), true) != is_in_doubt.end();
+  const bool has_doubt = has_any(is_in_doubt);
   result.is_total_exact = kept_guide.is_total_exact && (kept_ == KeptStacks::up_to || !has_doubt);
   return result;
 }

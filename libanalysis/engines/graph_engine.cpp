@@ -8,11 +8,6 @@
 namespace profkit {
 namespace {
 
-template <typename Id>
-bool has_any(const Column<bool, Id>& set) {
-  return std::find(set.begin(), set.end(), true) != set.end();
-}
-
 /// Hidden nodes stay until the end, since one elimination guesses less than several in a row.
 class GraphEngine : public Engine {
  public:

@@ -120,4 +120,9 @@ class Column {
   std::size_t capacity_ = 0;
 };
 
+template <typename Id>
+bool has_any(const Column<bool, Id>& set) {
+  return std::find(set.begin(), set.end(), true) != set.end();
+}
+
 }  // namespace profkit
