@@ -4,7 +4,7 @@ project(profkit VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Profile post-processor 
 option(PROFKIT_TESTS "Build the tests" OFF)
 option(PROFKIT_FUZZ "Build the fuzzer, with Clang" OFF)
 option(PROFKIT_PYTHON "Build the Python module" OFF)
-option(PROFKIT_ELFUTILS "Read perf.data, with elfutils" ON)
+option(PROFKIT_ELFUTILS "Read perf.data and binaries, with elfutils and Capstone" ON)
 option(PROFKIT_UNITE_TOP_FOLDERS "In a unity build, use the fewest files. That suits a build from scratch" OFF)
 option(PROFKIT_WERROR "Treat warnings as errors" "$ENV{PROFKIT_WERROR}")
 
@@ -37,6 +37,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET re2 libisal liblzma libzstd)
 
 # With CMAKE_UNITY_BUILD, each folder is compiled as one file. Most of the time goes into headers, so that is far quicker.
@@ -64,9 +66,9 @@ unite_by_folder(profkit_core)
 set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
-target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
+target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR})
 target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt Iconv::Iconv
-                                           PkgConfig::libraries pugixml::pugixml
+                                           PkgConfig::libraries pugixml::pugixml ${IBERTY_LIBRARY}
                                            SQLite::SQLite3 Threads::Threads)
 
 if(CMAKE_UNITY_BUILD AND NOT PROFKIT_UNITE_TOP_FOLDERS)
@@ -75,7 +77,7 @@ if(CMAKE_UNITY_BUILD AND NOT PROFKIT_UNITE_TOP_FOLDERS)
 endif()
 
 if(PROFKIT_ELFUTILS)
-  pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
+  pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf capstone)
   target_link_libraries(profkit_core PRIVATE PkgConfig::elfutils)
   target_compile_definitions(profkit_core PRIVATE PROFKIT_ELFUTILS)
 endif()

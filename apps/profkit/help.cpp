@@ -22,15 +22,32 @@ std::string list_options(std::string_view title, std::span<const Option> options
 
 }  // namespace
 
+std::string wrapped_list(std::string_view title, const std::vector<std::string>& items) {
+  constexpr std::size_t kWidth = 100, kIndent = 20;
+  std::string text;
+  std::string line = fmt::format("  {}", title);
+  line.resize(kIndent, ' ');
+  for (const std::string& item : items) {
+    if (line.size() + item.size() >= kWidth)
+      text.append(trim_back(std::exchange(line, std::string(kIndent, ' ')))) += '\n';
+    line += item + (&item == &items.back() ? "" : ", ");
+  }
+  return text + line + '\n';
+}
+
 std::string formats_help() {
-  std::vector<std::string> names;
+  std::vector<std::string> both, only_read, only_written;
   for (const Format& format : formats()) {
     std::string_view endings = format.endings;
-    names.push_back(fmt::format("{} ({})", format.name, take_word(endings)));
+    if (format.write == nullptr) {
+      only_read.emplace_back(format.name);
+    } else {
+      (format.read != nullptr ? both : only_written).push_back(fmt::format("{} ({})", format.name, take_word(endings)));
+    }
   }
-  return fmt::format(
-      "\nFormats: {}.\nAn input is recognised by content, may be compressed, and is - for standard input.\n",
-      join(names, ", "));
+  return "\nFormats:\n" + wrapped_list("read and written", both) + wrapped_list("only read", only_read) +
+         wrapped_list("only written", only_written) +
+         "An input is recognised by content, may be compressed, and is - for standard input.\n";
 }
 
 std::vector<Option> all_options(const Command& command) {

@@ -9,11 +9,14 @@
 namespace profkit {
 
 std::vector<Option> common_options() {
-  return {Option::text("metric", "NAME", "the metric to use (default: the one that the format's own tools show)"),
+  return {Option::text(
+              "metric", "NAME",
+              "the metric (default: as the format's own tools); for top and annotate also a list of sums and ratios"),
           format_option("from", "the inputs' format (default: by content)"),
           Option::flag("allow-partial", "use a file that is cut off or has bad lines, with a warning"),
-          Option::flag("no-inline", "for perf.data: skip inlined frames and source lines"),
-          Option::folder("symfs", "for perf.data: look for binaries below this folder"),
+          Option::flag("no-inline", "take no inlined frames or source lines from debug information"),
+          Option::flag("no-symbolize", "read no binaries, and leave addresses without names"),
+          Option::folder("symfs", "look for the recorded binaries below this folder"),
           Option::number("jobs", "the number of threads (default: by the number of cores)").with_letter('j'),
           Option::flag("help", "show this text").with_letter('h')};
 }
@@ -46,7 +49,8 @@ Files files_of(const Arguments& arguments, std::span<const std::string> paths) {
           .format = arguments.value("from").value_or(""),
           .allows_partial = arguments.has("allow-partial"),
           .inlines = !arguments.has("no-inline"),
-          .symfs = arguments.value("symfs").value_or("")};
+          .symfs = arguments.value("symfs").value_or(""),
+          .symbolizes = !arguments.has("no-symbolize")};
 }
 
 Request request_of(const Arguments& arguments, std::span<const std::string> paths, View view) {

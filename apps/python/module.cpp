@@ -12,7 +12,7 @@ using Text = const std::string&;
 using Texts = const std::vector<std::string>&;
 using Size = std::size_t;
 
-GroupBy group_by(Text name) { return static_cast<GroupBy>(index_of_name(name, kGroupNames, "by")); }
+GroupBy group_by(Text name) { return static_cast<GroupBy>(index_of_name(name, kFunctionGroupNames, "by")); }
 
 /// Without a path, the result has the bytes.
 view::Write write_view(const std::optional<std::string>& path, Text format, bool inverted, std::optional<bool> lines) {
@@ -82,7 +82,8 @@ void bind_profile(py::module_& module) {
   profile.def("info", [](Self self) { return to_python(self.ask(view::Info{})); });
   profile.def("top", [](Self self, Text metric, Text by, Text sort, Size limit, bool has_bounds, bool has_margins) {
     const auto order = static_cast<SortBy>(index_of_name(sort, kSortNames, "sort"));
-    return to_python(self.ask(view::Top{group_by(by), order, limit, has_bounds, has_margins}, metric));
+    const auto [grouping, label] = parse_grouping(by);
+    return to_python(self.ask(view::Top{grouping, order, limit, has_bounds, has_margins, label}, metric));
   });
   profile.def("explain", [](Self self, Text metric) { return to_python(self.ask(view::Explain{}, metric)); });
   profile.def("calls", [](Self self, Text metric) { return to_python(self.ask(view::Calls{}, metric)); });
@@ -92,8 +93,13 @@ void bind_profile(py::module_& module) {
   profile.def("callers", [](Self self, const py::str& name, Text metric) {
     return to_python(self.ask(view::Callers{from_str(name)}, metric));
   });
-  profile.def("lines", [](Self self, const py::str& name, Text metric, Texts maps, Texts folders) {
-    const view::Lines view{.function = from_str(name), .source_maps = maps, .source_folders = folders};
+  profile.def("lines", [](Self self, const py::str& name, Text metric, Texts maps, Texts folders, bool instructions,
+                          Text symfs) {
+    const view::Lines view{.function = from_str(name),
+                           .source_maps = maps,
+                           .source_folders = folders,
+                           .instructions = instructions,
+                           .symfs = symfs};
     return to_python(self.ask(view, metric));
   });
   profile.def("samples", [](Self self) {
@@ -109,9 +115,10 @@ void bind_profile(py::module_& module) {
 }
 
 void bind_sources(py::module_& module) {
-  module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager, bool inlines, Text symfs) {
+  module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager, bool inlines, Text symfs,
+                        bool symbolizes) {
     return unlocked([&](Log& log) {
-      const Files files{paths, format, allow_partial, inlines, symfs};
+      const Files files{paths, format, allow_partial, inlines, symfs, {}, symbolizes};
       return LazyProfile(Source{std::make_shared<const HeldProfile>(paths, files.load_options(log), is_eager)});
     });
   });

@@ -213,7 +213,21 @@ std::optional<std::vector<Metric::Term>> Header::parse_formula(std::string_view 
   return terms;
 }
 
+/// KCachegrind's, from the events that were recorded.
+void Header::define_cycle_estimate() {
+  constexpr std::pair<std::string_view, int> kCycles[] = {{"I1mr", 10},  {"D1mr", 10},  {"D1mw", 10},  {"ILmr", 100},
+                                                          {"DLmr", 100}, {"DLmw", 100}, {"I2mr", 100}, {"D2mr", 100},
+                                                          {"D2mw", 100}, {"Bcm", 10},   {"Bim", 10},   {"Ge", 20}};
+  std::string formula;
+  for (const auto& [event, cycles] : kCycles) {
+    if (profile_.metrics.column_of(event)) formula += fmt::format(" + {} {}", cycles, event);
+  }
+  if (formula.empty() || !profile_.metrics.column_of("Ir") || profile_.metrics.column_of("CEst")) return;
+  definitions_.push_back({"CEst", "Ir" + formula, "Cycle estimate, from a simulated machine"});
+}
+
 void Header::finish() {
+  define_cycle_estimate();
   Metrics& metrics = profile_.metrics;
   for (const Definition& event : definitions_) {
     const auto is_same = [&](const Metric& metric) { return metric.name == event.name; };

@@ -38,11 +38,15 @@ class Header {
   /// The stored column of each cost on a line.
   const std::vector<std::size_t>& columns() const { return columns_; }
   const std::vector<Subposition>& subpositions() const { return subpositions_; }
+  bool has_addresses() const {
+    return std::find(subpositions_.begin(), subpositions_.end(), Subposition::address) != subpositions_.end();
+  }
   LabelSetId labels() const { return labels_; }
   bool has_totals() const { return totals_.has_value(); }
   bool counts_known() const { return counts_known_; }
   bool is_from_valgrind() const { return creator_.starts_with("callgrind-"); }
   bool is_from_profkit() const;
+  bool is_from_cachegrind(bool is_simple) const;
 
  private:
   struct Definition {
@@ -50,7 +54,7 @@ class Header {
   };
 
   bool is_from_xdebug() const;
-  bool is_from_cachegrind(bool is_simple) const;
+  void define_cycle_estimate();
   std::string_view unit_of(std::string_view event) const;
   void read_description(std::string_view text);
   void read_events(std::string_view names);

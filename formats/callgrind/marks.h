@@ -14,6 +14,8 @@ inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this functio
 
 // The next function to be named has an apostrophe in its name proper. Then the length of that.
 inline constexpr std::string_view kNameLengthMark = "#name-length ";
+// The next function to be named stands for one place where it was inlined. Then Node::inline_site.
+inline constexpr std::string_view kInlinedMark = "#inlined ";
 inline constexpr std::string_view kEstimatedMark = "#estimated";    // the next cost line is an estimate
 inline constexpr std::string_view kDividedMark = "#divided";        // only its share within its function is
 inline constexpr std::string_view kMayBeMoreMark = "#may-be-more";  // the next arc may not be all of its kind
@@ -27,7 +29,8 @@ struct NodeMark {
 inline constexpr NodeMark kNodeMarks[] = {{"#estimated-inclusive", &Node::is_estimated},
                                           {"#may-call-more", &Node::may_call_more},
                                           {"#may-have-more-callers", &Node::may_have_more_callers},
-                                          {"#may-be-root", &Node::may_be_root}};
+                                          {"#may-be-root", &Node::may_be_root},
+                                          {"#guessed-lines", &Node::has_guessed_lines}};
 
 // These are `desc:` lines, which viewers show.
 inline constexpr std::string_view kPassDescription = "Pass: ";

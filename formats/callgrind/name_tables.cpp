@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "libanalysis/names/demangle.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::callgrind {
@@ -52,8 +53,9 @@ std::size_t NameTables::function(std::string_view text) {
   }
 
   const NodeName parts = split_node_name(or_unknown(text), std::exchange(next_name_length_, 0));
-  const FunctionName name{symbols_.strings.intern(parts.function),
-                          parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level};
+  const FunctionName name{intern_readable_name(symbols_, parts.function),
+                          parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level,
+                          std::exchange(next_inline_site_, 0)};
   const auto next = static_cast<std::uint32_t>(names_.size());
   const std::uint32_t row = id ? functions_[*id].value_or(next)
                                : bare_names_.try_emplace({name.name, name.context, name.level}, next).first->second;
@@ -88,13 +90,23 @@ NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, Labe
   if (name.has_node && name.object == object && name.file == file && nodes_[name.node].labels == labels) {
     return name.node;
   }
-  const Node node{intern_function(symbols_, {object, file, name.name}), name.level, name.context, labels};
-  name = {name.name, name.context, name.level, true, object, file, nodes_.intern(node)};
-  if (row_of(name.node) == graph_.nodes.size()) {
+  name.has_node = true;
+  name.object = object;
+  name.file = file;
+  return name.node = intern({.function = intern_function(symbols_, {object, file, name.name}),
+                             .level = name.level,
+                             .context = name.context,
+                             .labels = labels,
+                             .inline_site = name.inline_site});
+}
+
+NodeId NameTables::intern(const Node& node) {
+  const NodeId id = nodes_.intern(node);
+  if (row_of(id) == graph_.nodes.size()) {
     graph_.nodes.push_back(node);
     mentions_.push_back({});
   }
-  return name.node;
+  return id;
 }
 
 }  // namespace profkit::callgrind

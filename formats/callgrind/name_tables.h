@@ -12,6 +12,7 @@ class NameTables {
     StringId name{};
     StringId context{};
     std::uint32_t level = Node::kOutermost;
+    std::uint32_t inline_site = 0;
     // The node that it meant last time, which spares two hash lookups on nearly every mention.
     bool has_node = false;
     ObjectId object{};
@@ -33,11 +34,14 @@ class NameTables {
   std::size_t function(std::string_view text);
   /// Says how much of the next name is the function's, whatever apostrophes it has.
   void set_next_name_length(std::size_t length) { next_name_length_ = length; }
+  void set_next_inline_site(std::uint32_t site) { next_inline_site_ = site; }
+
   /// The first id that never got a name. Nodes of those that got one late are renamed.
   std::optional<Unnamed> name_unnamed_functions();
   bool has_function_ids() const { return names_.size() > bare_names_.size(); }
   NodeId node(std::size_t function, ObjectId object, FileId file, LabelSetId labels);
 
+  NodeId intern(const Node& node);
   Column<Mentions, NodeId>& mentions() { return mentions_; }
   /// The first object or file id that was used without a definition, or empty.
   const std::string& undefined_place() const { return undefined_place_; }
@@ -58,6 +62,7 @@ class NameTables {
   Column<Mentions, NodeId> mentions_;
   std::string undefined_place_;
   std::size_t next_name_length_ = 0;
+  std::uint32_t next_inline_site_ = 0;
   absl::flat_hash_map<StringId, Unnamed> stand_ins_;
 };
 

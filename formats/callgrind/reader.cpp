@@ -8,6 +8,8 @@
 #include "formats/callgrind/marks.h"
 #include "formats/callgrind/missing_costs.h"
 #include "formats/callgrind/name_tables.h"
+#include "formats/callgrind/own_files.h"
+#include "formats/common/inlined_calls.h"
 #include "formats/io/lines.h"
 
 namespace profkit::callgrind {
@@ -24,7 +26,7 @@ struct Target {
 
 class Reader {
  public:
-  Reader(Input& input, Detail detail) : input_(input), detail_(detail) {}
+  Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
 
   Profile read() && {
     ChunkReader chunks(input_, {.size = 1 << 17});  // small enough to stay in the cache
@@ -130,9 +132,9 @@ class Reader {
   }
 
   Cost* self_costs() {
-    if (!detail_.positions && block_costs_ != nullptr && !is_estimated_ && !is_divided_) return block_costs_;
+    if (!keeps_positions_ && block_costs_ != nullptr && !is_estimated_ && !is_divided_) return block_costs_;
     SelfCost row{current_node(), std::exchange(is_estimated_, false), std::exchange(is_divided_, false)};
-    if (detail_.positions) row.position = place(file_, position_);
+    if (keeps_positions_) row.position = place(file_, position_);
     Cost* const costs = graph_.self.add(row).data();
     block_costs_ = row.estimated || row.divided ? nullptr : costs;
     return costs;
@@ -170,6 +172,7 @@ class Reader {
   Cost* finish_call() {
     pending_ = Pending::nothing;
     call_.site = place(file_, position_);
+    if (graph_.nodes[call_.callee].is_inlined()) call_.calls = 0;
     call_.estimated = std::exchange(is_estimated_, false);
     call_.divided = std::exchange(is_divided_, false);
     call_.may_be_more = std::exchange(may_be_more_, false);
@@ -187,9 +190,9 @@ class Reader {
   void start_jump(Cursor cursor, bool conditional) {
     pending_ = Pending::jump;
     Target target = std::exchange(jump_target_, {});
-    if (!detail_.positions) return;
+    if (!options_.detail.positions) return;
     cursor.skip_blanks();
-    jump_ = {.from = current_node(), .conditional = conditional};
+    jump_ = {.from = outer_node_.value_or(current_node()), .conditional = conditional};
     jump_.to = target.function ? resolve(target) : jump_.from;
     jump_.executed = jump_.taken = cursor.cost();
     if (conditional && cursor.take('/')) {
@@ -203,7 +206,7 @@ class Reader {
   void finish_jump() {
     pending_ = Pending::nothing;
     jump_.source = place(file_, position_);
-    if (detail_.positions) graph_.jumps.push_back(jump_);
+    if (options_.detail.positions) graph_.jumps.push_back(jump_);
   }
 
   void start_block(std::string_view name) {
@@ -213,6 +216,55 @@ class Reader {
     if (std::exchange(names_.mentions()[*node_].has_block, true)) ++repeated_blocks_;
     block_costs_ = nullptr;
     has_body_ = true;
+    outer_node_.reset();
+    own_line_ = 0;
+  }
+
+  void enter_object(ObjectId object) {
+    object_ = object;
+    const bool has_instructions = is_from_valgrind_ && header_.has_addresses() && options_.binaries != nullptr;
+    is_offered_.resize(profile_.symbols.objects.size());
+    std::optional<bool>& is_taken = is_offered_[object];
+    if (has_instructions && !is_taken)
+      is_taken = options_.binaries->offer_instructions(profile_.symbols.objects[object]);
+    keeps_positions_ = options_.detail.positions || is_taken.value_or(false);
+  }
+
+  void enter_file(FileId file) {
+    if (node_ && is_from_valgrind_) {
+      const FunctionId function = graph_.nodes[outer_node_.value_or(*node_)].function;
+      if (file != profile_.symbols.functions()[function].file) file_uses_.emplace_back(function, file);
+      note_own_line();
+    }
+    file_ = file;
+  }
+
+  void note_own_line() {
+    const Symbols& symbols = profile_.symbols;
+    if (outer_node_ || file_ != symbols.functions()[graph_.nodes[current_node()].function].file) return;
+    own_line_ = place(file_, position_).line;
+  }
+
+  /// CodSpeed's valgrind names the innermost inlined function of the lines that follow, but not the line of its call.
+  void enter_inlined(std::string_view name) {
+    if (!options_.inlines) return;
+    const NodeId outer = outer_node_.value_or(current_node());
+    note_own_line();
+    block_costs_ = nullptr;
+    node_ = outer;
+    outer_node_.reset();
+    if (name == kUnknownName) return;
+
+    Symbols& symbols = profile_.symbols;
+    const std::size_t known = graph_.nodes.size();
+    node_ = names_.intern({.function = symbols.intern_function({object_, file_, symbols.strings.intern(name)}),
+                           .level = Node::kOutermost,
+                           .labels = header_.labels(),
+                           .inline_site = inlined_.site_of(graph_.nodes[outer], name, own_line_)});
+    if (graph_.nodes.size() > known)
+      inlined_.add(outer, *node_, symbols.functions()[graph_.nodes[outer].function].file, own_line_);
+    graph_.nodes[outer].has_guessed_lines = true;
+    outer_node_ = outer;
   }
 
   void read_other_line(std::string_view line) {
@@ -246,13 +298,15 @@ class Reader {
     } else if (key == "jcnd" || key == "jump") {
       start_jump({value.data()}, key == "jcnd");
     } else if (key == "fi" || key == "fe") {
-      file_ = names_.file(value);
+      enter_file(names_.file(value));
     } else if (key == "fn") {
       start_block(value);
     } else if (key == "fl") {
       function_file_ = file_ = names_.file(value);
     } else if (key == "ob") {
-      object_ = names_.object(value);
+      enter_object(names_.object(value));
+    } else if (key == "cfni") {
+      enter_inlined(value);
     } else if (key == "jfi") {
       jump_target_.file = names_.file(value);
     } else if (key == "jfn") {
@@ -276,6 +330,8 @@ class Reader {
       names_.mentions()[*node_].is_any_level = true;
     } else if (node_mark != std::end(kNodeMarks) && node_) {
       graph_.nodes[*node_].*node_mark->flag = true;
+    } else if (take_prefix(line, kInlinedMark)) {
+      names_.set_next_inline_site(parse_integer<std::uint32_t>(line).value_or(0));
     } else if (take_prefix(line, kNameLengthMark)) {
       names_.set_next_name_length(parse_integer<std::size_t>(line).value_or(0));
     } else {
@@ -302,10 +358,11 @@ class Reader {
     block_costs_ = nullptr;
   }
 
+  bool is_simple() const { return graph_.arcs.empty() && object_ == ObjectId::none && !names_.has_function_ids(); }
+
   void end_part(bool has_last_newline) {
     sum_new_rows();
-    const bool is_simple = graph_.arcs.empty() && object_ == ObjectId::none && !names_.has_function_ids();
-    header_.end_part({part_sums_, line_, has_last_newline, is_simple});
+    header_.end_part({part_sums_, line_, has_last_newline, is_simple()});
     std::fill(part_sums_.begin(), part_sums_.end(), 0);
     position_ = {};
     has_body_ = false;
@@ -361,7 +418,11 @@ class Reader {
       for (Arc& arc : graph_.arcs) arc.calls = 0;
     }
     if (is_repetitive()) compact_rows(graph_);
+    inlined_.add_arcs(graph_);
     resolve_nodes(profile_, names_.mentions(), header_.is_from_profkit());
+    if (header_.is_from_cachegrind(is_simple())) join_parts_in_headers(profile_);
+    move_to_defining_files(profile_, file_uses_);
+    if (!inlined_.empty()) set_inlined_levels(profile_);
     if (const std::size_t count = header_.has_all_self_costs() ? 0 : infer_missing_costs(graph_); count > 0)
       input_.warn(0, fmt::format("the self cost of {} is missing, and was inferred from the calls",
                                  count_of(count, "function")));
@@ -369,7 +430,7 @@ class Reader {
   }
 
   Input& input_;
-  Detail detail_;
+  const ReadOptions& options_;
   Profile profile_;
   Graph& graph_ = profile_.body.emplace<Graph>();
   std::uint64_t line_ = 0;
@@ -382,7 +443,13 @@ class Reader {
   FileId file_{};
   std::optional<NodeId> node_;
   Subpositions position_{};
-  Cost* block_costs_ = nullptr;  // the row that takes the block's self costs when positions are not kept
+  bool keeps_positions_ = options_.detail.positions;
+  Column<std::optional<bool>, ObjectId> is_offered_;
+  std::vector<FileUse> file_uses_;
+  InlinedCalls inlined_{profile_.symbols};
+  std::optional<NodeId> outer_node_;  // while node_ is an inlined one
+  std::uint32_t own_line_ = 0;        // its last
+  Cost* block_costs_ = nullptr;       // the row that takes the block's self costs when positions are not kept
   bool is_estimated_ = false;
   bool is_divided_ = false;
   bool may_be_more_ = false;
@@ -420,6 +487,6 @@ bool sniff(std::string_view head) {
   return false;
 }
 
-Profile read(Input& input, const ReadOptions& options) { return Reader(input, options.detail).read(); }
+Profile read(Input& input, const ReadOptions& options) { return Reader(input, options).read(); }
 
 }  // namespace profkit::callgrind

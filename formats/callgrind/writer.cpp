@@ -171,6 +171,7 @@ class Writer {
   void write_function(std::string_view key, NodeId block) {
     if (!has_named_block_[block]) {
       const std::string_view name = trim(symbols_.name(blocks_[block].function));
+      if (blocks_[block].is_inlined()) out_ << kInlinedMark << blocks_[block].inline_site << '\n';
       if (contains(name, "'")) out_ << kNameLengthMark << name.size() << '\n';
     }
     if (write_id(key, block, has_named_block_)) {

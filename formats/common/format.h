@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "formats/common/binary_index.h"
 #include "formats/common/subject.h"
 #include "formats/io/input.h"
 #include "formats/io/output.h"
@@ -13,10 +14,12 @@ namespace profkit {
 
 struct ReadOptions {
   Detail detail{};
-  unsigned threads = 0;  ///< 0 for as many as pay off.
-  std::string name{};    ///< Of the profile, in a file that holds several.
-  bool inlines = true;   ///< For perf.data: read inlined frames and source lines from debug information.
-  std::string symfs{};   ///< For perf.data: the folder that stands for the recorded machine's root.
+  unsigned threads = 0;             ///< 0 for as many as pay off.
+  std::string name{};               ///< Of the profile, in a file that holds several.
+  bool inlines = true;              ///< Read inlined frames and source lines from debug information.
+  std::string symfs{};              ///< The folder that stands for the recorded machine's root.
+  bool symbolizes = true;           ///< Read binaries at all, to name addresses.
+  BinaryIndex* binaries = nullptr;  ///< load() sets it.
 };
 
 struct WriteOptions {
@@ -47,6 +50,10 @@ struct Format {
   /// Whether a file that begins with `head` is of this format.
   bool (*sniff)(std::string_view head) = nullptr;
   Profile (*read)(Input& input, const ReadOptions& options) = nullptr;
+  /// Set if addresses are named after `read`.
+  std::optional<AddressKind> addresses{};
+  /// What must wait for those names.
+  void (*finish)(Profile& profile, const Input& input) = nullptr;
   void (*write)(const Subject& subject, Output& output, const WriteOptions& options) = nullptr;
   Detail written_detail{};
   bool needs_stacks = false;   ///< A graph is expanded for it.

@@ -59,11 +59,13 @@ std::optional<FrameText> read_dotnet_symbol(std::string_view text) {
 
 }  // namespace
 
+bool is_jit_dump(std::string_view path) { return base_name(path).starts_with("jit-") && path.ends_with(".dump"); }
+
 // "/tmp/perf-7539.map", "/tmp/jitted-31714-41.so", "[JIT app cache]"
 bool is_run_time_code(std::string_view object) {
   const std::string_view name = base_name(object);
   return (name.starts_with("perf-") && name.ends_with(".map")) || name.starts_with("jitted-") ||
-         name.starts_with("[JIT");
+         name.starts_with("[JIT") || is_jit_dump(name);
 }
 
 std::optional<FrameText> read_jit_symbol(std::string_view symbol) {

@@ -6,6 +6,9 @@
 
 namespace profkit {
 
+/// "/srv/jit-31714.dump"
+bool is_jit_dump(std::string_view path);
+
 /// Whether perf's name for an object stands for code that was compiled at run time.
 bool is_run_time_code(std::string_view object);
 

@@ -88,6 +88,7 @@ LabelSetId intern_thread(Symbols& symbols, const ThreadText& text, Detail detail
 std::span<Cost> StackCollector::costs_of(StackId stack, LabelSetId labels, std::int64_t time) {
   if (stack == StackId::none && no_stack_ == StackId::none)
     no_stack_ = stacks.push(stack, profile.symbols.frames.intern({no_stack_function(profile.symbols)}));
+  if (time != Sample::kNoTime) span_.add(time);
   constexpr std::size_t kBatchSize = 256;
   if (batch_.size() == kBatchSize) {
     samples_.add(batch_);
@@ -98,6 +99,7 @@ std::span<Cost> StackCollector::costs_of(StackId stack, LabelSetId labels, std::
 
 Profile StackCollector::finish() && {
   if (profile.metrics.stored.empty()) metric(kSamplesUnit, kSamplesUnit);
+  if (profile.metadata.duration == 0) profile.metadata.duration = span_.duration();
   samples_.add(batch_);
   Stacks body{std::move(stacks).finish(), std::move(samples_).finish()};
   names_.shorten(body.table);

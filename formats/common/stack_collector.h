@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "formats/common/time_span.h"
 #include "libanalysis/model/profile.h"
 
 namespace profkit {
@@ -65,6 +66,7 @@ class StackCollector {
   SampleTableBuilder samples_;
   CostTable<Sample> batch_;
   StackId no_stack_{};
+  TimeSpan span_;
 };
 
 }  // namespace profkit

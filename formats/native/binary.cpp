@@ -75,8 +75,8 @@ std::unique_ptr<ElfFile> Binary::find_file() {
     return file;
   has_other_build_ = file != nullptr;
   if (!root_.empty() && fits(file = ElfFile::open(fmt::format("{}/{}", root_, base_name(path_))))) return file;
-  return fits(file = ElfFile::open(build_id_cache_path(build_id_, is_vdso ? "vdso" : "elf"))) ? std::move(file)
-                                                                                              : nullptr;
+  if (fits(file = ElfFile::open(build_id_cache_path(build_id_, is_vdso ? "vdso" : "elf")))) return file;
+  return debug_file_with(build_id_);
 }
 
 std::unique_ptr<ElfFile> Binary::debug_file_with(const std::string& id) {

@@ -23,7 +23,7 @@ class Binary {
   const std::string& build_id() const { return build_id_; }
   const std::string& root() const { return root_; }
 
-  /// Null if there is none that fits.
+  /// Null if there is none that fits. Where only its debug file is found, that takes its place.
   const ElfFile* file();
   /// Whether a file is at its path, but of another build.
   bool was_replaced() { return file() == nullptr && has_other_build_; }

@@ -30,6 +30,13 @@ const char* file_of(Dwarf_Die& entry, unsigned name) {
   return dwarf_filesrc(files, number, nullptr, nullptr);
 }
 
+/// What all copies of a function's code refer to.
+Dwarf_Die origin_of(Dwarf_Die entry) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die origin;
+  return dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &origin) != nullptr ? origin : entry;
+}
+
 bool is_container(int tag) {
   return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
          tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
@@ -40,7 +47,7 @@ bool is_container(int tag) {
 DebugInfo::DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses)
     : places(addresses.size()), addresses_(addresses) {
   const ElfFile* file = addresses.empty() ? nullptr : binary.debug_file();
-  if (file == nullptr || (file->section(".debug_info") == nullptr && file->section(".zdebug_info") == nullptr)) return;
+  if (file == nullptr || !file->has_debug_info()) return;
   dwarf_ = open(*file);
   if (std::unique_ptr<ElfFile> shared = binary.open_shared_debug_file(); shared && dwarf_) {
     shared_ = open(*files_.emplace_back(std::move(shared)));
@@ -100,6 +107,7 @@ void DebugInfo::find_scopes(Dwarf_Die& unit, const char* folder, bool looks_ever
     for (int status = dwarf_child(&entry, &entry); status == 0; status = dwarf_siblingof(&entry, &entry)) {
       const int tag = dwarf_tag(&entry);
       std::uint32_t scope = tag == DW_TAG_subprogram ? kNone : outer;
+      if (tag == DW_TAG_subprogram && !looks_everywhere && outer == kNone) note_own_code(entry);
       if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer != kNone)) {
         if (add_scope(entry, folder, scope) || (looks_everywhere && tag == DW_TAG_subprogram))
           pending.emplace_back(entry, scope);
@@ -119,13 +127,35 @@ bool DebugInfo::add_scope(Dwarf_Die& entry, const char* folder, std::uint32_t& s
     is_used = true;
   }
   if (!is_used) return false;
-  const char* name = text_of(entry, DW_AT_linkage_name);
-  if (name == nullptr) name = text_of(entry, DW_AT_MIPS_linkage_name);
-  scopes.push_back({scope, name != nullptr ? name : text_of(entry, DW_AT_name), file_of(entry, DW_AT_decl_file),
-                    file_of(entry, DW_AT_call_file), number_of(entry, DW_AT_decl_line),
-                    number_of(entry, DW_AT_call_line), folder});
+  scopes.push_back(
+      {scope, function_of(entry, folder), file_of(entry, DW_AT_call_file), number_of(entry, DW_AT_call_line), folder});
   scope = own;
   return true;
+}
+
+std::uint32_t DebugInfo::function_of(Dwarf_Die& entry, const char* folder) {
+  Dwarf_Die origin = origin_of(entry);
+  const auto [known, is_new] = function_numbers_.try_emplace(origin.addr, functions.size());
+  if (!is_new) return known->second;
+
+  // GCC says where a lambda is only of its type.
+  const bool has_place = dwarf_hasattr_integrate(&origin, DW_AT_decl_file) != 0;
+  Dwarf_Die place = has_place ? origin : names_.parent_of(origin);
+  functions.push_back(
+      {origin, linkage_name_of(origin), file_of(place, DW_AT_decl_file), number_of(place, DW_AT_decl_line), folder});
+  return known->second;
+}
+
+void DebugInfo::note_own_code(Dwarf_Die& entry) {
+  if (dwarf_hasattr(&entry, DW_AT_abstract_origin) == 0) return;
+  Dwarf_Addr base = 0, start = 0, end = 0;
+  if (dwarf_ranges(&entry, 0, &base, &start, &end) > 0 && start > 1)
+    own_code_.try_emplace(origin_of(entry).addr, start);
+}
+
+std::optional<std::uint64_t> DebugInfo::own_code_of(const Function& function) const {
+  const auto found = own_code_.find(function.entry.addr);
+  return found == own_code_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace profkit

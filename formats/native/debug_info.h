@@ -1,7 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <elfutils/libdw.h>
 
+#include <optional>
+
+#include "formats/native/die_names.h"
 #include "formats/native/elf_file.h"
 #include "formats/native/symbolizer.h"
 
@@ -12,15 +16,23 @@ class DebugInfo {
  public:
   static constexpr std::uint32_t kNone = ~0U;
 
-  /// A function, or one place where it was inlined.
-  struct Scope {
-    std::uint32_t outer = kNone;
-    const char* name = nullptr;  ///< Mangled, if it has such a name.
+  struct Function {
+    Dwarf_Die entry;
+    const char* linkage_name = nullptr;
     const char* file = nullptr;
-    const char* call_file = nullptr;
-    std::uint32_t first_line = 0, call_line = 0;
+    std::uint32_t first_line = 0;
     const char* folder = nullptr;  ///< That relative paths start from.
   };
+
+  /// A function's code, or one place where it was inlined.
+  struct Scope {
+    std::uint32_t outer = kNone;
+    std::uint32_t function = 0;
+    const char* call_file = nullptr;
+    std::uint32_t call_line = 0;
+    const char* folder = nullptr;
+  };
+
   struct Place {
     std::uint32_t scope = kNone;  ///< The innermost.
     const char* file = nullptr;
@@ -31,7 +43,13 @@ class DebugInfo {
   /// The addresses are sorted, and as linked.
   DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses);
 
-  std::vector<Scope> scopes;
+  /// For a function without a linkage name.
+  std::string qualified_name(const Function& function) { return names_.qualified_name(function.entry); }
+  /// Where a function that was inlined also has code of its own, and so a symbol.
+  std::optional<std::uint64_t> own_code_of(const Function& function) const;
+
+  std::vector<Function> functions;
+  std::vector<Scope> scopes;  ///< Outer ones first.
   std::vector<Place> places;  ///< For each address.
 
  private:
@@ -44,7 +62,13 @@ class DebugInfo {
   void find_scopes(Dwarf_Die& unit, const char* folder, bool looks_everywhere);
   bool add_scope(Dwarf_Die& entry, const char* folder, std::uint32_t& scope);
 
+  std::uint32_t function_of(Dwarf_Die& entry, const char* folder);
+  void note_own_code(Dwarf_Die& entry);
+
   std::span<const std::uint64_t> addresses_;
+  absl::flat_hash_map<const void*, std::uint32_t> function_numbers_;  // by entry, as is the next
+  absl::flat_hash_map<const void*, std::uint64_t> own_code_;
+  DieNames names_;
   std::vector<std::unique_ptr<ElfFile>> files_;
   Handle shared_{nullptr, dwarf_end};
   Handle dwarf_{nullptr, dwarf_end};

@@ -73,6 +73,19 @@ ElfFile::ElfFile(Elf* elf, Column<char> bytes) : elf_(elf), bytes_(std::move(byt
   for (int index = 0; gelf_getphdr(elf, index, &segment) != nullptr; ++index) {
     if (segment.p_type == PT_LOAD) segments_.push_back(segment);
   }
+  const auto lacks_code = [](const GElf_Phdr& own) { return (own.p_flags & PF_X) != 0 && own.p_filesz < own.p_memsz; };
+  if (section(".text") == nullptr && std::any_of(segments_.begin(), segments_.end(), lacks_code)) restore_offsets();
+}
+
+/// A debug file has the segments' addresses but not their offsets. Linkers put each at the first that suits its
+/// address.
+void ElfFile::restore_offsets() {
+  std::uint64_t end = 0;
+  for (GElf_Phdr& segment : segments_) {
+    segment.p_offset = end + (segment.p_vaddr - end) % std::max<std::uint64_t>(segment.p_align, 1);
+    segment.p_filesz = segment.p_memsz;
+    end = segment.p_offset + segment.p_filesz;
+  }
 }
 
 int ElfFile::machine() const {
@@ -103,6 +116,23 @@ std::optional<std::uint64_t> ElfFile::address_at(std::uint64_t offset) const {
     if (offset - segment.p_offset < segment.p_filesz) return offset - segment.p_offset + segment.p_vaddr;
   }
   return std::nullopt;
+}
+
+std::optional<std::uint64_t> ElfFile::linked_address(std::uint64_t address, AddressKind kind) const {
+  if (kind == AddressKind::offset) return address_at(address);
+  if (kind == AddressKind::relative && !segments_.empty()) address += segments_.front().p_vaddr;
+  const auto has_it = [&](const GElf_Phdr& own) {
+    return (own.p_flags & PF_X) != 0 && address - own.p_vaddr < own.p_memsz;
+  };
+  return std::any_of(segments_.begin(), segments_.end(), has_it) ? std::optional(address) : std::nullopt;
+}
+
+std::string_view ElfFile::code_at(std::uint64_t address) const {
+  for (const Section& own : sections_) {
+    if ((own.header.sh_flags & SHF_EXECINSTR) == 0 || !own.holds(address)) continue;
+    return own.bytes().substr(std::min<std::size_t>(address - own.header.sh_addr, own.bytes().size()));
+  }
+  return {};
 }
 
 std::unique_ptr<ElfFile> ElfFile::unpacked(std::initializer_list<std::string_view> wanted) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/binary_index.h"
 #include "libanalysis/support/column.h"
 
 namespace profkit {
@@ -40,12 +41,27 @@ class ElfFile {
   /// Where the code at this offset in the file was linked.
   std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
 
+  /// The same for any way of counting. Nothing unless code is there.
+  std::optional<std::uint64_t> linked_address(std::uint64_t address, AddressKind kind) const;
+
+  /// The bytes from a linked address up to the end of its section. A debug file has none.
+  std::string_view code_at(std::uint64_t address) const;
+
+  /// From a section of strings. Empty if there is none.
+  std::string_view text_at(std::size_t strings, std::size_t offset) const {
+    const char* const text = elf_strptr(elf_, strings, offset);
+    return text == nullptr ? "" : text;
+  }
+
+  bool has_debug_info() const { return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr; }
+
   /// A file of just the wanted DWARF sections, unpacked, or null if none is packed. libdw would unpack all of them, at
   /// a third of the speed.
   std::unique_ptr<ElfFile> unpacked(std::initializer_list<std::string_view> wanted) const;
 
  private:
   ElfFile(Elf* elf, Column<char> bytes);
+  void restore_offsets();
 
   Elf* elf_;
   Column<char> bytes_;

@@ -17,8 +17,6 @@ class ElfSymbols {
   const SymbolFinder::Symbol& operator[](std::size_t index) const { return symbols_[index]; }
 
  private:
-  void name_plt_entries(const ElfFile& file, std::span<const std::uint64_t> addresses);
-
   std::vector<SymbolFinder::Symbol> symbols_;
   std::unique_ptr<ElfFile> embedded_;
   std::deque<std::string> made_names_;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "libanalysis/support/column.h"
+
 namespace profkit {
 
-void SymbolFinder::seek(std::uint64_t start) {
-  next_ = static_cast<std::size_t>(std::lower_bound(addresses_.begin(), addresses_.end(), start) - addresses_.begin());
-}
+void SymbolFinder::seek(std::uint64_t start) { next_ = index_in(addresses_, start); }
 
 std::vector<SymbolFinder::Symbol> SymbolFinder::finish() && {
   std::vector<Symbol> result;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "formats/common/binary_index.h"
 #include "formats/native/binary.h"
 #include "libanalysis/model/ids.h"
 #include "libanalysis/model/intern_table.h"
@@ -34,8 +35,9 @@ struct Locations {
   std::string problem;  ///< Why there are no names, if so.
 };
 
-/// `offsets` are sorted, and count from the start of the file.
-Locations symbolize(Binary& binary, std::span<const std::uint64_t> offsets, bool reads_debug_info = true);
+/// The addresses are sorted. By default they count from the start of the file.
+Locations symbolize(Binary& binary, std::span<const std::uint64_t> recorded, bool reads_debug_info = true,
+                    AddressKind kind = AddressKind::offset);
 
 /// For code that was compiled at run time, from a list of "START SIZE NAME" such as /tmp/perf-PID.map.
 Locations symbolize_run_time_code(const std::string& map_path, std::span<const std::uint64_t> addresses);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/perf_data/fields.h"
+#include "formats/io/fields.h"
 
 namespace profkit::perf_data {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/sysmacros.h>
 
+#include "formats/common/jit_symbol.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::perf_data {
@@ -18,13 +19,6 @@ bool is_anonymous(std::string_view path) {
 }
 
 }  // namespace
-
-const AddressSpace::Region* Code::first_region_with(std::uint64_t offset) const {
-  for (const AddressSpace::Region& region : first_regions) {
-    if (offset - region.file_offset < region.end - region.start) return &region;
-  }
-  return nullptr;
-}
 
 void Machine::apply(const perf_event_header& head, Fields fields) {
   if (head.type == PERF_RECORD_KSYMBOL) add_kernel_function(fields);
@@ -89,7 +83,18 @@ void Machine::add_kernel_function(Fields fields) {
   ++version_;
 }
 
+/// A process maps the file as it begins it, just so that perf notes its name.
+void Machine::add_jit_dump(std::int32_t process, std::string_view path, std::uint64_t time) {
+  Code* const file = code(path, "", Code::Kind::jit_dump);
+  if (!file->dump) file->dump.emplace(kernel_.root + file->path());
+  if (file->dump->is_empty()) return;
+  // Both are the same with `perf record -k mono`.
+  const bool has_same_clock = header_.events.front().attributes.use_clockid != 0;
+  jit_code_[process] = {file, has_same_clock ? 0 : time - file->dump->start_time()};
+}
+
 void Machine::map(const perf_event_header& head, Fields fields) {
+  const std::string_view body = fields.rest();
   const std::int32_t process = fields.id(), id = fields.id();
   const std::uint64_t start = fields.u64(), size = fields.u64(), offset = fields.u64();
   std::string build_id;
@@ -121,6 +126,7 @@ void Machine::map(const perf_event_header& head, Fields fields) {
   } else if (mode == PERF_RECORD_MISC_KERNEL) {
     kernel_space_.map({start, end, start, code(path, build_id, Code::Kind::module)});
   } else if (mode == PERF_RECORD_MISC_USER && (head.misc & PERF_RECORD_MISC_MMAP_DATA) == 0) {
+    if (is_jit_dump(path)) return add_jit_dump(process, path, header_.time_of(head.type, body));
     AddressSpace& space = *thread(process, id).space;
     if (is_anonymous(path))
       return space.map({start, end, start, code(fmt::format("/tmp/perf-{}.map", process), "", Code::Kind::run_time)});

@@ -3,33 +3,19 @@
 #include <absl/container/node_hash_map.h>
 
 #include <deque>
+#include <map>
 #include <optional>
 
-#include "formats/native/symbolizer.h"
-#include "formats/native/unwinder.h"
+#include "formats/native/code.h"
 #include "formats/perf_data/header.h"
 #include "libanalysis/model/ids.h"
 
 namespace profkit::perf_data {
 
-/// A binary, and where its names come from.
-struct Code : Binary {
-  enum class Kind {
-    file,
-    run_time,
-    kernel,
-    module,
-    named,  ///< One function that the kernel made, such as a BPF program. The path is its name.
-  };
-
-  Code(std::string path, std::string build_id, std::string root, Origin origin, Kind own_kind)
-      : Binary(std::move(path), std::move(build_id), std::move(root), std::move(origin)), kind(own_kind) {}
-
-  /// Where this offset was first mapped, in any process.
-  const AddressSpace::Region* first_region_with(std::uint64_t offset) const;
-
-  Kind kind;
-  std::vector<AddressSpace::Region> first_regions;
+/// A process's jit-PID.dump.
+struct JitCode {
+  Code* code = nullptr;
+  std::uint64_t clock_lead = 0;  ///< Of the recording's clock over the file's.
 };
 
 /// An address in a sample's stack.
@@ -62,6 +48,11 @@ class Machine {
   void apply(const perf_event_header& head, Fields fields);
 
   Thread& thread(std::int32_t process, std::int32_t id);
+  /// Null if the process has written none.
+  const JitCode* jit_code(std::int32_t process) const {
+    const auto found = jit_code_.find(process);
+    return found == jit_code_.end() ? nullptr : &found->second;
+  }
   const AddressSpace& kernel_space() const { return kernel_space_; }
   const Kernel& kernel() const { return kernel_; }
   /// Counts the changes to any address space.
@@ -72,6 +63,7 @@ class Machine {
   void fork(const perf_event_header& head, Fields fields);
   void end_thread(Fields fields);
   void add_kernel_function(Fields fields);
+  void add_jit_dump(std::int32_t process, std::string_view path, std::uint64_t time);
   Code* code(std::string_view path, std::string build_id, Code::Kind kind, Origin origin = {});
   System system() const { return {header_.release, header_.architecture}; }
 
@@ -81,6 +73,7 @@ class Machine {
   AddressSpace kernel_space_;
   absl::node_hash_map<std::int32_t, Thread> threads_;
   std::deque<std::int32_t> ended_;
+  std::map<std::int32_t, JitCode> jit_code_;
   std::map<std::tuple<std::string, std::string, std::uint64_t, std::uint64_t>, Code> code_;  // by path, id and inode
   std::uint64_t version_ = 0;
 };

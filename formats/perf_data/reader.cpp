@@ -2,10 +2,12 @@
 
 #include "formats/common/perf_events.h"
 #include "formats/common/stack_collector.h"
+#include "formats/common/time_span.h"
 #include "formats/perf_data/addresses.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_data/records.h"
 #include "formats/perf_data/sample.h"
+#include "formats/perf_data/sleeps.h"
 #include "libanalysis/model/truncated_stacks.h"
 #include "libanalysis/support/text.h"
 
@@ -24,10 +26,10 @@ class Reader {
     add_metrics();
     if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
     stacks_.samples.widen(profile_.metrics.stored.size());
+    finish_sleeps();
     addresses_.flush(stacks_.table);
     profile_.body = std::move(stacks_);
-    const Column<StackId, StackId> resolved = addresses_.resolve(profile_, machine_.kernel(), options_, input_);
-    for (StackId& stack : cut_off_) stack = resolved[stack];
+    name_addresses();
     mark_truncated_stacks(profile_, cut_off_);
     merge_equal_samples(*profile_.stacks());
 
@@ -38,6 +40,7 @@ class Reader {
           profile_.metrics.stored[static_cast<std::size_t>(first_used - totals.begin())].name;
     events_.warn_of_outliers(profile_, input_);
     profile_.metadata.command = header_.command;
+    profile_.metadata.duration = span_.duration();
     if (const std::uint64_t lost = std::max(lost_records_, lost_samples_); lost > 0) {
       // A few in a thousand are within any sampled profile's noise.
       constexpr std::uint64_t kSamplesForEachLoss = 200;
@@ -50,6 +53,18 @@ class Reader {
   }
 
  private:
+  void name_addresses() {
+    AddressFrames frames(profile_.symbols, addresses_.all(), options_, machine_.kernel());
+    for (const auto& [problem, paths] : frames.problems)
+      input_.warn(0, fmt::format("no symbols for {}: {}", list_of_paths(paths), problem));
+    const auto push_frames = [&](StackTableBuilder& table, StackId parent, FrameId number) {
+      return frames.push(table, parent, row_of(number));
+    };
+    const Column<StackId, StackId> named = rewrite_stacks(*profile_.stacks(), push_frames);
+    frames.finish(profile_.stacks()->table);
+    for (StackId& stack : cut_off_) stack = named[stack];
+  }
+
   void take(const perf_event_header& head, std::string_view body) {
     Fields fields(body);
     if (head.type == PERF_RECORD_SAMPLE) {
@@ -59,6 +74,8 @@ class Reader {
       lost_records_ += fields.u64();
     } else if (head.type == PERF_RECORD_LOST_SAMPLES) {
       lost_samples_ += fields.u64();  // perf counts the same losses again here
+    } else if (head.type == PERF_RECORD_SWITCH || head.type == PERF_RECORD_SWITCH_CPU_WIDE) {
+      add_switch(head, body);
     } else if (head.type == kDeferredChain) {
       refuse("deferred call chains");
     } else {
@@ -73,7 +90,50 @@ class Reader {
           event.attributes.type == PERF_TYPE_SOFTWARE && event.attributes.config == PERF_COUNT_SW_DUMMY;
       event_ids_.push_back(is_dummy ? std::nullopt : std::optional(events_.add(profile_.metrics, event.name, true)));
       stacks_.samples.widen(profile_.metrics.stored.size());
+      has_switches_ |= event.attributes.context_switch != 0;
+      has_off_cpu_event_ |= event.name == perf_script::kOffCpuEvent;
     }
+  }
+
+  void add_switch(const perf_event_header& head, std::string_view body) {
+    add_metrics();
+    const std::uint64_t time = header_.time_of(head.type, body);
+    if (has_off_cpu_event_ || time == 0 || !header_.events[header_.event_of(head.type, body)].has(PERF_SAMPLE_TID))
+      return;
+    Fields fields(body);
+    if (head.type == PERF_RECORD_SWITCH_CPU_WIDE) fields.u64();  // the other thread
+    const std::int32_t process = fields.id(), id = fields.id();
+    if (id <= 0) return;  // an idle CPU, or a thread that is gone
+    note_time(time);
+
+    Thread& thread = machine_.thread(process, id);
+    if ((head.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0) {
+      if (!thread.has_ended) sleeps_.switch_out(id, labels_of(thread, id, std::nullopt), time);
+    } else if (const std::optional<Sleeps::Sleep> sleep = sleeps_.switch_in(id, time)) {
+      add_sleep(*sleep);
+    }
+  }
+
+  void add_sleep(Sleeps::Sleep sleep) {
+    if (!sleep_column_) sleep_column_ = profile_.metrics.intern(perf_script::kOffCpuEvent, "nanoseconds");
+    stacks_.samples.widen(profile_.metrics.stored.size());
+    Sample& sample = sleep.sample;
+    if (sample.stack == StackId::none) sample.stack = addresses_.push(stacks_.table, StackId::none, {});
+    if (!options_.detail.times) sample.time = Sample::kNoTime;
+    stacks_.samples.add(sample)[*sleep_column_] = static_cast<Cost>(sleep.nanoseconds);
+  }
+
+  void finish_sleeps() {
+    for (const Sleeps::Sleep& sleep : sleeps_.wake_all(now_)) add_sleep(sleep);
+    if (!sleep_column_ || !sleeps_.has_guessed()) return;
+    Metric& metric = profile_.metrics.stored[*sleep_column_];
+    metric.name += kEstimatedEnding;
+    metric.description = "on each thread's last sample; for the true stacks, also record -e context-switches/period=1/";
+  }
+
+  void note_time(std::uint64_t time) {
+    now_ = time;
+    if (time > 0 && time <= INT64_MAX) span_.add(static_cast<std::int64_t>(time));
   }
 
   void add_sample(const perf_event_header& head, std::string_view body) {
@@ -84,7 +144,9 @@ class Reader {
     const Event& event = header_.events[index];
     const SampleRecord record(event, body);
     Thread& thread = machine_.thread(record.process, record.thread);
-    Sample sample{stack_of(head, event, record, thread), labels_of(thread, record)};
+    note_time(record.time);
+    Sample sample{stack_of(head, event, record, thread), labels_of(thread, record.thread, record.cpu)};
+    if (has_switches_) sleeps_.note_sample(record.thread, sample.stack, samples_every_switch(event));
     if (options_.detail.times && record.time > 0 && record.time <= INT64_MAX)
       sample.time = static_cast<std::int64_t>(record.time);
     if (record.readings.empty()) return add_cost_of(index, sample, record.period);
@@ -105,6 +167,7 @@ class Reader {
         stacks_, [](StackTableBuilder& table, StackId parent, FrameId frame) { return table.push(parent, frame); });
     for (StackId& stack : cut_off_) stack = moved[stack];
     sort_unique(cut_off_);
+    sleeps_.renumber(moved);
     merge_equal_samples(stacks_);
     compacted_size_ = size();
     ++compactions_;
@@ -117,13 +180,13 @@ class Reader {
     events_.count(*id, static_cast<Cost>(period), stacks_.samples.add(sample));
   }
 
-  LabelSetId labels_of(Thread& thread, const SampleRecord& record) {
-    const bool has_cpu = options_.detail.labels && record.cpu;
+  LabelSetId labels_of(Thread& thread, std::int32_t id, std::optional<std::uint32_t> cpu) {
+    const bool has_cpu = options_.detail.labels && cpu;
     if (thread.labels && !has_cpu) return *thread.labels;
     ThreadText text{thread.command};
-    if (record.process >= 0) text.process = record.process;
-    if (record.thread >= 0) text.id = record.thread;
-    text.cpu = record.cpu;
+    if (thread.process >= 0) text.process = thread.process;
+    if (id >= 0) text.id = id;
+    text.cpu = cpu;
     const LabelSetId labels = intern_thread(profile_.symbols, text, options_.detail);
     if (!has_cpu) thread.labels = labels;
     return labels;
@@ -196,21 +259,33 @@ class Reader {
     if (const std::uint64_t version = machine_.version() + compactions_;
         std::exchange(thread.version, version) != version)
       known.clear();
+    // Other code may have come to the same addresses.
+    const JitCode* const jit = machine_.jit_code(thread.process);
+    if (jit != nullptr) known.clear();
     const RawFrame* next = path_.end();
     std::size_t shared = 0;
     for (; shared < known.size() && next != path_.begin() && known[shared].first == next[-1]; --next) ++shared;
     known.resize(shared);
     while (next != path_.begin()) {
-      const auto [space, address, is_return] = *--next;
-      const AddressSpace::Region* region = space->find(address);
-      const Addresses::Address own = region == nullptr ? Addresses::Address{nullptr, address, false}
-                                                       : Addresses::Address{static_cast<Code*>(region->binary),
-                                                                            region->offset_of(address), is_return};
+      const CodeAddress own = code_at(*--next, jit);
       known.emplace_back(*next,
                          addresses_.push(stacks_.table, known.empty() ? StackId::none : known.back().second, own));
     }
 
     return known.back().second;
+  }
+
+  CodeAddress code_at(const RawFrame& frame, const JitCode* jit) const {
+    const auto [space, address, is_return] = frame;
+    const AddressSpace::Region* const region = space->find(address);
+    auto* const code = region == nullptr ? nullptr : static_cast<Code*>(region->binary);
+    if (jit != nullptr && jit->code->dump && (code == nullptr || code->kind == Code::Kind::run_time)) {
+      const std::uint64_t back = is_return ? 1 : 0;
+      if (const auto offset = jit->code->dump->offset_at(address - back, now_ - jit->clock_lead))
+        return {jit->code, *offset + back, is_return};
+    }
+    return code == nullptr ? CodeAddress{nullptr, address, false}
+                           : CodeAddress{code, region->offset_of(address), is_return};
   }
 
   Input& input_;
@@ -230,6 +305,11 @@ class Reader {
 
   std::vector<std::uint64_t> unwound_;
   std::vector<StackId> cut_off_;
+  std::uint64_t now_ = 0;
+  TimeSpan span_;
+  Sleeps sleeps_;
+  std::optional<std::size_t> sleep_column_;
+  bool has_switches_ = false, has_off_cpu_event_ = false;
   std::uint64_t lost_records_ = 0, lost_samples_ = 0, sample_count_ = 0;
 };
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "formats/common/defining_file.h"
 #include "formats/common/jit_symbol.h"
+#include "libanalysis/names/demangle.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::perf_script {
@@ -42,7 +44,22 @@ FunctionId FrameResolver::function_named(std::string_view name, ObjectId object,
   }
   const FunctionDetails details{.kind = is_compiled_late ? FunctionKind::interpreted : FunctionKind::native,
                                 .nameless = is_nameless(name)};
-  return symbols_.intern_function({object, file, symbols_.strings.intern(name)}, details);
+  return symbols_.intern_function({object, file, intern_readable_name(symbols_, name)}, details);
+}
+
+bool FrameResolver::may_get_names(ObjectId object) {
+  has_binary_.resize(symbols_.objects.size());
+  std::optional<bool>& has_binary = has_binary_[object];
+  if (!has_binary) has_binary = binaries_ != nullptr && binaries_->has_binary(symbols_.objects[object]);
+  return *has_binary;
+}
+
+void FrameResolver::note_file(FunctionId function, FileId file) {
+  if (!file_uses_.emplace(function, file).second) return;
+  file_of_.resize(symbols_.functions().size());
+  FileId& own = file_of_[function];
+  const std::string_view paths[] = {symbols_.files[own], symbols_.files[file]};
+  if (own == FileId::none || defining_file(symbols_.name(function), paths) == 1) own = file;
 }
 
 void FrameResolver::resolve_line(StackLine& line, const StackLine* source, ObjectId object) {
@@ -53,13 +70,11 @@ void FrameResolver::resolve_line(StackLine& line, const StackLine* source, Objec
     object = is_ours_ ? symbols_.objects.intern(percent_decoded(text.object)) : symbols_.objects.intern(text.object);
   const FileId function_file =
       place.is_ours ? symbols_.files.intern(percent_decoded(place.function_file)) : FileId::none;
+  const std::size_t known_functions = symbols_.functions().size();
   const FunctionId function = function_named(text.symbol.empty() ? kNoSymbol : text.symbol, object, function_file);
   const FileId file =
       place.is_ours ? symbols_.files.intern(percent_decoded(place.file)) : symbols_.files.intern(place.file);
-  if (file != FileId::none && !place.is_ours) {
-    file_of_.resize(symbols_.functions().size());
-    if (file_of_[function] == FileId::none) file_of_[function] = file;
-  }
+  if (file != FileId::none && !place.is_ours) note_file(function, file);
   if (object != ObjectId::none) {
     if (inlined || file != FileId::none) objects_with_debug_info_.insert(object);
     addresses_.emplace_back(text.address, object);
@@ -70,7 +85,13 @@ void FrameResolver::resolve_line(StackLine& line, const StackLine* source, Objec
   } else if (inlined && !place.is_ours) {
     address_of_orphan_.try_emplace(function, text.address);
   }
-  const Position position = detail_.positions ? Position{file, place.line, text.address} : Position{};
+  Position position = detail_.positions ? Position{file, place.line, text.address} : Position{};
+  // Nameless code is named by its address. The first address of any other function shows whether a binary fits.
+  if (symbols_.details(function).nameless) {
+    if (may_get_names(object)) position.address = text.address;
+  } else if (row_of(function) >= known_functions && !detail_.positions && binaries_ != nullptr) {
+    symbols_.frames.intern({function, MappingId::none, {.address = text.address}, inlined});
+  }
   line.frame_id = symbols_.frames.intern({function, MappingId::none, position, inlined});
   line.object_id = object;
   line.source_used = source;

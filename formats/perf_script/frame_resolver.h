@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "formats/common/binary_index.h"
 #include "formats/common/stack_collector.h"
 #include "formats/perf_script/chunk_parser.h"
 #include "libanalysis/model/profile.h"
@@ -13,7 +14,8 @@ namespace profkit::perf_script {
 /// and no file for a function.
 class FrameResolver {
  public:
-  FrameResolver(Symbols& symbols, Detail detail) : symbols_(symbols), detail_(detail) {}
+  FrameResolver(Symbols& symbols, Detail detail, BinaryIndex* binaries)
+      : symbols_(symbols), detail_(detail), binaries_(binaries) {}
 
   /// Appends the frames of `lines`, which come innermost first, outermost first.
   void resolve(std::span<StackLine* const> lines, Column<FrameId>& frames);
@@ -28,12 +30,17 @@ class FrameResolver {
   void resolve_line(StackLine& line, const StackLine* source, ObjectId object);
   FunctionId function_named(std::string_view name, ObjectId object, FileId file);
   ObjectId guess_object(std::uint64_t address) const;
+  bool may_get_names(ObjectId object);
+  void note_file(FunctionId function, FileId file);
 
   Symbols& symbols_;
   Detail detail_;
+  BinaryIndex* binaries_;
+  Column<std::optional<bool>, ObjectId> has_binary_;
   ScriptNames scripts_{symbols_};
   bool is_ours_ = false;
-  Column<FileId, FunctionId> file_of_;
+  Column<FileId, FunctionId> file_of_;  // the likeliest so far
+  absl::flat_hash_set<std::pair<FunctionId, FileId>> file_uses_;
   std::vector<std::pair<std::uint64_t, ObjectId>> addresses_;
   std::size_t distinct_addresses_ = 0;
   absl::flat_hash_set<ObjectId> objects_with_debug_info_;

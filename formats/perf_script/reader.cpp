@@ -4,6 +4,7 @@
 #include "formats/common/perf_events.h"
 #include "formats/common/provenance_text.h"
 #include "formats/common/stack_collector.h"
+#include "formats/common/time_span.h"
 #include "formats/perf_script/frame_resolver.h"
 #include "formats/perf_script/perf_script.h"
 #include "libanalysis/model/truncated_stacks.h"
@@ -16,7 +17,8 @@ namespace {
 /// Adds parsed chunks to a profile, in the file's order.
 class Collector {
  public:
-  Collector(Input& input, Detail detail) : input_(input), detail_(detail) {}
+  Collector(Input& input, const ReadOptions& options)
+      : input_(input), detail_(options.detail), resolver_(profile_.symbols, detail_, options.binaries) {}
 
   /// Our own files begin with a legend for each metric.
   void declare(const Legend& legend) {
@@ -27,7 +29,7 @@ class Collector {
     resolver_.take_as_ours();
     if (legend.get("default").empty()) return;
     if (column > 0) profile_.metrics.default_name = legend.get("metric");
-    if (legend.get("times") == "made-up") detail_.times = false;
+    if (legend.get("times") == "made-up") detail_.times = has_true_times_ = false;
     legend.apply_to(profile_.metadata);
   }
 
@@ -69,6 +71,7 @@ class Collector {
     if (profile_.metrics.stored.empty()) profile_.metrics.intern(kSamplesUnit, kSamplesUnit);
     samples_.widen(profile_.metrics.stored.size());
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_).finish()};
+    if (has_true_times_) profile_.metadata.duration = span_.duration();
     events_.warn_of_outliers(profile_, input_);
     if (!has_higher_limit_) mark_truncated_stacks(profile_, full_stacks_);
     resolver_.finish(*profile_.stacks(), input_);
@@ -111,6 +114,7 @@ class Collector {
     Record record{
         .sample = {.labels = labels_of(header)}, .event = event_of(header), .period = header.period.value_or(1)};
     if (detail_.times && header.time > 0) record.sample.time = *header.time;
+    if (header.time > 0) span_.add(*header.time);
     if (has_cookie) {
       deferred_[lines.back()->frame.address].emplace_back(record, frames_);
     } else {
@@ -172,7 +176,9 @@ class Collector {
   Input& input_;
   Detail detail_;
   Profile profile_;
-  FrameResolver resolver_{profile_.symbols, detail_};
+  FrameResolver resolver_;
+  TimeSpan span_;
+  bool has_true_times_ = true;
   StackTableBuilder stacks_;
   SampleTableBuilder samples_;
   Column<FrameId> frames_;
@@ -262,7 +268,7 @@ Profile read(Input& input, const ReadOptions& options) {
   const Dialect dialect = found.value_or(Dialect::full_headers);
 
   ChunkReader chunks(input, {.record_end = [&](std::string_view lines) { return before_last_sample(lines, dialect); }});
-  Collector collector(input, options.detail);
+  Collector collector(input, options);
   const std::vector<std::string> comments = first_comments(input);
   for (const std::string& comment : comments) {
     if (const std::optional<Legend> legend = Legend::parse(comment)) collector.declare(*legend);

@@ -11,7 +11,7 @@ namespace profkit::pprof {
 namespace {
 
 /// The patterns are written for names without parameters, and without the dot that PowerPC puts in front.
-std::string_view bare_name(std::string_view name) {
+std::string_view name_to_match(std::string_view name) {
   constexpr std::string_view kNamespace = "(anonymous namespace)";
   take_prefix(name, ".");
   for (std::size_t open = name.find('('); open != std::string_view::npos; open = name.find('(', open + 1)) {
@@ -27,7 +27,7 @@ FunctionSet dropped_functions(const Profile& profile) {
   const Regex keep(fmt::format("^({})$", metadata.keep_frames));
   FunctionSet dropped;
   for (const FunctionId id : profile.symbols.functions().ids()) {
-    const std::string_view name = bare_name(profile.symbols.name(id));
+    const std::string_view name = name_to_match(profile.symbols.name(id));
     const bool is_kept = profile.symbols.details(id).nameless || (!metadata.keep_frames.empty() && keep.is_in(name));
     dropped.push_back(!is_kept && drop.is_in(name));
   }

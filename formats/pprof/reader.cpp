@@ -4,11 +4,10 @@
 #include <array>
 
 #include "formats/common/provenance_text.h"
-#include "formats/pprof/drop_frames.h"
 #include "formats/pprof/messages.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
-#include "libanalysis/names/names.h"
+#include "libanalysis/names/demangle.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/text_map.h"
@@ -40,7 +39,7 @@ class Reader {
       fail(error.what());
     }
     profile_.body = Stacks{std::move(stacks_).finish(), std::move(samples_)};
-    drop_frames(profile_, input_);
+
     return std::move(profile_);
   }
 
@@ -155,7 +154,7 @@ class Reader {
       }
       Frame frame{.function = symbols_.intern_function({mapping.object, source.file, source.name}, source.details),
                   .inlined = index + 1 < lines_.size()};
-      if (options_.detail.positions) {
+      if (options_.detail.positions || (options_.symbolizes && is_clue(frame.function, source))) {
         frame.mapping = mapping_id;
         frame.position = {source.file, line_number(line[LineField::line]), mapping.to_object(address)};
         frame.is_folded = location[LocationField::is_folded] != 0;
@@ -164,6 +163,15 @@ class Reader {
       location_frames_.push_back(symbols_.frames.intern(frame));
     }
     locations_.add(location[LocationField::id], {first, static_cast<std::uint32_t>(lines_.size())});
+  }
+
+  /// Nameless code is named by its address. The first address of any other function shows whether a binary fits.
+  bool is_clue(FunctionId function, const Source& source) {
+    if (source.details.nameless) return true;
+    const bool is_first = row_of(function) >= has_clue_.size() || !has_clue_[function];
+    has_clue_.resize(symbols_.functions().size());
+    has_clue_[function] = true;
+    return is_first;
   }
 
   /// Samples are most of a file. They are decoded in batches, side by side.
@@ -325,6 +333,7 @@ class Reader {
   Definitions<Source> functions_{"function"};
   Definitions<Location> locations_{"location"};
   Column<FrameId> location_frames_;
+  FunctionSet has_clue_;
   TextMap<LabelSetId> label_sets_;
   std::size_t fetched_samples_ = 0;
   Column<data_view> lines_;  // scratch space

@@ -8,12 +8,36 @@
 #include "libanalysis/attribution/expand.h"
 #include "libanalysis/diff/diff_profile.h"
 #include "libanalysis/flow/scale.h"
+#include "libanalysis/model/metric_columns.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
+#ifdef PROFKIT_ELFUTILS
+#include "formats/native/address_frames.h"
+#include "formats/native/binaries.h"
+#endif
+
 namespace profkit {
 namespace {
+
+Profile read_and_name(Input& input, const Format& format, const LoadOptions& options) {
+#ifdef PROFKIT_ELFUTILS
+  if (format.addresses && options.read.symbolizes) {
+    ReadOptions with_binaries = options.read;
+    Binaries binaries(with_binaries);
+    with_binaries.binaries = &binaries;
+    Profile profile = format.read(input, with_binaries);
+    const std::vector<std::string> misfits = binaries.name_addresses(profile, *format.addresses);
+    if (!misfits.empty())
+      options.input.log->note(
+          fmt::format("{}: no names or inlined frames from {}: the file there does not fit the recording", input.name(),
+                      list_of_paths(misfits)));
+    return profile;
+  }
+#endif
+  return format.read(input, options.read);
+}
 
 /// Hidden files and folders are left out.
 std::vector<std::string> sorted_files(const std::vector<std::string>& paths, const std::string& left_out) {
@@ -80,9 +104,15 @@ std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const Loa
   if (count == 0) throw Error("there is no profile to read");
   const std::vector<std::string> partial = sum.partial_metrics();
   Profile profile = std::move(sum).finish();
-  const std::string& needed = profile.metrics.find(options.metric).name;
-  if (std::find(partial.begin(), partial.end(), needed) != partial.end())
-    throw Error(fmt::format("not every input has the metric '{}', or not at the same rate", needed));
+  for (const MetricColumn& column : parse_metric_columns(profile.metrics, options.metric)) {
+    std::vector<Metric::Term> terms = column.metric.terms;
+    if (column.divisor) terms.insert(terms.end(), column.divisor->terms.begin(), column.divisor->terms.end());
+    const auto is_partial = [&](const Metric::Term& term) {
+      return std::find(partial.begin(), partial.end(), profile.metrics.stored[term.column].name) != partial.end();
+    };
+    if (std::any_of(terms.begin(), terms.end(), is_partial))
+      throw Error(fmt::format("not every input has the metric '{}', or not at the same rate", column.title));
+  }
   if (!partial.empty()) options.input.log->note("not every input has these metrics: " + join(partial, ", "));
   return {std::move(profile), count};
 }
@@ -118,7 +148,8 @@ Profile load(Input input, const LoadOptions& options) {
     input.fail(0, fmt::format("it is no database, so it has no profile '{}'", options.read.name));
   if (format.read == nullptr) throw Error(fmt::format("the {} format can only be written", format.name));
   try {
-    Profile profile = format.read(input, options.read);
+    Profile profile = read_and_name(input, format, options);
+    if (format.finish != nullptr) format.finish(profile, input);
     profile.metadata.format = format.name;
     if (profile.metadata.recorded_as.empty()) profile.metadata.recorded_as = format.name;
     if (input.is_partial()) profile.metadata.provenance.is_incomplete = true;

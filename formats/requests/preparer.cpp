@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "formats/store/database.h"
+#include "libanalysis/diff/inlined_frames.h"
 #include "libanalysis/diff/joint_passes.h"
 #include "libanalysis/passes/catalog.h"
 #include "libanalysis/support/parallel.h"
@@ -31,7 +32,9 @@ std::string name_of(const Source& run) {
 }  // namespace
 
 LoadOptions Files::load_options(Log& log) const {
-  return {.format = format, .input = {allows_partial, &log}, .read = {.inlines = inlines, .symfs = symfs}};
+  return {.format = format,
+          .input = {allows_partial, &log},
+          .read = {.inlines = inlines, .symfs = symfs, .symbolizes = symbolizes}};
 }
 
 Preparer::Snapshot::Snapshot(Source wanted) : source(std::move(wanted)) {
@@ -77,7 +80,8 @@ Prepared Preparer::prepare(const Source& source, const std::string& metric, Need
   const auto run = [&] {
     Profile profile = own_copy(source, metric, needs.detail, log);
     if (needs.bounds) require_boundable(profile, passes);
-    PassResult result = run_passes(profile, passes, {metric, &log, needs.pending_graph || needs.bounds});
+    PassResult result =
+        run_passes(profile, passes, {metric, &log, needs.pending_graph || needs.bounds, needs.hidden_costs});
     return Prepared{std::make_shared<const Profile>(std::move(profile)),
                     result.pending ? std::make_shared<const PendingGraph>(*std::move(result.pending)) : nullptr};
   };
@@ -106,6 +110,7 @@ std::shared_ptr<const ComparedRuns> Preparer::compare(const std::vector<Source>&
     };
     const auto pass_on = [&](std::size_t index) { logs[index].pass_on(log, name_of(runs[index])); };
     for_each_index(runs.size(), read, pass_on);
+    even_out_inlined_frames(profiles, logs);
     run_passes_jointly(profiles, base_count, passes, options, logs);
     for (std::size_t index = 0; index < runs.size(); ++index) pass_on(index);
     return std::make_shared<const ComparedRuns>(std::move(profiles), base_count, options);

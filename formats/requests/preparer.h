@@ -11,6 +11,7 @@ struct Needs {
   Detail detail = kFunctionsOnly;
   bool pending_graph = false;
   bool bounds = false;
+  bool hidden_costs = false;
   bool operator==(const Needs&) const = default;
 };
 

@@ -16,9 +16,10 @@ struct Files {
   std::vector<std::string> paths{};
   std::string format{};  ///< Empty to go by content.
   bool allows_partial = false;
-  bool inlines = true;                  ///< For perf.data: read inlined frames and source lines.
-  std::string symfs{};                  ///< For perf.data: the folder that stands for the recorded machine's root.
+  bool inlines = true;                  ///< Read inlined frames and source lines from debug information.
+  std::string symfs{};                  ///< The folder that stands for the recorded machine's root.
   std::optional<MergeOptions> merge{};  ///< Add them up as merge() does.
+  bool symbolizes = true;               ///< Read binaries at all, to name addresses.
 
   LoadOptions load_options(Log& log) const;
   bool operator==(const Files&) const = default;
@@ -52,6 +53,7 @@ struct Top {
   std::size_t limit = 0;  ///< 0 for all, as in every view.
   bool has_bounds = false;
   bool has_margins = false;
+  std::string label{};  ///< The key, for GroupBy::label.
   bool operator==(const Top&) const = default;
 };
 
@@ -69,13 +71,15 @@ struct Callers {
   bool operator==(const Callers&) const = default;
 };
 
-/// Annotation.
+/// Annotation, or with `instructions` a Disassembly.
 struct Lines {
   std::string function;
   std::size_t limit = 0;                   ///< Of functions.
   std::size_t context = 0;                 ///< The lines to read beyond the last with cost.
   std::vector<std::string> source_maps{};  ///< "OLD=NEW".
   std::vector<std::string> source_folders{};
+  bool instructions = false;
+  std::string symfs{};  ///< Where their binaries are, as in Files.
   bool operator==(const Lines&) const = default;
 };
 
@@ -130,7 +134,7 @@ using View = std::variant<view::Itself, view::Info, view::Top, view::Tree, view:
 
 struct Request {
   Source source{};
-  std::string metric{};  ///< For the passes and the view. Empty for the profile's default.
+  std::string metric{};  ///< For the passes and the view. Empty for the default. Top and Lines take a list.
   View view{};
   unsigned threads = 0;  ///< 0 for as many as pay off.
   bool keeps_pending_graph = false;

@@ -13,6 +13,7 @@ ResultData data_of(const Result& result) {
           [&](const CallTree& tree) -> ResultData { return tree_table(*profile, tree); },
           [&](const std::vector<Neighbourhood>& found) -> ResultData { return neighbours_table(*profile, found); },
           [&](const Annotation& annotation) -> ResultData { return lines_table(*profile, annotation); },
+          [&](const Disassembly& disassembly) -> ResultData { return instructions_table(*profile, disassembly); },
           [&](const DataTable& table) -> ResultData { return table; },
           [&](const Explanation& explanation) -> ResultData { return explanation_fields(*profile, explanation); },
           [&](const DiffResult& diff) -> ResultData { return diff.written ? DataFields() : diff_fields(diff.view); },

@@ -35,7 +35,7 @@ struct Result {
   Provenance provenance{};
   std::shared_ptr<const PendingGraph> pending{};  ///< If it was asked for, and the profile is a graph.
   std::variant<std::monostate, Overview, TopReport, CallTree, std::vector<Neighbourhood>, Annotation, DataTable,
-               Written, Explanation, DiffResult>
+               Written, Explanation, DiffResult, Disassembly>
       report{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/requests/disassembly.h"
 #include "formats/requests/preparer.h"
 #include "formats/requests/source_files.h"
 #include "formats/store/query.h"
@@ -15,11 +16,16 @@ const Format* named_format(const view::Write& wanted) {
   return wanted.format.empty() ? format_for_path(wanted.path.value_or("-")) : &format_named(wanted.format);
 }
 
-Detail detail_for(const view::Write& wanted) {
+Needs needs_of(const view::Write& wanted) {
   const Format* const format = named_format(wanted);
-  Detail detail = format != nullptr ? format->written_detail : Detail{};
-  detail.positions |= wanted.lines.value_or(false);
-  return detail;
+  Needs needs{format != nullptr ? format->written_detail : Detail{}};
+  needs.detail.positions |= wanted.lines.value_or(false);
+  needs.hidden_costs = format != nullptr && format->name == "db";
+  return needs;
+}
+
+Needs needs_of(const Query& query) {
+  return {.detail = query.needed_detail(), .hidden_costs = query.needs_hidden_costs()};
 }
 
 std::vector<Gate> parse_gates(const std::vector<Setting>& settings) {
@@ -51,7 +57,10 @@ class Job {
     Prepared prepared = preparer_.prepare(request_.source, request_.metric, needs, log_);
     result_.profile = std::move(prepared.profile);
     result_.pending = std::move(prepared.pending);
-    result_.metric = result_.profile->metrics.find(request_.metric);
+    const Metrics& metrics = result_.profile->metrics;
+    const bool takes_list =
+        std::holds_alternative<view::Top>(request_.view) || std::holds_alternative<view::Lines>(request_.view);
+    result_.metric = takes_list ? leading_metric(metrics, request_.metric) : metrics.find(request_.metric);
     result_.provenance = result_.profile->metadata.provenance;
     return *result_.profile;
   }
@@ -80,17 +89,18 @@ class Job {
     return write(profile, format != nullptr ? *format : default_format(profile, wanted.path.value_or("-")), wanted);
   }
 
-  void show(const view::Itself& wanted) { prepare({wanted.detail}); }
+  void show(const view::Itself& wanted) { prepare({.detail = wanted.detail, .hidden_costs = wanted.detail.positions}); }
   void show(const view::Info& /*wanted*/) {
     result_.report = overview(prepare({{.positions = false, .times = false}}));
   }
   void show(const view::Calls& /*wanted*/) { result_.report = calls_table(prepare(), request_.metric); }
   void show(const view::Samples& /*wanted*/) { result_.report = samples_table(prepare({Detail{}})); }
-  void show(const view::Write& wanted) { result_.report = write_profile(prepare({detail_for(wanted)}), wanted); }
+  void show(const view::Write& wanted) { result_.report = write_profile(prepare(needs_of(wanted)), wanted); }
 
   void show(const view::Top& wanted) {
-    const Profile& profile = prepare({.bounds = wanted.has_bounds});
-    const TopOptions options{request_.metric, wanted.by, wanted.sort, wanted.limit, wanted.has_margins};
+    const Detail detail{.positions = wanted.by == GroupBy::line, .times = false, .labels = wanted.by > GroupBy::line};
+    const Profile& profile = prepare({.detail = detail, .bounds = wanted.has_bounds});
+    const TopOptions options{request_.metric, wanted.by, wanted.sort, wanted.limit, wanted.has_margins, wanted.label};
     const PendingGraph* const pending = request_.source.passes.empty() ? nullptr : result_.pending.get();
     result_.report = wanted.has_bounds ? bounded_top(profile, pending, options) : top(profile, options);
   }
@@ -106,12 +116,12 @@ class Job {
   }
 
   void show(const view::Callers& wanted) {
-    const Profile& profile = prepare();
+    const Profile& profile = prepare({.hidden_costs = true});
     result_.report = neighbourhoods(profile, result_.metric, find_functions(profile, wanted.function));
   }
 
   void show(const view::Lines& wanted) {
-    const Profile& profile = prepare({{.times = false, .labels = false}});
+    const Profile& profile = prepare({.detail = {.times = false, .labels = false}, .hidden_costs = true});
     std::vector<FunctionId> functions = find_functions(profile, wanted.function);
     const GroupCosts costs = group_costs(profile, result_.metric, make_groups(profile.symbols));
     const auto inclusive = [&](FunctionId id) { return costs[static_cast<Groups::Id>(id)].inclusive; };
@@ -122,14 +132,20 @@ class Job {
                             wanted.limit));
       functions.resize(wanted.limit);
     }
-    Annotation annotation{line_costs(profile, result_.metric, functions)};
+    const std::vector<MetricColumn> columns = parse_metric_columns(profile.metrics, request_.metric);
+    if (wanted.instructions) {
+      result_.report = disassemble_functions(profile, columns, functions, wanted, log_);
+      return;
+    }
+    Annotation annotation{.lines = line_costs(profile, columns, functions), .columns = columns};
     annotation.sources = read_source_files(profile.symbols, annotation.lines, wanted);
     result_.report = std::move(annotation);
   }
 
   void show(const view::Explain& wanted) {
-    const Profile& profile =
-        prepare({.detail = wanted.also_write ? detail_for(*wanted.also_write) : kFunctionsOnly, .pending_graph = true});
+    Needs needs = wanted.also_write ? needs_of(*wanted.also_write) : Needs();
+    needs.pending_graph = true;
+    const Profile& profile = prepare(needs);
     if (wanted.also_write) write_profile(profile, *wanted.also_write);
     result_.report = result_.pending ? explain(profile, *result_.pending, result_.metric) : Explanation();
   }
@@ -138,7 +154,7 @@ class Job {
     const Query query(wanted.query);
     const std::vector<std::string> paths = origin();
     if (paths.size() != 1 || !is_database(paths.front())) {
-      result_.report = query.run({{&prepare({query.needed_detail()}), default_profile_name(paths), paths}});
+      result_.report = query.run({{&prepare(needs_of(query)), default_profile_name(paths), paths}});
     } else if (parse_passes(request_.source.passes).empty()) {
       result_.report = query.run(paths.front());
     } else {
@@ -155,7 +171,7 @@ class Job {
     for (std::size_t row = 0; row < stored.size(); ++row) {
       const std::string name(std::get<std::string_view>(stored[row].front()));
       paths = {fmt::format("{}:{}", database, name)};
-      profiles.push_back(preparer_.prepare(source, request_.metric, {query.needed_detail()}, log_));
+      profiles.push_back(preparer_.prepare(source, request_.metric, needs_of(query), log_));
       named.push_back({profiles.back().profile.get(), name, paths});
     }
     return query.run(named);

@@ -45,20 +45,23 @@ std::string with_tabs_expanded(std::string_view line) {
 
 }  // namespace
 
+SourceFile read_source_file(std::string_view recorded, std::size_t last_line, const view::Lines& wanted) {
+  SourceFile source{find_source(recorded, wanted)};
+  if (!source.path) return source;
+  const std::size_t most_lines = last_line + std::min<std::size_t>(wanted.context, UINT32_MAX);
+  std::ifstream text(*source.path);
+  for (std::string line; source.lines.size() <= most_lines && std::getline(text, line);)
+    source.lines.push_back(with_tabs_expanded(trim_back(line)));
+  return source;
+}
+
 std::map<FileId, SourceFile> read_source_files(const Symbols& symbols, const std::vector<LineCost>& lines,
                                                const view::Lines& wanted) {
   std::map<FileId, std::size_t> last_lines;
   for (const LineCost& line : lines) last_lines[line.file] = std::max<std::size_t>(last_lines[line.file], line.line);
   std::map<FileId, SourceFile> sources;
-  for (const auto& [file, last_line] : last_lines) {
-    SourceFile& source = sources[file];
-    source.path = find_source(symbols.files[file], wanted);
-    if (!source.path) continue;
-    const std::size_t most_lines = last_line + std::min<std::size_t>(wanted.context, UINT32_MAX);
-    std::ifstream text(*source.path);
-    for (std::string line; source.lines.size() <= most_lines && std::getline(text, line);)
-      source.lines.push_back(with_tabs_expanded(trim_back(line)));
-  }
+  for (const auto& [file, last_line] : last_lines)
+    sources[file] = read_source_file(symbols.files[file], last_line, wanted);
   return sources;
 }
 

@@ -5,8 +5,10 @@
 
 namespace profkit {
 
-/// Looks for the files that these lines are in: at the remapped path, at the path itself, and by ever shorter ends of
-/// it in each source folder.
+/// Looks for a file at its remapped path, at the path itself, and by ever shorter ends of it in each source folder.
+SourceFile read_source_file(std::string_view recorded, std::size_t last_line, const view::Lines& wanted);
+
+/// The files that these lines are in.
 std::map<FileId, SourceFile> read_source_files(const Symbols& symbols, const std::vector<LineCost>& lines,
                                                const view::Lines& wanted);
 

@@ -51,7 +51,8 @@ db::Statement prepare(const db::Connection& connection, const std::string& sql) 
       connection.fail("only SELECT is allowed");
     if (!contains(cause, "no such table")) throw;
     throw Error(std::string(cause) +
-                "; the views are profiles, metrics, objects, functions, calls, lines, stacks, samples and labels");
+                "; the views are profiles, metrics, objects, functions, calls, hidden_calls, lines, jumps, stacks, "
+                "samples and labels");
   }
 }
 
@@ -107,7 +108,9 @@ Query::Query(std::string sql) : sql_(std::move(sql)) {
 Detail Query::needed_detail() const {
   const bool has_samples =
       tables_.contains("sample_rows") || tables_.contains("stack_rows") || tables_.contains("label_rows");
-  return has_samples || tables_.contains("graph_rows") || tables_.contains("frame_rows") ? Detail{} : kFunctionsOnly;
+  return has_samples || tables_.contains("graph_rows") || tables_.contains("frame_rows") || needs_hidden_costs()
+             ? Detail{}
+             : kFunctionsOnly;
 }
 
 DataTable Query::run(const std::string& path) const {

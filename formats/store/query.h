@@ -14,6 +14,8 @@ class Query {
 
   /// What a profile must be read with to answer it.
   Detail needed_detail() const;
+  /// Whether the passes must keep Profile::hidden_costs for it.
+  bool needs_hidden_costs() const { return tables_.contains("hidden_rows"); }
 
   /// On all profiles of a database.
   DataTable run(const std::string& path) const;

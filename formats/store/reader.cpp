@@ -36,6 +36,7 @@ class Reader {
     } else {
       read_graph(has_calls);
     }
+    read_hidden_costs();
     // Version 1 did not store the periods that these readers infer.
     if (metadata_.recorded_as == "folded") infer_period_from_divisor(profile_);
     if (metadata_.recorded_as == "emacs") infer_period_from_ticks(profile_);
@@ -46,6 +47,7 @@ class Reader {
   /// A column that the database's version lacks counts as null, which is 0 or empty.
   template <typename Row, typename Visit>
   void for_each_row(Visit visit) const {
+    if (Row::kTable.since > version_) return;
     Row row;
     std::vector<std::string> names;
     row.columns([&](ColumnName column, const auto& /*value*/) {
@@ -224,6 +226,15 @@ class Reader {
       add_costs(ordered.costs(ids[row]), samples.costs(row));
     }
     return ordered;
+  }
+
+  void read_hidden_costs() {
+    profile_.hidden_costs.widen(profile_.metrics.stored.size());
+    for_each_row<HiddenRow>([&](const HiddenRow& row) {
+      parse_numbers(row.costs, numbers_);
+      require(numbers_.size() == profile_.hidden_costs.width());
+      profile_.hidden_costs.add(row.hidden, numbers_);
+    });
   }
 
   void read_graph(bool counts_known) {

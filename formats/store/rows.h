@@ -32,6 +32,7 @@ struct Table {
   std::string_view name;
   std::string_view key;  ///< Within a profile.
   bool has_long_rows = false;
+  int since = 1;
 };
 
 struct ProfileRow {
@@ -225,13 +226,36 @@ struct NodeRow {
   std::size_t id = 0;
   Node node;
 
+  auto marks() {
+    return bits(node.is_estimated, node.may_call_more, node.may_have_more_callers, node.may_be_root,
+                node.has_guessed_lines);
+  }
+
   void columns(auto visit) {
     visit("id", id);
     visit("function", node.function);
     visit("level", node.level);
     visit("context", node.context);
     visit("label_set", node.labels);
-    visit("estimated", bits(node.is_estimated, node.may_call_more, node.may_have_more_callers, node.may_be_root));
+    visit("estimated", marks());
+    visit(ColumnName("inline_site", 3), node.inline_site);
+  }
+};
+
+struct HiddenRow {
+  static constexpr Table kTable{.name = "hidden_rows", .key = "id", .since = 3};
+  std::size_t id = 0;
+  HiddenCost hidden;
+  List costs;
+
+  void columns(auto visit) {
+    visit("id", id);
+    visit("function", hidden.function);
+    visit("callee", hidden.callee);
+    position_columns(hidden.site, visit);
+    visit("estimated", hidden.estimated);
+    visit("is_inlined", hidden.is_inlined);
+    visit("costs", costs);
   }
 };
 
@@ -332,7 +356,7 @@ struct CallTotalsRow {
 /// Calls `visit` with an empty row of each table whose rows belong to a profile.
 void for_each_part_table(auto visit) {
   const std::tuple<NoteRow, MetricRow, TextRow, MappingRow, FunctionRow, LabelRow, FrameRow, WholeStackRow, SampleRow,
-                   NodeRow, GraphBatchRow, FunctionTotalsRow, CallTotalsRow>
+                   NodeRow, GraphBatchRow, HiddenRow, FunctionTotalsRow, CallTotalsRow>
       rows;
   std::apply([&](auto... row) { (visit(row), ...); }, rows);
 }

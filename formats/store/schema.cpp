@@ -31,6 +31,7 @@ std::string table_definition(Row row) {
 
 template <typename Row>
 std::string columns_added_after(std::int64_t version, Row row) {
+  if (Row::kTable.since > version) return table_definition(row);
   std::string statements;
   row.columns([&]<typename Value>(ColumnName column, const Value& /*value*/) {
     if (column.since > version)
@@ -57,7 +58,8 @@ CREATE VIEW caveat_rows AS
 
 CREATE VIEW profiles AS
   SELECT id, name, origin, imported, format, body, command,
-    (SELECT coalesce(group_concat(text, ' '), '') FROM note_rows WHERE profile = p.id AND is_pass) AS passes
+    (SELECT coalesce(group_concat(text, ' '), '') FROM note_rows WHERE profile = p.id AND is_pass) AS passes,
+    nullif(duration, 0) AS duration
   FROM profile_rows p;
 CREATE VIEW metrics AS
   SELECT p.name AS profile, m.name, m.unit, m.total, m.is_default, m.description, c.has_total AS total_estimated
@@ -71,7 +73,8 @@ CREATE VIEW objects AS
 CREATE VIEW functions AS
   SELECT p.name AS profile, f.name, f.object, f.file, m.name AS metric,
     json_extract(t.self, '$[' || m.id || ']') AS self, json_extract(t.inclusive, '$[' || m.id || ']') AS inclusive,
-    t.calls, t.self_estimated, json_extract(t.inclusive_estimated, '$[' || m.id || ']') AS inclusive_estimated, f.id
+    t.calls, t.self_estimated OR m.name GLOB '*{guessed}' AS self_estimated,
+    json_extract(t.inclusive_estimated, '$[' || m.id || ']') AS inclusive_estimated, f.id
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id JOIN function_totals t ON t.profile = p.id
   CROSS JOIN named_function_rows f ON f.profile = p.id AND f.id = t.function;
 CREATE VIEW calls AS
@@ -91,7 +94,7 @@ CREATE VIEW stacks AS
 CREATE VIEW samples AS
   SELECT p.name AS profile, s.id AS sample, s.stack, s.time, s.label_set, m.name AS metric,
     json_extract(s.costs, '$[' || m.id || ']') AS value,
-    (SELECT has_paths FROM caveat_rows WHERE profile = p.id) AS estimated
+    (SELECT has_paths FROM caveat_rows WHERE profile = p.id) OR m.name GLOB '*{guessed}' AS estimated
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id AND m.terms IS NULL
   JOIN sample_rows s ON s.profile = p.id;
 CREATE VIEW labels AS
@@ -100,7 +103,8 @@ CREATE VIEW lines AS
   SELECT p.name AS profile, f.name, f.object, s.text AS file, json_extract(e.value, '$[{line}]') AS line,
     json_extract(e.value, '$[{address}]') AS address, m.name AS metric,
     json_extract(e.value, '$[' || ({costs} + m.id) || ']') AS self,
-    json_extract(e.value, '$[{marks}]') > 0 OR (SELECT has_self FROM caveat_rows WHERE profile = p.id) AS estimated
+    json_extract(e.value, '$[{marks}]') > 0 OR n.estimated & {guessed_lines} > 0
+      OR (SELECT has_self FROM caveat_rows WHERE profile = p.id) OR m.name GLOB '*{guessed}' AS estimated, n.label_set
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id AND m.terms IS NULL
   JOIN graph_rows g ON g.profile = p.id AND g.kind = 0 JOIN json_each(g.rows) e
   CROSS JOIN node_rows n ON n.profile = p.id AND n.id = json_extract(e.value, '$[{node}]')
@@ -108,13 +112,30 @@ CREATE VIEW lines AS
   CROSS JOIN text_rows s ON s.profile = p.id AND s.kind = 2 AND s.id = json_extract(e.value, '$[{file}]')
   UNION ALL
   SELECT p.name, f.name, f.object, t.text, r.line, r.address, m.name, json_extract(s.costs, '$[' || m.id || ']'),
-    (SELECT has_self FROM caveat_rows WHERE profile = p.id)
+    (SELECT has_self FROM caveat_rows WHERE profile = p.id) OR m.name GLOB '*{guessed}', s.label_set
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id AND m.terms IS NULL
   JOIN stack_rows k ON k.profile = p.id
   CROSS JOIN frame_rows r ON r.profile = p.id AND r.id = json_extract(k.frames, '$[#-1]')
   CROSS JOIN named_function_rows f ON f.profile = p.id AND f.id = r.function
   CROSS JOIN text_rows t ON t.profile = p.id AND t.kind = 2 AND t.id = r.file
   CROSS JOIN sample_rows s ON s.profile = p.id AND s.stack = k.id;
+
+CREATE VIEW hidden_calls AS
+  SELECT p.name AS profile, a.name AS caller, a.object AS caller_object, s.text AS file, h.line, b.name AS callee,
+    b.object AS callee_object, m.name AS metric, json_extract(h.costs, '$[' || m.id || ']') AS cost,
+    h.estimated OR (SELECT has_paths FROM caveat_rows WHERE profile = p.id) OR m.name GLOB '*{guessed}' AS estimated
+  FROM profile_rows p JOIN metric_rows m ON m.profile = p.id AND m.terms IS NULL JOIN hidden_rows h ON h.profile = p.id
+  CROSS JOIN named_function_rows a ON a.profile = p.id AND a.id = h.function
+  CROSS JOIN named_function_rows b ON b.profile = p.id AND b.id = h.callee
+  CROSS JOIN text_rows s ON s.profile = p.id AND s.kind = 2 AND s.id = h.file;
+
+CREATE VIEW jumps AS
+  SELECT p.name AS profile, f.name, f.object, json_extract(e.value, '$[{jump_address}]') AS address,
+    json_extract(e.value, '$[#-1]') AS target, json_extract(e.value, '$[{conditional}]') AS conditional,
+    json_extract(e.value, '$[{executed}]') AS executed, json_extract(e.value, '$[{taken}]') AS taken
+  FROM profile_rows p JOIN graph_rows g ON g.profile = p.id AND g.kind = 2 JOIN json_each(g.rows) e
+  CROSS JOIN node_rows n ON n.profile = p.id AND n.id = json_extract(e.value, '$[{from}]')
+  CROSS JOIN named_function_rows f ON f.profile = p.id AND f.id = n.function;
 )";
 
 std::string view_definitions() {
@@ -124,10 +145,15 @@ std::string view_definitions() {
                            caveats.empty() ? "" : ", ", caveat.sentence, caveat.key);
   }
   const auto place = place_of_field<SelfCost>;
+  const auto jump = place_of_field<Jump>;
+  NodeRow guessed{.node = {.has_guessed_lines = true}};
   return fmt::format(fmt::runtime(kViews), fmt::arg("caveats", caveats), fmt::arg("node", place("node")),
                      fmt::arg("marks", place("marks")), fmt::arg("file", place("file")),
                      fmt::arg("line", place("line")), fmt::arg("address", place("address")),
-                     fmt::arg("costs", place("costs")));
+                     fmt::arg("costs", place("costs")), fmt::arg("from", jump("from")),
+                     fmt::arg("jump_address", jump("address")), fmt::arg("conditional", jump("conditional")),
+                     fmt::arg("executed", jump("executed")), fmt::arg("taken", jump("taken")),
+                     fmt::arg("guessed", kEstimatedEnding), fmt::arg("guessed_lines", as_number(guessed.marks())));
 }
 
 std::int64_t number_from(const Connection& connection, std::string_view query) {

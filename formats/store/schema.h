@@ -6,7 +6,7 @@
 namespace profkit::db {
 
 inline constexpr std::int64_t kApplicationId = 0x70726f66;  // "prof"
-inline constexpr std::int64_t kFormatVersion = 2;
+inline constexpr std::int64_t kFormatVersion = 3;
 
 std::int64_t version_of(const Connection& connection);
 

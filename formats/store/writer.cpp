@@ -50,6 +50,7 @@ class Writer {
     write_metrics();
     write_symbols();
     std::visit([&](const auto& body) { write_body(body); }, profile_.body);
+    write_hidden_costs();
     write_function_totals();
     write_call_totals();
   }
@@ -182,6 +183,13 @@ class Writer {
     }
   }
 
+  void write_hidden_costs() {
+    fill_table<HiddenRow>([&](auto& add) {
+      const CostTable<HiddenCost>& rows = profile_.hidden_costs;
+      for (const std::size_t id : rows.ids()) add({id, rows[id], list_.of(rows.costs(id))});
+    });
+  }
+
   void measure_functions() {
     if (!costs_.empty()) return;
     costs_.resize(metrics_.size());
@@ -189,8 +197,9 @@ class Writer {
                    [&](std::size_t id) { costs_[id] = group_costs(profile_, metrics_[id], functions_); });
   }
 
-  std::optional<std::int64_t> if_counted(std::int64_t calls) const {
-    return profile_.has_call_counts() ? std::optional(calls) : std::nullopt;
+  template <typename Row>
+  static std::optional<std::int64_t> calls_of(const Row& row) {
+    return row.has_calls ? std::optional(row.calls) : std::nullopt;
   }
 
   /// One field of one row, in each metric.
@@ -208,7 +217,7 @@ class Writer {
         const GroupCost& first = costs_.front()[id];
         if (!first.is_present) continue;
         add({.function = row_of(id),
-             .calls = if_counted(first.calls),
+             .calls = calls_of(first),
              .self = across_metrics(list_, costs_, id, &GroupCost::self),
              .inclusive = across_metrics(inclusive_, costs_, id, &GroupCost::inclusive),
              .is_self_estimated = first.is_self_estimated,
@@ -221,7 +230,7 @@ class Writer {
     const GroupArc& first = arcs.front()[row];
     CallTotalsRow totals{.caller = row_of(first.caller),
                          .callee = row_of(first.callee),
-                         .calls = if_counted(first.calls),
+                         .calls = calls_of(first),
                          .is_estimated = first.is_estimated,
                          .costs = across_metrics(list_, arcs, row, &GroupArc::cost)};
     const auto differs = [&](const std::vector<GroupArc>& metric) {
@@ -251,8 +260,10 @@ void store(const Connection& connection, const Profile& profile, const Entry& en
 }
 
 void upgrade(const Connection& connection, const TableFilter& is_wanted) {
-  if (version_of(connection) == kFormatVersion) return;
+  const std::int64_t version = version_of(connection);
+  if (version == kFormatVersion) return;
   upgrade_schema(connection);
+  if (version > 1) return;  // it has the calls' inclusive costs
   if (is_wanted && !is_wanted(CallTotalsRow::kTable.name)) return;
   connection.execute("SAVEPOINT upgrade; DELETE FROM call_totals");
   for (const std::string& name : profile_names(connection)) {

@@ -12,6 +12,7 @@
 #include "formats/io/lines.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_script/perf_script.h"
+#include "formats/pprof/drop_frames.h"
 #include "formats/pprof/pprof.h"
 #include "formats/store/db.h"
 #include "formats/table/table.h"
@@ -31,6 +32,8 @@ constexpr Format kFormats[] = {
      .endings = ".pb.gz .pb .pprof",
      .sniff = pprof::sniff,
      .read = pprof::read,
+     .addresses = AddressKind::offset,
+     .finish = pprof::drop_frames,
      .write = pprof::write,
      .written_detail = {.times = false},
      .needs_stacks = true,
@@ -46,6 +49,7 @@ constexpr Format kFormats[] = {
      .endings = ".json",
      .sniff = firefox::sniff,
      .read = firefox::read,
+     .addresses = AddressKind::relative,
      .write = firefox::write,
      .written_detail = {.positions = false},
      .needs_stacks = true},
@@ -65,6 +69,7 @@ constexpr Format kFormats[] = {
      .endings = ".cg .callgrind",
      .sniff = callgrind::sniff,
      .read = callgrind::read,
+     .addresses = AddressKind::linked,
      .write = callgrind::write,
      .written_detail = {.times = false, .labels = false},
      .sniffs_lines = true},
@@ -72,6 +77,7 @@ constexpr Format kFormats[] = {
      .endings = ".perf",
      .sniff = perf_script::sniff,
      .read = perf_script::read,
+     .addresses = AddressKind::offset,
      .write = perf_script::write,
      .needs_stacks = true,
      .spells_stacks = true,

@@ -4,7 +4,7 @@
 #include <queue>
 
 #include "formats/views/function_graph.h"
-#include "libanalysis/names/names.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"

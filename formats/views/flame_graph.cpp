@@ -18,6 +18,7 @@ constexpr const char* kScript =
     ;
 constexpr const char* kStyle =
 #include "flame_graph.css.inc"
+#include "libanalysis/names/short_names.h"
     ;
 
 constexpr int kRowHeight = 17;
@@ -123,25 +124,32 @@ class FlameGraph {
   /// stacks would push it out of sight.
   void add_frame(pugi::xml_node frames, const TreeNode& node, const FunctionView* function, double x) const {
     constexpr double kLabelledWidth = 0.8;
-    constexpr std::size_t kLongestName = 300;
+    constexpr std::size_t kLongestName = 300, kLeastLabel = 12;
+    constexpr double kLettersPerPercent = 1.6;  // in a window of the usual width
     const int row = function == nullptr ? 0 : static_cast<int>(node.depth) + 1;
     const double width = tree_.weight == 0 ? 100 : 100 * node.weight / tree_.weight;
-    const pugi::xml_node frame =
-        add_element(frames, "svg",
-                    {{"x", fmt::format("{:.5f}%", tree_.weight == 0 ? 0 : 100 * x / tree_.weight)},
-                     {"y", std::to_string(kHeaderHeight + row * kRowHeight)},
-                     {"width", fmt::format("{:.5f}%", width)},
-                     {"height", std::to_string(kRowHeight - 1)}});
-    const std::string name = function == nullptr ? "all" : fitted_name(readable_name(*function), kLongestName);
+    pugi::xml_node frame = add_element(frames, "svg",
+                                       {{"x", fmt::format("{:.5f}%", tree_.weight == 0 ? 0 : 100 * x / tree_.weight)},
+                                        {"y", std::to_string(kHeaderHeight + row * kRowHeight)},
+                                        {"width", fmt::format("{:.5f}%", width)},
+                                        {"height", std::to_string(kRowHeight - 1)}});
+    const std::string whole_name = function == nullptr ? "all" : readable_name(*function);
+    const std::string name = fitted_name(whole_name, kLongestName);
     const std::string object =
         function == nullptr || function->object.empty() ? "" : '\n' + printable(base_name(function->object));
     add_element(frame, "title").text() =
         fmt::format("{}\n{}{}{}", name, tree_.is_estimated && row > 0 ? "~" : "", figures(node.total), object).c_str();
     add_element(frame, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", colour(node, function)}});
-    if (width < kLabelledWidth) return;
-    std::string label = fitted_name(name, 20 + static_cast<std::size_t>(1.6 * width));
-    if (label.starts_with("...")) label.erase(0, label.find_first_not_of(".:/"));  // they would fill a narrow frame
-    add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
+    // Zooming labels the narrow frames.
+    const std::string label =
+        width < kLabelledWidth
+            ? short_names(whole_name).front()
+            : fitted_name(whole_name, kLeastLabel + static_cast<std::size_t>(kLettersPerPercent * width));
+    if (width >= kLabelledWidth) {
+      add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
+    } else if (label != name) {
+      frame.append_attribute("data-label") = cut_to_width(label, kLongestName).c_str();
+    }
   }
 
   const Subject& subject_;

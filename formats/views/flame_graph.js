@@ -14,7 +14,7 @@ function label(frame) {
   const text = frame.element.appendChild(document.createElementNS(frame.element.namespaceURI, "text"));
   text.setAttribute("x", 3);
   text.setAttribute("y", 12);
-  text.textContent = frame.name;
+  text.textContent = frame.element.getAttribute("data-label") ?? frame.name;
 }
 
 function zoom(index) {

@@ -20,6 +20,7 @@ constexpr std::string_view kPageStyle =
 #include "report.css.inc"
     ;
 constexpr std::string_view kPageScript =
+#include "libanalysis/names/short_names.h"
 #include "report_common.js.inc"
 #include "report_flame.js.inc"
 #include "report_main.js.inc"
@@ -86,6 +87,7 @@ class DataWriter {
     json_.column("objects", symbols.objects, printable);
     json_.column("files", symbols.files, printable);
     json_.column("name", graph.present, [&](Groups::Id id) { return printable(readable_name(function(id))); });
+    write_short_names(graph);
     json_.column("hue", graph.present, [&](Groups::Id id) { return hue_of(function(id)); });
     json_.column("object", graph.present,
                  [&](Groups::Id id) { return row_of(symbols.functions()[static_cast<FunctionId>(id)].object); });
@@ -96,6 +98,19 @@ class DataWriter {
     if (!profile_.has_call_counts()) return;
     json_.column("calls", graph.present, [&](Groups::Id id) { return graph.costs.front()[id].calls; });
     json_.column("arcCalls", graph.arcs.front(), [](const GroupArc& arc) { return arc.calls; });
+  }
+
+  void write_short_names(const FunctionGraph& graph) {
+    json_.key("shortNames").begin_array();
+    for (const Groups::Id id : graph.present) {
+      const std::string name = readable_name(profile_.symbols.view(static_cast<FunctionId>(id)));
+      json_.begin_array();
+      for (const std::string& shorter : short_names(name)) {
+        if (shorter != name) json_.value(shorter);
+      }
+      json_.end_array();
+    }
+    json_.end_array();
   }
 
   void write_metric(const FunctionGraph& graph, std::size_t index) {

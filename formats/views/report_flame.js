@@ -96,13 +96,11 @@ const flame = {
 
   label(pen, node, room) {
     const fits = (text) => pen.measureText(text).width <= room;
-    let name = node < 0 ? "all" : data.name[view.tree.function[node]].slice(0, 400);
-    if (fits(name)) return name;
-    for (let before = ""; before !== name; ) [before, name] = [name, name.replace(/(\w)<[^<>]*>/g, "$1")];
-    name = name.replace(/(\w)\(.*/, "$1").replace(/^\S*\//, "");
-    while (!fits(name) && name.includes("::")) name = name.slice(name.indexOf("::") + 2);
-    if (fits(name)) return name;
-    name = name.slice(0, room / 4);
+    const own = node < 0 ? -1 : view.tree.function[node];
+    const names = own < 0 ? ["all"] : [data.name[own], ...data.shortNames[own]].map((text) => text.slice(0, 400));
+    const fitting = names.find(fits);
+    if (fitting) return fitting;
+    let name = names.at(-1).slice(0, room / 4);
     while (name && !fits(`${name}…`)) name = name.slice(0, -1);
     return `${name}…`;
   },

@@ -30,7 +30,8 @@ class Expander {
       total += std::abs(static_cast<double>(graph.self.costs(row)[guide]));
     }
     least_parcel_ = total / 50'000;
-    for (const Node& node : graph.nodes) frames_.push_back(symbols.frames.intern({node.function}));
+    for (const Node& node : graph.nodes)
+      frames_.push_back(symbols.frames.intern({.function = node.function, .inlined = node.is_inlined()}));
     for (const Arc& arc : graph.arcs) {
       if (arc.caller != arc.callee) calls_to_come_[arc.callee] += arc.calls;
     }

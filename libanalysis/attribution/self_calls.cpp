@@ -25,6 +25,7 @@ void merge_nodes(Graph& graph, const FunctionSet& functions) {
     if (!functions[node.function] || !calls_itself[node.function]) continue;
     node.level = std::min(node.level, Node::kOutermost + 1);
     node.context = StringId::none;
+    node.inline_site = 0;
   }
   replace_nodes(graph, nodes);
 }

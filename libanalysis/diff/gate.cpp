@@ -153,7 +153,8 @@ Gate::Verdict Gate::check(const Comparison& comparison) const {
   const Change total = compare_for_growth(totals.base, totals.next);
   const Change change = pattern_.empty() ? total : change_in_functions(comparison, runs, doubt);
   const double allowed = amount_.of(std::abs(change.base));
-  Verdict verdict{text_, runs.front().metric.name, change, runs.size() > 2, change.delta() > allowed};
+  Verdict verdict{text_,           runs.front().metric.name, change,
+                  runs.size() > 2, change.delta() > allowed, runs.front().metric.unit};
   if (options.normalize && is_same_cost(chosen, runs.front()) && change.base + allowed >= total.base)
     refuse("normalizing makes the totals equal, which leaves no room to exceed it");
   if (verdict.trips()) return verdict;

@@ -15,6 +15,7 @@ class Gate {
     Change change;  ///< Between the medians, if there are several runs.
     bool is_of_medians = false;
     bool is_above = false;
+    std::string unit{};
 
     /// Growth above the limit passes if it may be noise.
     bool trips() const { return is_above && change.is_real; }

@@ -236,6 +236,7 @@ class FunctionMatcher {
 Matching match_runs(std::span<const Run> runs, GroupBy by, bool is_exact) {
   std::vector<FunctionSet> used(runs.size());
   for_each_index(runs.size(), [&](std::size_t run) { used[run] = runs[run].profile->used_functions(); });
+  if (!groups_functions(by)) throw Error("profiles are compared by function, object or file");
   if (by == GroupBy::function) return FunctionMatcher(runs, used, is_exact).result();
   return Paths(runs, used, by, is_exact).as_rows(by);
 }

@@ -25,7 +25,11 @@ class Engine {
   virtual bool finish() = 0;
 };
 
-std::unique_ptr<Engine> make_stack_engine(Profile& profile);
-std::unique_ptr<Engine> make_graph_engine(Profile& profile);
+struct EngineOptions {
+  bool keeps_hidden_costs = false;  ///< finish() fills Profile::hidden_costs.
+};
+
+std::unique_ptr<Engine> make_stack_engine(Profile& profile, EngineOptions options);
+std::unique_ptr<Engine> make_graph_engine(Profile& profile, EngineOptions options);
 
 }  // namespace profkit

@@ -1,5 +1,8 @@
 #include "libanalysis/attribution/eliminate.h"
 #include "libanalysis/attribution/filtered_graph.h"
+#include "libanalysis/attribution/hidden_callees.h"
+#include "libanalysis/attribution/hidden_lines.h"
+#include "libanalysis/attribution/merge_inlined.h"
 #include "libanalysis/attribution/self_calls.h"
 #include "libanalysis/engines/engine.h"
 #include "libanalysis/engines/overhead.h"
@@ -11,7 +14,8 @@ namespace {
 /// Hidden nodes stay until the end, since one elimination guesses less than several in a row.
 class GraphEngine : public Engine {
  public:
-  explicit GraphEngine(Profile& profile) : profile_(profile), graph_(*profile.graph()), hidden_(graph_.nodes.size()) {}
+  GraphEngine(Profile& profile, EngineOptions options)
+      : profile_(profile), options_(options), graph_(*profile.graph()), hidden_(graph_.nodes.size()) {}
 
   FunctionSet functions() const override {
     const NodeSet alive = filtered_ ? filtered_->living_nodes() : NodeSet(graph_.nodes.size(), true);
@@ -26,8 +30,11 @@ class GraphEngine : public Engine {
 
   std::optional<PendingGraph> pending() override {
     if (filtered_) return PendingGraph{graph_, hidden_, filtered_->network(), filtered_->costs()};
-    const Network network(graph_);
-    return PendingGraph{graph_, hidden_, network, network.measure(graph_)};
+    Graph graph = graph_;
+    merge_hidden_inlined(graph, hidden_);
+    const Network network(graph);
+    std::vector<EdgeCosts> costs = network.measure(graph);
+    return PendingGraph{std::move(graph), hidden_, network, std::move(costs)};
   }
 
   bool finish() override {
@@ -37,7 +44,9 @@ class GraphEngine : public Engine {
     const bool has_old_gaps =
         std::any_of(graph_.nodes.begin(), graph_.nodes.end(), may_call_more) || has_divided_rows(graph_);
     const BalanceCheck check(graph_);
-    const bool has_guessed = has_any(hidden_) && eliminate(profile_, hidden_);
+    HiddenLines lines(profile_, hidden_files_);
+    const bool has_guessed = has_any(hidden_) && remove_hidden_nodes();
+    lines.move_the_rest();
     check.require_same_balance(graph_, hidden_);
     if (has_any(joined_)) {
       joined_.resize(profile_.symbols.functions().size());
@@ -50,8 +59,26 @@ class GraphEngine : public Engine {
   }
 
  private:
+  /// Returns whether it had to guess.
+  bool remove_hidden_nodes() {
+    std::optional<HiddenCallees> callees;
+    if (options_.keeps_hidden_costs) callees.emplace(graph_, hidden_);
+    merge_hidden_inlined(graph_, hidden_);
+    const bool has_guessed = eliminate(profile_, hidden_);
+    if (callees) profile_.hidden_costs = std::move(*callees).costs_in(graph_);
+    return has_guessed;
+  }
+
   bool run(const Splice& plan) {
     for (const NodeId node : graph_.nodes.ids()) hidden_[node] |= plan.hidden[graph_.nodes[node].function];
+    hidden_files_.resize(profile_.symbols.files.size());
+    for (const FileId file : plan.hidden_files.ids()) hidden_files_[file] |= plan.hidden_files[file];
+    return false;
+  }
+
+  bool run(const SpliceInlined& plan) {
+    for (const NodeId id : graph_.nodes.ids())
+      hidden_[id] |= graph_.nodes[id].is_inlined() && plan.hides(graph_.nodes[id].function);
     return false;
   }
 
@@ -102,9 +129,7 @@ class GraphEngine : public Engine {
   }
 
   static bool run(const Stitch& /*plan*/) { throw Error("a call graph has no stacks"); }
-  static bool run(const SpliceInlined& /*plan*/) {
-    throw Error("a call graph has no inlined frames: inlined code already counts for the function around it");
-  }
+
   static bool run(const SelectTime& /*plan*/) { throw Error("a call graph has no times"); }
 
   NodeSet visible_nodes_of(const FunctionSet& functions) const {
@@ -124,14 +149,18 @@ class GraphEngine : public Engine {
   }
 
   Profile& profile_;
+  EngineOptions options_;
   Graph& graph_;
   NodeSet hidden_;
+  FileSet hidden_files_;
   FunctionSet joined_;  // those that are not to call themselves
   std::optional<FilteredGraph> filtered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_graph_engine(Profile& profile) { return std::make_unique<GraphEngine>(profile); }
+std::unique_ptr<Engine> make_graph_engine(Profile& profile, EngineOptions options) {
+  return std::make_unique<GraphEngine>(profile, options);
+}
 
 }  // namespace profkit

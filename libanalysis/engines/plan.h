@@ -11,10 +11,16 @@ namespace profkit {
 /// Takes functions out of every stack. Their cost goes to the nearest caller that stays.
 struct Splice {
   FunctionSet hidden;
+  /// The functions that stay lose their lines in these files, to lines of their own. It may be shorter than the table.
+  FileSet hidden_files{};
 };
 
 /// The same for the frames that were inlined into their callers.
-struct SpliceInlined {};
+struct SpliceInlined {
+  FunctionSet spared{};  ///< It may be shorter than the table.
+
+  bool hides(FunctionId function) const { return row_of(function) >= spared.size() || !spared[function]; }
+};
 
 /// Puts other functions in the place of some.
 struct Relabel {

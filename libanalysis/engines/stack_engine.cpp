@@ -1,4 +1,5 @@
 #include "libanalysis/engines/engine.h"
+#include "libanalysis/engines/hidden_leaves.h"
 #include "libanalysis/engines/stitch.h"
 
 namespace profkit {
@@ -8,7 +9,10 @@ using FrameSet = Column<bool, FrameId>;
 
 class StackEngine : public Engine {
  public:
-  explicit StackEngine(Profile& profile) : profile_(profile), symbols_(profile.symbols), stacks_(*profile.stacks()) {}
+  StackEngine(Profile& profile, EngineOptions options)
+      : profile_(profile), symbols_(profile.symbols), stacks_(*profile.stacks()) {
+    if (options.keeps_hidden_costs) hidden_leaves_.emplace(profile);
+  }
 
   FunctionSet functions() const override { return profile_.used_functions(); }
 
@@ -21,6 +25,7 @@ class StackEngine : public Engine {
   std::optional<PendingGraph> pending() override { return std::nullopt; }
 
   bool finish() override {
+    if (hidden_leaves_) profile_.hidden_costs = hidden_leaves_->costs();
     merge_equal_samples(stacks_);
     return false;
   }
@@ -29,11 +34,33 @@ class StackEngine : public Engine {
   //   main            main
   //     qsort    =>     compare
   //       compare
-  void run(const Splice& plan) { splice(frames_in(plan.hidden)); }
+  void run(const Splice& plan) {
+    splice(frames_in(plan.hidden));
+    if (has_any(plan.hidden_files)) forget_lines_in(plan.hidden_files);
+  }
 
-  void run(const SpliceInlined& /*plan*/) {
+  /// A stack does not tell from which of its own lines a function came to those.
+  void forget_lines_in(const FileSet& files) {
+    Column<FrameId, FrameId> replacement;
+    bool has_changed = false;
+    for (const FrameId id : symbols_.frames.ids()) {
+      Frame frame = symbols_.frames[id];
+      const FileId own_file = symbols_.functions()[frame.function].file;
+      const FileId file = frame.position.file;
+      const bool is_hidden = file != FileId::none && file != own_file && row_of(file) < files.size() && files[file];
+      frame.position = {own_file, 0, frame.position.address};
+      replacement.push_back(is_hidden ? symbols_.frames.intern(frame) : id);
+      has_changed |= is_hidden;
+    }
+    if (!has_changed) return;
+    rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
+      return table.push(parent, replacement[frame]);
+    });
+  }
+
+  void run(const SpliceInlined& plan) {
     FrameSet inlined;
-    for (const Frame& frame : symbols_.frames) inlined.push_back(frame.inlined);
+    for (const Frame& frame : symbols_.frames) inlined.push_back(frame.inlined && plan.hides(frame.function));
     splice(inlined);
   }
 
@@ -55,6 +82,7 @@ class StackEngine : public Engine {
   //       malloc
   void run(const FoldBelow& plan) {
     const FrameSet marked = frames_in(plan.marked);
+    if (hidden_leaves_) hidden_leaves_->forget_below(marked);
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
       return parent != StackId::none && marked[table.table()[parent].frame] ? parent : table.push(parent, frame);
     });
@@ -130,6 +158,7 @@ class StackEngine : public Engine {
 
   void run(const Stitch& /*plan*/) {
     has_stitched_ = stitch_stacks(profile_);
+    if (hidden_leaves_ && has_stitched_) hidden_leaves_.emplace(profile_);  // samples were split
     profile_.metadata.provenance.has_estimated_paths |= has_stitched_;
   }
   static void run(const SubtractOverhead& /*plan*/) { throw Error("stacks have no call counts"); }
@@ -152,10 +181,14 @@ class StackEngine : public Engine {
 
   template <typename Predicate>
   void keep_samples(Predicate is_kept) {
-    stacks_.samples.erase_if([&](std::size_t row) { return !is_kept(stacks_.samples[row]); });
+    Column<bool> kept;
+    for (const Sample& sample : stacks_.samples) kept.push_back(is_kept(sample));
+    if (hidden_leaves_) hidden_leaves_->keep(kept);
+    stacks_.samples.erase_if([&](std::size_t row) { return !kept[row]; });
   }
 
   void splice(const FrameSet& hidden) {
+    if (hidden_leaves_) hidden_leaves_->note(hidden);
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
       return hidden[frame] ? parent : table.push(parent, frame);
     });
@@ -177,11 +210,14 @@ class StackEngine : public Engine {
   Profile& profile_;
   Symbols& symbols_;
   Stacks& stacks_;
+  std::optional<HiddenLeaves> hidden_leaves_;
   bool has_stitched_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_stack_engine(Profile& profile) { return std::make_unique<StackEngine>(profile); }
+std::unique_ptr<Engine> make_stack_engine(Profile& profile, EngineOptions options) {
+  return std::make_unique<StackEngine>(profile, options);
+}
 
 }  // namespace profkit

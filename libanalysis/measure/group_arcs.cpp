@@ -136,7 +136,8 @@ std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, c
   std::vector<GroupArc> arcs = profile.graph() != nullptr ? arcs_of_graph(*profile.graph(), metric, groups, costs)
                                                           : arcs_of_stacks(profile, metric, groups);
   for (GroupArc& arc : arcs) {
-    arc.is_estimated |= profile.metadata.provenance.has_estimated_paths;
+    arc.has_calls = profile.has_call_counts() && costs[arc.callee].has_calls;
+    arc.is_estimated |= profile.metadata.provenance.has_estimated_paths || metric.has_estimated_stacks();
     arc.is_inclusive_estimated |= arc.is_estimated;
   }
   return arcs;

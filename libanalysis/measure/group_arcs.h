@@ -12,6 +12,7 @@ struct GroupArc {
   bool is_estimated = false;
   Cost inclusive = 0;  ///< Of all stacks that hold such a call, each counted once. Every view shows this.
   bool is_inclusive_estimated = false;
+  bool has_calls = false;  ///< As its callee has.
 };
 
 /// The same pairs in the same order for every metric. `costs` are those of the groups.

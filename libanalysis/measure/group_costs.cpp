@@ -22,7 +22,10 @@ GroupCosts costs_in(const Stacks& stacks, const Profile& profile, const Metric& 
 GroupCosts costs_in(const Graph& graph, const Profile& profile, const Metric& metric, const Groups& groups) {
   GroupCosts costs(groups.count);
   const auto of = [&](NodeId node) -> GroupCost& { return costs[groups.of[graph.nodes[node].function]]; };
-  for (const NodeId node : graph.nodes.ids()) of(node).is_present = true;
+  for (const NodeId node : graph.nodes.ids()) {
+    of(node).is_present = true;
+    of(node).has_calls |= graph.counts_known && !graph.nodes[node].is_inlined();
+  }
   for (const std::size_t row : graph.self.ids()) {
     add_cost(of(graph.self[row].node).self, metric.of(graph.self.costs(row)));
     of(graph.self[row].node).is_self_estimated |= graph.self[row].estimated;
@@ -42,8 +45,8 @@ GroupCosts group_costs(const Profile& profile, const Metric& metric, const Group
       std::visit([&](const auto& body) { return costs_in(body, profile, metric, groups); }, profile.body);
   const Provenance& provenance = profile.metadata.provenance;
   for (GroupCost& cost : costs) {
-    cost.is_inclusive_estimated |= provenance.has_estimated_paths;
-    cost.is_self_estimated |= provenance.has_estimated_self;
+    cost.is_inclusive_estimated |= provenance.has_estimated_paths || metric.has_estimated_stacks();
+    cost.is_self_estimated |= provenance.has_estimated_self || metric.has_estimated_stacks();
   }
   return costs;
 }

@@ -13,6 +13,7 @@ struct GroupCost {
   bool is_present = false;
   bool is_self_estimated = false;
   bool is_inclusive_estimated = false;
+  bool has_calls = false;  ///< They were counted. Where code was inlined they never are.
 };
 
 using GroupCosts = Column<GroupCost, Groups::Id>;

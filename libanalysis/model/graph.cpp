@@ -97,6 +97,19 @@ void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
   graph.nodes = std::move(nodes);
 }
 
+void replace_functions(Graph& graph, const Column<FunctionId, FunctionId>& replacement) {
+  // Nodes can meet only where functions do.
+  Column<std::optional<FunctionId>, FunctionId> origin;
+  bool has_meeting = false;
+  for (Node& node : graph.nodes) {
+    const FunctionId old = node.function;
+    if (row_of(old) < replacement.size()) node.function = replacement[old];
+    origin.resize(std::max(origin.size(), row_of(node.function) + 1));
+    has_meeting |= std::exchange(origin[node.function], old).value_or(old) != old;
+  }
+  if (has_meeting) replace_nodes(graph, graph.nodes);
+}
+
 void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost) {
   const auto cost_of = [&](std::size_t i) -> Cost& { return graph.self.costs(rows[i])[metric]; };
   Cost sum = 0;
@@ -121,7 +134,7 @@ CostMatrix entering_costs(const Graph& graph) {
 
 bool has_estimates(const Graph& graph) {
   const auto is_estimated = [](const auto& row) { return row.estimated; };
-  const auto has_mark = [](const Node& node) { return node != node.without_marks(); };
+  const auto has_mark = [](const Node& node) { return node.has_estimated_flow(); };
   return std::any_of(graph.nodes.begin(), graph.nodes.end(), has_mark) ||
          std::any_of(graph.arcs.begin(), graph.arcs.end(), is_estimated) ||
          std::any_of(graph.self.begin(), graph.self.end(), is_estimated);

@@ -21,10 +21,20 @@ struct Node {
   bool may_have_more_callers = false;
   bool may_be_root = false;  ///< How much entered the program here is an estimate, even if that is none.
 
-  static constexpr bool Node::*kMarks[] = {&Node::is_estimated, &Node::may_call_more, &Node::may_have_more_callers,
-                                           &Node::may_be_root};
+  /// Hidden lines went to lines of its own, by a guess. That leaves the figures of functions as they are.
+  bool has_guessed_lines = false;
+  /// Not 0 if it stands for one place where the function was inlined. It tells those places apart, and is the same in
+  /// every run. The arcs to such a node have no number of calls.
+  std::uint32_t inline_site = 0;
 
-  Node without_marks() const { return {function, level, context, labels}; }
+  static constexpr bool Node::*kMarks[] = {&Node::is_estimated, &Node::may_call_more, &Node::may_have_more_callers,
+                                           &Node::may_be_root, &Node::has_guessed_lines};
+
+  bool is_inlined() const { return inline_site != 0; }
+  bool has_estimated_flow() const { return is_estimated || may_call_more || may_have_more_callers || may_be_root; }
+  Node without_marks() const {
+    return {.function = function, .level = level, .context = context, .labels = labels, .inline_site = inline_site};
+  }
   void add_marks_of(const Node& other) {
     for (const auto mark : kMarks) this->*mark |= other.*mark;
   }
@@ -86,6 +96,9 @@ void compact_rows(Graph& graph);
 /// Moves each node's rows to the node that `replacement` describes for it, merging nodes that then differ at most in
 /// their marks. Nodes that no row mentions are dropped.
 void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement);
+
+/// Gives each node the function that replaces its own, and merges those that are then equal. Later functions stay.
+void replace_functions(Graph& graph, const Column<FunctionId, FunctionId>& replacement);
 
 /// Makes these self rows add up to `cost` in one metric, in the proportions that they have.
 void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost);

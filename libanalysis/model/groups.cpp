@@ -3,6 +3,7 @@
 namespace profkit {
 
 Groups make_groups(const Symbols& symbols, GroupBy by) {
+  if (!groups_functions(by)) throw Error("this needs whole functions, objects or files");
   const std::size_t counts[] = {symbols.functions().size(), symbols.objects.size(), symbols.files.size()};
   Groups groups{.count = counts[row_of(by)]};
   for (const FunctionId id : symbols.functions().ids()) {

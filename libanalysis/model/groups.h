@@ -4,8 +4,13 @@
 
 namespace profkit {
 
-enum class GroupBy { function, object, file };
-inline constexpr std::string_view kGroupNames[] = {"function", "object", "file"};
+/// The first three group whole functions. Only top() knows the others.
+enum class GroupBy { function, object, file, line, thread, process, label };
+inline constexpr std::string_view kGroupNames[] = {"function", "object",  "file",     "line",
+                                                   "thread",   "process", "label:KEY"};
+inline constexpr auto kFunctionGroupNames = std::span(kGroupNames).first<3>();
+
+constexpr bool groups_functions(GroupBy by) { return row_of(by) < kFunctionGroupNames.size(); }
 
 /// Assigns each function to a group: itself, its object, its file.
 struct Groups {

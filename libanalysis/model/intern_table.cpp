@@ -15,7 +15,7 @@ namespace {
 std::size_t hash_of(std::string_view text) { return TextHash()(text); }
 std::size_t hash_of(const Function& f) { return absl::HashOf(f.object, f.file, f.name); }
 std::size_t hash_of(const Mapping& m) { return absl::HashOf(m.object, m.start, m.build_id); }
-std::size_t hash_of(const Node& n) { return absl::HashOf(n.function, n.level, n.context, n.labels); }
+std::size_t hash_of(const Node& n) { return absl::HashOf(n.function, n.level + n.inline_site, n.context, n.labels); }
 std::size_t hash_of(const Frame& f) {
   return absl::HashOf(f.function, f.position.file, f.position.line, f.position.address + f.column);
 }

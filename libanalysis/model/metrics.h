@@ -14,6 +14,9 @@ inline constexpr std::string_view kSamplesUnit = "samples";
 /// The unit of a metric that counts whatever its name says.
 inline constexpr std::string_view kEventsUnit = "events";
 
+/// Ends the name of a metric whose total was measured, but whose stacks are a guess. Every format keeps a name.
+inline constexpr std::string_view kEstimatedEnding = "-estimated";
+
 /// A kind of cost: one stored column, or a weighted sum of them (callgrind's derived events).
 struct Metric {
   struct Term {
@@ -25,6 +28,8 @@ struct Metric {
   std::string unit{};
   std::string description{};
   std::vector<Term> terms{};
+
+  bool has_estimated_stacks() const { return name.ends_with(kEstimatedEnding); }
 
   /// This metric's cost in a row.
   Cost of(std::span<const Cost> costs) const {

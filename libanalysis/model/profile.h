@@ -50,11 +50,24 @@ struct Detail {
 };
 inline constexpr Detail kFunctionsOnly{.positions = false, .times = false, .labels = false};
 
+/// Part of a function's self cost, which a pass moved there from a hidden callee.
+struct HiddenCost {
+  FunctionId function{};
+  FunctionId callee{};  ///< The one that it called itself.
+  Position site{};      ///< In a graph, without the address.
+  bool estimated = false;
+  bool is_inlined = false;  ///< All of that cost arose at the site's own address. Only stacks tell.
+
+  auto operator<=>(const HiddenCost&) const = default;
+};
+
 struct Profile {
   Symbols symbols;
   Metrics metrics;
   Metadata metadata;
   std::variant<Stacks, Graph> body;
+  /// From the last run of passes, if that was asked to keep them. A sum has none.
+  CostTable<HiddenCost> hidden_costs{};
 
   Stacks* stacks() { return std::get_if<Stacks>(&body); }
   const Stacks* stacks() const { return std::get_if<Stacks>(&body); }

@@ -22,9 +22,10 @@ class Import {
   FrameId operator()(FrameId id) const { return frames_[id]; }
   LabelSetId operator()(LabelSetId id) const { return label_sets_[id]; }
   Position operator()(const Position& p) const { return {files_[p.file], p.line, p.address}; }
-  Node operator()(const Node& n) const {
-    Node node{functions_[n.function], n.level, strings_[n.context], label_sets_[n.labels]};
-    node.add_marks_of(n);
+  Node operator()(Node node) const {
+    node.function = functions_[node.function];
+    node.context = strings_[node.context];
+    node.labels = label_sets_[node.labels];
     return node;
   }
 

@@ -19,6 +19,7 @@ struct Function {
 };
 
 using FunctionSet = Column<bool, FunctionId>;
+using FileSet = Column<bool, FileId>;
 
 enum class FunctionKind : std::uint8_t { native, kernel, interpreted, label };
 inline constexpr std::string_view kKindNames[] = {"native", "kernel", "interpreted", "label"};

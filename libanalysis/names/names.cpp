@@ -1,11 +1,8 @@
 #include "libanalysis/names/names.h"
 
-#include <cxxabi.h>
-
 #include <cstdlib>
 #include <memory>
 
-#include "libanalysis/support/printable.h"
 #include "libanalysis/support/regex.h"
 #include "libanalysis/support/text.h"
 
@@ -64,7 +61,9 @@ bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_' 
 std::size_t operator_length(std::string_view name, std::size_t at) {
   if (name.substr(at).starts_with("->") || name.substr(at).starts_with("=>")) return 2;
   if (!name.substr(0, at).ends_with("operator")) return 0;
-  for (const std::string_view symbol : {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">", "[]"}) {
+  for (const std::string_view symbol :
+       {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">", "[]", "==", "!=", "+=", "-=", "*=", "/=", "%=", "&=",
+        "|=",  "^=",  "++",  "--", "&&", "||", "+",  "-", "*", "/",  "%",  "&",  "|",  "^",  "!",  "~",  "=",  ","}) {
     if (name.substr(at).starts_with(symbol)) return symbol.size();
   }
   return 0;
@@ -104,8 +103,9 @@ std::string without_template_arguments(std::string_view name) {
     }
     // Arguments follow a name. Rust's "<T as Trait>::f" and Python's "<module>" do not.
     const bool follows_name =
-        at > 0 && (is_name_character(name[at - 1]) || name[at - 1] == ')' || name[at - 1] == ']' || at == operator_end);
-    const bool opens = follows_name && (name[at] == '<' || name.substr(at).starts_with("[go.shape"));
+        at > 0 && (is_name_character(name[at - 1]) || contains(")]:", name.substr(at - 1, 1)) || at == operator_end);
+    const bool is_rust_impl = name.substr(at).starts_with("<impl ");
+    const bool opens = follows_name && !is_rust_impl && (name[at] == '<' || name.substr(at).starts_with("[go.shape"));
     const std::size_t end = opens ? end_of_brackets(name, at) : at + 1;
     if (end == std::string_view::npos) return result.append(name.substr(at));
     result += opens ? (name[at] == '<' ? "<>" : "[...]") : name.substr(at, 1);
@@ -127,32 +127,6 @@ std::string name_without_object(const FunctionView& function) {
   if (function.name == kNoSymbol && !object.empty())
     return object.starts_with('[') ? std::string(object) : '[' + std::string(object) + ']';
   return replace_each(replace_each(or_unknown(trim(function.name)), ";", ':'), "\r\n", ' ');
-}
-
-std::string fitted_name(std::string_view name, std::size_t width) {
-  std::string text = printable(name);
-  if (display_width(text) > width) text = without_template_arguments(text);
-  if (display_width(text) <= width) return text;
-  static const Regex parameters(R"(([\w>\]=+*/-]|operator\(\))\(([^()]|\([^()]*\))+\)( const)?)");
-  parameters.replace_all(text, R"(\1(...))");
-  // The end of a qualified name says the most.
-  for (std::size_t start = 0; display_width(text) > width;) {
-    const std::size_t scope = text.find_first_of(":/", start + 1);
-    if (scope == std::string::npos || scope + 2 >= text.size()) break;
-    text = "..." + text.substr(scope);
-    start = std::min(text.find_first_not_of(".:/"), text.size());
-  }
-  return cut_to_width(text, width);
-}
-
-std::string demangled(std::string_view name) {
-  std::string_view symbol = name.substr(0, name.find('@'));
-  const std::string_view suffix = name.substr(symbol.size());
-  if (symbol.starts_with("__Z")) symbol.remove_prefix(1);  // as macOS spells it
-  if (!symbol.starts_with("_Z")) return std::string(name);
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? std::string(plain.get()).append(suffix) : std::string(name);
 }
 
 }  // namespace profkit

@@ -30,10 +30,4 @@ std::string readable_name(const FunctionView& function);
 /// is all that is known.
 std::string name_without_object(const FunctionView& function);
 
-/// A printable name of at most `width` columns. It loses template arguments first, then parameters, then its beginning.
-std::string fitted_name(std::string_view name, std::size_t width);
-
-/// The name itself unless it is mangled by the C++ ABI, which Rust's legacy scheme uses too.
-std::string demangled(std::string_view name);
-
 }  // namespace profkit

@@ -88,7 +88,7 @@ constexpr PassOption kOptions[] = {
     {"normalize-names", "", "drop lambda numbers, clone suffixes, hashes and versions", kInOrder,
      flag<normalize_names>},
     {"shorten-templates", "", "drop template arguments", kInOrder, flag<shorten_templates>},
-    {"demangle", "", "demangle C++ names", kInOrder, flag<demangle>},
+    {"demangle", "", "demangle C++ and Rust names", kInOrder, flag<demangle>},
 };
 
 const PassOption& option_named(std::string_view name) {

@@ -7,8 +7,9 @@
 namespace profkit {
 
 Pass hide(const Selector& selector) {
-  return {selector.describe("hide", Selector::Field::object),
-          [=](const PassInput& input) { return Splice{selector.match(input)}; }};
+  return {selector.describe("hide", Selector::Field::object), [=](const PassInput& input) {
+            return Splice{selector.match(input), selector.match_files(input.symbols)};
+          }};
 }
 
 Pass show_only(const Selector& selector) {
@@ -16,7 +17,9 @@ Pass show_only(const Selector& selector) {
     FunctionSet others = selector.match(input);
     // The frames that a cut-off stack lost may have been wanted ones.
     for (const FunctionId id : others.ids()) others[id] = !others[id] && input.symbols.name(id) != kTruncationName;
-    return Splice{std::move(others)};
+    FileSet other_files = selector.has_only_files() ? selector.match_files(input.symbols) : FileSet();
+    for (bool& is_other : other_files) is_other = !is_other;
+    return Splice{std::move(others), std::move(other_files)};
   };
   return {selector.describe("show-only", Selector::Field::object), plan};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/engines/stitch.h"
+#include "libanalysis/model/metric_columns.h"
 #include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
 
@@ -20,9 +21,10 @@ class PassRunner {
       : profile_(profile),
         provenance_(profile.metadata.provenance),
         log_(*options.log),
-        metric_(profile.metrics.find(options.metric)),
+        metric_(leading_metric(profile.metrics, options.metric)),
         first_time_(profile.first_time()),
-        engine_(profile.stacks() != nullptr ? make_stack_engine(profile) : make_graph_engine(profile)) {}
+        engine_((profile.stacks() != nullptr ? make_stack_engine : make_graph_engine)(profile,
+                                                                                      {options.keeps_hidden_costs})) {}
 
   void run(const Pass& pass) {
     std::vector<std::string> misses;
@@ -101,6 +103,7 @@ class PassRunner {
 PassResult run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
   PassResult result;
   if (passes.empty() && !options.keeps_pending_graph) return result;
+  if (!passes.empty()) profile.hidden_costs = CostTable<HiddenCost>();
   PassRunner runner(profile, options);
   for (const Pass& pass : passes) {
     stop_if_cancelled();

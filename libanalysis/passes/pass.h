@@ -42,6 +42,7 @@ struct PassOptions {
   std::string metric{};  ///< The one that thresholds and notes go by. Empty for the profile's default.
   Log* log = &Log::silent();
   bool keeps_pending_graph = false;
+  bool keeps_hidden_costs = false;  ///< Fill Profile::hidden_costs.
 };
 
 struct PassResult {

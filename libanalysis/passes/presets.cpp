@@ -14,6 +14,12 @@ hide libc.so,libc-[0-9]*,libm.so,libm-[0-9]*,libmvec.so,libpthread*,libdl.so,lib
 hide libresolv*,libnss_*,libutil.so,libgcc_s.so,libatomic.so,libgomp.so,libunwind*,libc.musl-*
 hide libstdc++.so,libc++.so,libc++abi.so,[vdso],[vsyscall],linux-vdso.so,vgpreload_*
 hide libsystem_*.dylib,libSystem.*,libc++.*.dylib,libc++abi.dylib
+# For profiles without objects, such as cachegrind's and folded stacks.
+hide-file glibc-[0-9]*/*
+hide-file ./*/../sysdeps/*
+hide-file ./malloc/./malloc/*
+hide-function ^(malloc|calloc|realloc|free|memcpy|memmove|memset|memcmp|strlen|strcmp)$
+hide-function ^(__libc_|__GI_|_IO_|_int_(malloc|free|realloc)|__(mem|str|stp|wcs|wmem|rawmem)\w+_(sse|ssse|avx|evex|erms))
 preset loader
 )"},
     {"cxx-std", "the C++ standard library, with its templates in your own code", R"(
@@ -21,6 +27,27 @@ hide libstdc++.so,libc++.so,libc++abi.so
 # A template's name begins with its return type, which may itself be from the library.
 hide-function ^((([\w:*&]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<[^<>]*>)*>)*>)*>)*>)*>)*>)*>)+|decltype ?\(.*\)) )*(std|__gnu_cxx|__cxxabiv1)::([\w:~]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<([^<>]|<[^<>]*>)*>)*>)*>)*>)*>)*>)*>|\[abi:\w+\])*($|[(.@]|operator)
 hide-function ^(operator (new|delete)|__cxa_|__gxx_|__dynamic_cast$)
+hide-file include/c++/*
+hide-file include/*-gnu*/c++/*
+)"},
+    {"rust", "Rust's standard library, with its generics in your own code", R"(
+hide libstd-*
+hide-file /rustc/*
+hide-file /rust/deps/*
+hide-file lib/rustlib/src/*
+hide-file library/core/src/*
+hide-file library/alloc/src/*
+hide-file library/std/src/*
+hide-function ^(std|core|alloc|hashbrown|__rustc)::|^__r(ust|dl|g)_|^rust_(begin_unwind|panic|eh_personality)
+# Methods of its types and of the built-in ones, unless they belong to a trait of yours.
+hide-function ^<[&*]?(mut |const |dyn )?((std|core|alloc|hashbrown)::.*|\w+|[\[(].*) as (std|core|alloc|hashbrown)::
+hide-function ^<(std|core|alloc|hashbrown)::[\w:]+(<.*>)?>::
+)"},
+    {"jvm", "the Java virtual machine and its class library", R"(
+hide java,libjvm*,libjava*,libjli*,libjimage*,libverify*,libnio*,libnet.so,libjsvml*
+# perf's map of compiled code puts the return type first.
+hide-function ^(\S+ )?L?(javax?|jdk|sun|com[./]sun)[./][^ (]*(\(|$)
+hide-function ^(Interpreter|call_stub|StubRoutines.*|I2C/C2I adapters.*|[iv]table (stub|chunks)|(Deoptimization|UncommonTrap|Exception|Safepoint)Blob|\w+ Runtime1 stub)$
 )"},
     {"allocators", "malloc and its relatives", R"(
 hide libjemalloc*,libtcmalloc*,libmimalloc*
@@ -32,7 +59,8 @@ hide-function ^(operator (new|delete)|(je|tc|_?mi|_rjem)_|tcmalloc::|__r(ust|dl|
 )"},
     {"loader", "the dynamic loader and PLT stubs", R"(
 hide ld-linux*,ld-[0-9]*,ld-musl-*,ld64.so,ld.so,dyld
-hide-function @plt(\.got|\.sec)?$|^\.plt|^_dl_runtime_resolve|^DYLD-STUB\$\$
+hide-function @plt(\.got|\.sec)?$|^\.i?plt|^_dl_|^DYLD-STUB\$\$
+hide-file ./elf/./elf/*
 )"},
     {"kernel", "the kernel and its modules", R"(
 hide-kind kernel

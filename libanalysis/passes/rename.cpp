@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "libanalysis/names/demangle.h"
 #include "libanalysis/names/names.h"
 #include "libanalysis/passes/passes.h"
 #include "libanalysis/support/regex.h"

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "libanalysis/model/thread_labels.h"
 #include "libanalysis/passes/passes.h"
 #include "libanalysis/support/text.h"
 
@@ -16,20 +17,6 @@ struct Wanted {
   std::string glob;
 };
 
-using Keys = std::vector<std::string>;
-
-std::string missing_label_message(const Symbols& symbols, std::string_view key) {
-  std::set<std::string> keys;
-  for (const LabelSet labels : symbols.label_sets) {
-    for (const Label& label : labels) keys.emplace(symbols.strings[label.key]);
-  }
-  std::string message = fmt::format("the profile has no label '{}'", key);
-  if (!keys.empty()) message += ", only " + join({keys.begin(), keys.end()}, ", ");
-  if (key == kProcessLabel) message += "; perf prints it with `perf script -F +pid`";
-  if (key == kThreadLabel) message += "; callgrind records it with --separate-threads=yes";
-  return message;
-}
-
 void mark_matches(const Wanted& wanted, const PassInput& input, Column<bool, LabelSetId>& kept) {
   const Symbols& symbols = input.symbols;
   std::set<std::string> values;
@@ -37,10 +24,7 @@ void mark_matches(const Wanted& wanted, const PassInput& input, Column<bool, Lab
   for (const LabelSetId id : symbols.label_sets.ids()) {
     for (const Label& label : symbols.label_sets[id]) {
       if (std::find(wanted.keys.begin(), wanted.keys.end(), symbols.strings[label.key]) == wanted.keys.end()) continue;
-      const std::string& value = *values
-                                      .insert(label.text != StringId::none ? std::string(symbols.strings[label.text])
-                                                                           : std::to_string(label.number))
-                                      .first;
+      const std::string& value = *values.insert(value_of(symbols, label)).first;
       if (matches_glob(wanted.glob, value)) kept[id] = has_match = true;
     }
   }
@@ -51,11 +35,12 @@ void mark_matches(const Wanted& wanted, const PassInput& input, Column<bool, Lab
 }
 
 /// `keys` name the label for a value that is a number, and `text_keys` for any other.
-Pass select_labels(std::string description, std::string_view values, const Keys& keys, const Keys& text_keys) {
+Pass select_labels(std::string description, std::string_view values, LabelKeys keys, LabelKeys text_keys) {
   std::vector<Wanted> wanted;
   do {
     const std::string_view value = trim(take_until(values, ','));
-    wanted.push_back({parse_integer<std::int64_t>(value) ? keys : text_keys, std::string(value)});
+    const LabelKeys own = parse_integer<std::int64_t>(value) ? keys : text_keys;
+    wanted.push_back({{own.begin(), own.end()}, std::string(value)});
   } while (!values.empty());
   const auto plan = [wanted](const PassInput& input) {
     Column<bool, LabelSetId> kept(input.symbols.label_sets.size());
@@ -85,22 +70,17 @@ Moment parse_moment(std::string_view text) {
 }  // namespace
 
 Pass select_processes(std::string_view ids_or_commands) {
-  const Keys ids = {std::string(kProcessLabel), "process_id", "process id", "process.pid", "process"};
-  const Keys names = {std::string(kCommandLabel), "process_name", "process name", "process.executable.name", "process"};
-  return select_labels("--process " + shell_quoted(ids_or_commands), ids_or_commands, ids, names);
+  return select_labels("--process " + shell_quoted(ids_or_commands), ids_or_commands, kProcessIdKeys, kProcessNameKeys);
 }
 
 Pass select_threads(std::string_view ids_or_commands) {
-  const Keys ids = {std::string(kThreadLabel), "thread_id", "thread id", "thread.id", "threadId", "thread"};
-  const Keys names = {
-      std::string(kCommandLabel), "thread_name", "thread name", "thread.name", "threadName", "thread_comm", "thread"};
-  return select_labels("--thread " + shell_quoted(ids_or_commands), ids_or_commands, ids, names);
+  return select_labels("--thread " + shell_quoted(ids_or_commands), ids_or_commands, kThreadIdKeys, kThreadNameKeys);
 }
 
 Pass select_label(std::string_view key_and_values) {
   if (!contains(key_and_values, "=")) throw Error(excerpt(key_and_values) + " is not of the form KEY=VALUES");
   std::string_view values = key_and_values;
-  const Keys keys = {std::string(take_until(values, '='))};
+  const std::string_view keys[] = {take_until(values, '=')};
   return select_labels("--label " + shell_quoted(key_and_values), values, keys, keys);
 }
 

@@ -119,6 +119,10 @@ bool Selector::mark_matches(const Pattern& pattern, const PassInput& input, Func
     matched[id] |= *verdicts[number];
     has_match |= *verdicts[number];
   }
+  // A header can have lines in other files' functions, and none of its own.
+  const auto is_matching_file = [&](std::string_view path) { return pattern.matches(path); };
+  if (!has_match && pattern.field == Field::file && pattern.preset.empty())
+    has_match = std::any_of(input.symbols.files.begin() + 1, input.symbols.files.end(), is_matching_file);
   if (!has_match && pattern.preset.empty()) input.misses.push_back(pattern.text);
   if (!has_match && pattern.accepts) {
     input.log.warn("no function matches " + pattern.text);
@@ -135,6 +139,19 @@ FunctionSet Selector::match(const PassInput& input) const {
     if (!preset.empty() && !is_used) input.log.warn(fmt::format("the preset '{}' matches nothing", preset));
   }
   return matched;
+}
+
+FileSet Selector::match_files(const Symbols& symbols) const {
+  FileSet matched(symbols.files.size());
+  for (const Pattern& pattern : patterns_) {
+    if (pattern.field != Field::file) continue;
+    for (const FileId file : matched.ids()) matched[file] = matched[file] || pattern.matches(symbols.files[file]);
+  }
+  return matched;
+}
+
+bool Selector::has_only_files() const {
+  return std::all_of(patterns_.begin(), patterns_.end(), [](const Pattern& own) { return own.field == Field::file; });
 }
 
 std::string Selector::describe(std::string_view verb, Field plain) const {

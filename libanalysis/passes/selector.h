@@ -41,6 +41,9 @@ class Selector {
 
   /// Warns about each pattern that matches nothing, and names the nearest misses.
   FunctionSet match(const PassInput& input) const;
+  /// The source files that its file patterns match.
+  FileSet match_files(const Symbols& symbols) const;
+  bool has_only_files() const;
 
   /// "--hide libc.so --hide-function '^std::'", for the verb "hide" whose plain option takes objects.
   std::string describe(std::string_view verb, Field plain) const;

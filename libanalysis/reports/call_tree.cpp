@@ -180,8 +180,9 @@ class TreeBuilder {
 
 CallTree tree_of_stacks(const Profile& profile, const TreeOptions& options) {
   CallTree tree = TreeBuilder(profile, options).run();
-  tree.is_estimated = profile.metadata.provenance.has_estimated_paths;
-  tree.is_self_estimated = profile.metadata.provenance.has_estimated_self;
+  const bool is_guessed = profile.metrics.find(options.metric).has_estimated_stacks();
+  tree.is_estimated = profile.metadata.provenance.has_estimated_paths || is_guessed;
+  tree.is_self_estimated = profile.metadata.provenance.has_estimated_self || is_guessed;
   return tree;
 }
 

@@ -36,9 +36,12 @@ std::vector<Neighbourhood> neighbourhoods(const Profile& profile, const Metric& 
   const GroupCosts costs = group_costs(profile, metric, groups);
   std::vector<Neighbourhood> result;
   Column<std::size_t, Groups::Id> place(costs.size(), SIZE_MAX);
+  auto hidden = hidden_callees_by(profile, metric, [](const HiddenCost& row) { return row.function; });
   for (const FunctionId function : functions) {
     place[static_cast<Groups::Id>(function)] = result.size();
-    result.push_back({function, costs[static_cast<Groups::Id>(function)]});
+    result.push_back({.function = function,
+                      .cost = costs[static_cast<Groups::Id>(function)],
+                      .hidden = std::move(hidden[function])});
   }
   std::vector<GroupArc> arcs = group_arcs(profile, metric, groups, costs);
   std::erase_if(arcs,

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "libanalysis/measure/group_arcs.h"
+#include "libanalysis/reports/hidden_callee.h"
 
 namespace profkit {
 
@@ -14,6 +15,7 @@ struct Neighbourhood {
   FunctionId function{};
   GroupCost cost{};
   std::vector<GroupArc> callers{}, callees{};  ///< The dearest first.
+  std::vector<HiddenCallee> hidden{};          ///< Those behind its self cost, if the profile has hidden costs.
 };
 
 /// The dearest first.

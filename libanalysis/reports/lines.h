@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "libanalysis/model/profile.h"
+#include "libanalysis/reports/columns.h"
+#include "libanalysis/reports/hidden_callee.h"
 
 namespace profkit {
 
@@ -14,6 +16,8 @@ struct LineCost {
   Cost self = 0;
   Cost inclusive = 0;  ///< With what is called from it, and each stack counted once.
   bool is_estimated = false;
+  std::vector<HiddenCallee> hidden{};
+  std::vector<ColumnFigures> columns{};  ///< Only if there are several figures.
 };
 
 /// As much of a source file as is wanted.
@@ -26,11 +30,14 @@ struct SourceFile {
 struct Annotation {
   std::vector<LineCost> lines;
   std::map<FileId, SourceFile> sources{};
+  std::vector<MetricColumn> columns{};
 };
 
 /// The lines of these functions that have cost, by function as given, then by file with its own first, then by number.
 /// The profile must have been read with positions.
 std::vector<LineCost> line_costs(const Profile& profile, const Metric& metric,
+                                 const std::vector<FunctionId>& functions);
+std::vector<LineCost> line_costs(const Profile& profile, std::span<const MetricColumn> columns,
                                  const std::vector<FunctionId>& functions);
 
 }  // namespace profkit

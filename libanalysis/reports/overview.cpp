@@ -12,13 +12,26 @@ std::size_t count_marked(const Column<bool, Id>& marks) {
   return static_cast<std::size_t>(std::count(marks.begin(), marks.end(), true));
 }
 
+std::vector<Overview::Thread> threads_of(const Profile& profile, const Metric& metric) {
+  std::vector<Overview::Thread> threads;
+  const LabelGroups groups(profile, GroupBy::thread);
+  if (!groups.is_known()) return threads;
+  const GroupCosts costs = groups.costs(metric);
+  for (const Groups::Id id : costs.ids()) {
+    if (costs[id].is_present) threads.push_back({groups[id], costs[id].self});
+  }
+  std::stable_sort(threads.begin(), threads.end(), [](const auto& a, const auto& b) { return a.cost > b.cost; });
+  return threads;
+}
+
 }  // namespace
 
 Overview overview(const Profile& profile) {
   const Symbols& symbols = profile.symbols;
   const Metric& default_metric = profile.metrics.find("");
   const std::vector<Cost> totals = profile.totals();
-  Overview result{.estimated = describe_estimated_share(profile, default_metric)};
+  Overview result{.estimated = describe_estimated_share(profile, default_metric),
+                  .threads = threads_of(profile, default_metric)};
   for (const Metric& metric : profile.metrics.all()) {
     result.totals.push_back({metric, metric.of(totals), metric.name == default_metric.name});
     if (const std::optional<Sampling> sampling = sampling_of(profile, metric))

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "libanalysis/model/profile.h"
+#include "libanalysis/reports/label_groups.h"
 
 namespace profkit {
 
@@ -21,11 +22,17 @@ struct Overview {
     std::size_t count = 0;
   };
 
+  struct Thread {
+    LabelGroups::Group group;
+    Cost cost = 0;  ///< In the default metric.
+  };
+
   std::vector<Total> totals;
   std::vector<Count> counts;
   std::vector<std::string> label_keys;
   std::vector<std::pair<std::string_view, std::string_view>> build_ids;  ///< After their objects.
   std::string estimated;                                                 ///< In words, or empty.
+  std::vector<Thread> threads;                                           ///< The dearest first.
 };
 
 Overview overview(const Profile& profile);

@@ -5,6 +5,7 @@
 #include "libanalysis/reports/call_tree.h"
 #include "libanalysis/reports/callers.h"
 #include "libanalysis/reports/data_table.h"
+#include "libanalysis/reports/instructions.h"
 #include "libanalysis/reports/lines.h"
 #include "libanalysis/reports/overview.h"
 #include "libanalysis/reports/top.h"
@@ -22,6 +23,7 @@ DataFields explanation_fields(const Profile& profile, const Explanation& explana
 
 DataTable tree_table(const Profile& profile, const CallTree& tree);
 DataTable neighbours_table(const Profile& profile, const std::vector<Neighbourhood>& functions);
+DataTable instructions_table(const Profile& profile, const Disassembly& disassembly);
 DataTable lines_table(const Profile& profile, const Annotation& annotation);
 
 /// Every pair of a caller and a callee, the dearest first.

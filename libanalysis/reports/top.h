@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +9,7 @@
 #include "libanalysis/measure/group_costs.h"
 #include "libanalysis/model/range.h"
 #include "libanalysis/passes/pass.h"
+#include "libanalysis/reports/columns.h"
 
 namespace profkit {
 
@@ -14,14 +17,19 @@ enum class SortBy { self, inclusive, calls, name };
 inline constexpr std::string_view kSortNames[] = {"self", "inclusive", "calls", "name"};
 
 struct TopOptions {
-  std::string metric{};  ///< Empty for the profile's default.
+  std::string metric{};  ///< Empty for the profile's default. It may be a list, as for parse_metric_columns().
   GroupBy by = GroupBy::function;
   SortBy sort = SortBy::self;
   std::size_t limit = 0;  ///< 0 for all rows.
   bool error = false;     ///< Add the margins. Throws unless the profile is sampled.
+  std::string label{};    ///< The key, for GroupBy::label.
 };
 
-/// A function, or all of an object or file, whose path is then also the name. The texts belong to the profile.
+/// Reads one of kGroupNames. The text is the label's key.
+std::pair<GroupBy, std::string> parse_grouping(std::string_view text);
+
+/// A function or one of its lines, or all of an object or file, whose path is then also the name. The texts belong to
+/// the profile, except that the report has the names of threads, processes and labels.
 struct TopRow {
   std::string_view name, object, file;
   Cost self = 0;
@@ -32,6 +40,9 @@ struct TopRow {
   std::optional<Range> self_bounds{};
   Cost self_margin = 0;  ///< Half the 95% interval that sampling leaves, if asked for.
   Cost inclusive_margin = 0;
+  std::uint32_t line = 0;
+  std::optional<std::int64_t> id{};      ///< Of a thread or process.
+  std::vector<ColumnFigures> columns{};  ///< Only if there are several figures.
 };
 
 struct TopReport {
@@ -45,6 +56,11 @@ struct TopReport {
   bool has_margins = false;
   bool is_total_estimated = false;
   bool are_calls_estimated = false;
+  GroupBy by = GroupBy::function;
+  SortBy sort = SortBy::self;
+  std::vector<MetricColumn> columns{};
+  std::vector<ColumnValue> column_totals{};
+  std::shared_ptr<std::deque<std::string>> texts{};
 };
 
 TopReport top(const Profile& profile, const TopOptions& options = {});

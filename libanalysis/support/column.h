@@ -42,6 +42,12 @@ void sort_unique(Items& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
+/// Where a value stands among sorted ones, or would.
+template <typename Items, typename Value>
+std::size_t index_in(const Items& sorted, const Value& value) {
+  return static_cast<std::size_t>(std::lower_bound(sorted.begin(), sorted.end(), value) - sorted.begin());
+}
+
 /// A vector of plain values, indexed by a typed id. It grows with realloc, which moves a large block by remapping its
 /// pages: std::vector would copy it, doubling both the peak memory and the page faults that dominate loading.
 template <typename T, typename Id = std::size_t>

@@ -40,6 +40,19 @@ bool is_time(std::string_view unit) {
   return known != nullptr && known->dimension == Dimension::time;
 }
 
+bool is_time_or_size(std::string_view unit) {
+  const Unit* const known = find_unit(unit);
+  return known != nullptr && known->dimension != Dimension::count;
+}
+
+std::string readable_amount(std::int64_t amount, std::string_view unit) {
+  return is_time_or_size(unit) ? in_human_units(static_cast<double>(amount), unit) : with_commas(amount);
+}
+
+std::string readable_amount(double amount, std::string_view unit) {
+  return is_time_or_size(unit) ? in_human_units(amount, unit) : with_commas(std::llround(amount));
+}
+
 std::string in_human_units(double amount, std::string_view unit_name) {
   constexpr std::string_view kSuffixes[][6] = {
       {" ns", " µs", " ms", " s"}, {" B", " kB", " MB", " GB", " TB", " PB"}, {"", " k", " M", " G", " T", " P"}};

@@ -19,6 +19,11 @@ const Unit* find_unit(std::string_view name);
 
 bool is_time(std::string_view unit);
 
+/// A time or size as in_human_units() has it, and any other amount with all its digits.
+std::string readable_amount(double amount, std::string_view unit);
+std::string readable_amount(std::int64_t amount, std::string_view unit);
+bool is_time_or_size(std::string_view unit);
+
 /// About three digits: "1.25 s", "48.0 MB", "3.09 G".
 std::string in_human_units(double amount, std::string_view unit);
 

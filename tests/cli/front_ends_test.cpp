@@ -64,6 +64,28 @@ std::vector<FrontEndCase> front_end_cases() {
        view::Lines{.function = "^[ab]$", .source_folders = {"src"}},
        "annotate --source-dir src '^[ab]$'",
        "p.lines('^[ab]$', source_dirs=['src'])"},
+      {{{"hide", "libmid.so"}},
+       "",
+       view::Callers{"a"},
+       "callers --hide libmid.so a",
+       "p.hide('libmid.so').callers('a')"},
+      {{{"hide", "libmid.so"}},
+       "",
+       view::Sql{"SELECT caller, line, callee, cost FROM hidden_calls"},
+       "sql --hide libmid.so 'SELECT caller, line, callee, cost FROM hidden_calls'",
+       "p.hide('libmid.so').sql('SELECT caller, line, callee, cost FROM hidden_calls')"},
+      {{{"preset", "go-runtime"}},
+       "",
+       view::Top{.by = GroupBy::line, .limit = 9},
+       "top -n 9 --by line --preset go-runtime",
+       "p.preset('go-runtime').top(9, by='line')",
+       kGoProfile},
+      {{},
+       "",
+       view::Top{.by = GroupBy::label, .label = "comm"},
+       "top -n 0 --by label:comm",
+       "p.top(0, by='label:comm')",
+       "testdata/writer.perf.zst"},
       {{{"prune", "^a$"}},
        "",
        view::Sql{"SELECT caller, inclusive FROM calls"},
@@ -120,8 +142,13 @@ class FrontEnds : public Shell, public testing::WithParamInterface<std::size_t> 
     std::string text;
     Output out = Output::to_string(text);
     JsonWriter json(out);
-    const Overloaded write_cell{[&](std::monostate) { json.value(std::nullopt); },
-                                [](const std::vector<std::string>&) {}, [&](auto value) { json.value(value); }};
+    const auto write_texts = [&](const std::vector<std::string>& texts) {
+      json.begin_array();
+      for (const std::string& text : texts) json.value(text);
+      json.end_array();
+    };
+    const Overloaded write_cell{[&](std::monostate) { json.value(std::nullopt); }, write_texts,
+                                [&](auto value) { json.value(value); }};
     json.begin_array();
     for (std::size_t row = 0; row < table.size(); ++row) {
       json.begin_object();

@@ -76,7 +76,7 @@ TEST_F(Peers, CallgrindAnnotateReadsOurFileWithoutAWarningAndAgrees) {
   record("--dump-instr=yes --collect-jumps=yes --cache-sim=yes", "all.cg");
   const std::string annotate = "callgrind_annotate --auto=no --threshold=100 ";
   const std::string rows = " | sed -n '/file:function/,$p' | sed 's/ \\[.*//' | sort";
-  output_of("profkit convert all.cg -o copy.cg && profkit fold --hide libc.so all.cg -o folded.cg");
+  output_of("profkit convert --no-symbolize all.cg -o copy.cg && profkit fold --hide libc.so all.cg -o folded.cg");
   EXPECT_EQ(output_of(annotate + "copy.cg" + rows), output_of(annotate + "all.cg" + rows));
   const Result result = run(annotate + "folded.cg");
   EXPECT_THAT(result.err, IsEmpty());

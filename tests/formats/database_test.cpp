@@ -152,7 +152,7 @@ TEST_F(Database, OneOfVersion1IsUpgradedByAnImport) {
   const std::string before = output_of("profkit sql --format csv" + everything);
   EXPECT_EQ(output_of("sqlite3 old 'PRAGMA user_version'"), "1\n");
   output_of("profkit import old a.folded && profkit top old:a.folded");
-  EXPECT_EQ(output_of("sqlite3 old 'PRAGMA user_version'"), "2\n");
+  EXPECT_EQ(output_of("sqlite3 old 'PRAGMA user_version'"), "3\n");
   EXPECT_EQ(output_of("profkit sql --format csv" + everything), before);
   for (const std::string name : {"graph", "stacks", "folded"})
     EXPECT_EQ(output_of("profkit convert --to callgrind old:" + name),
@@ -161,12 +161,12 @@ TEST_F(Database, OneOfVersion1IsUpgradedByAnImport) {
 
 TEST_F(Database, RefusesForeignNewerAndDamagedFiles) {
   output_of(
-      "sqlite3 other.db 'CREATE TABLE t (x)' && cp runs.profdb newer && sqlite3 newer 'PRAGMA user_version = 3' && "
+      "sqlite3 other.db 'CREATE TABLE t (x)' && cp runs.profdb newer && sqlite3 newer 'PRAGMA user_version = 4' && "
       "head -c 30000 runs.profdb > cut && cp runs.profdb edited && sqlite3 edited 'UPDATE frame_rows SET function = "
       "99'");
   EXPECT_THAT(run("profkit top other.db").err, HasSubstr("of another program"));
   EXPECT_THAT(run("profkit import other.db a.folded").err, HasSubstr("of another program"));
-  EXPECT_THAT(run("profkit import newer a.folded").err, HasSubstr("format version 3"));
+  EXPECT_THAT(run("profkit import newer a.folded").err, HasSubstr("format version 4"));
   EXPECT_THAT(run("profkit top cut:v1").err, HasSubstr("cut off or damaged"));
   EXPECT_THAT(run("profkit top edited:v1").err, HasSubstr("damaged"));
 }

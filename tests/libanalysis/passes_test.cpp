@@ -96,7 +96,6 @@ TEST(SelectSamples, ByThreadInAGraph) {
 TEST(Passes, SayWhyAGraphCannotSupportThem) {
   const Profile graph = RandomRun(1).graph;
   EXPECT_EQ(error_after(graph, "--time 1..2"), "--time 1..2: a call graph has no times");
-  EXPECT_THAT(error_after(graph, "--hide-inlined"), HasSubstr("no inlined frames"));
   EXPECT_THAT(error_after(graph, "--fold-cycles"), HasSubstr("does not tell"));
   EXPECT_THAT(error_after(graph, "--thread 1"), HasSubstr("--separate-threads"));
 }

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/attribution/expand.h"
-#include "libanalysis/names/names.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/reports/tables.h"
 #include "libanalysis/support/units.h"
 #include "tests/support/profiles.h"
@@ -122,8 +122,35 @@ TEST(Names, AreShortenedStepByStep) {
   const std::string name = "app::Cache<std::string, int>::lookup(std::string const&, int) const";
   EXPECT_EQ(fitted_name(name, 80), name);
   EXPECT_EQ(fitted_name(name, 60), "app::Cache<>::lookup(std::string const&, int) const");
-  EXPECT_EQ(fitted_name(name, 30), "app::Cache<>::lookup(...)");
-  EXPECT_EQ(fitted_name(name, 20), "...::lookup(...)");
+  EXPECT_EQ(fitted_name(name, 30), "app::Cache::lookup");
+  EXPECT_EQ(fitted_name(name, 15), "Cache::lookup");
+  EXPECT_EQ(fitted_name(name, 10), "lookup");
+  EXPECT_EQ(fitted_name(name, 5), "lo...");
+}
+
+TEST(Names, KeepWhatTellsTheFunctionWhenBare) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"void std::sort<__gnu_cxx::__normal_iterator<int*>, rank>(__gnu_cxx::__normal_iterator<int*>, rank)",
+       "std::sort"},
+      {"std::pair<int, long> const& (anonymous namespace)::pick<2>(int (*)(int)) [clone .isra.0]", "pick"},
+      {"decltype (g({parm#1})) app::call<int>(int)", "app::call"},
+      {"bool __gnu_cxx::operator!=<int const*, std::vector<int> >(int)", "__gnu_cxx::operator!="},
+      {"std::basic_ostream<char>& std::operator<< <char>(std::basic_ostream<char>&)", "std::operator<<"},
+      {"app::Box::operator unsigned long() const", "app::Box::operator unsigned long"},
+      {"operator new(unsigned long)", "operator new"},
+      {"app::Less::operator()(int, int) const", "app::Less::operator()"},
+      {"app::name[abi:cxx11](int) const::{lambda(char)#2}::operator()(char) const", "app::name::{lambda#2}"},
+      {"<alloc::vec::Vec<T, A> as core::ops::drop::Drop>::drop", "alloc::vec::Vec::drop"},
+      {"core::ptr::drop_in_place::<shop::Cart>", "core::ptr::drop_in_place"},
+      {"net/http.(*conn).serve", "net/http.(*conn).serve"},
+      {"total (shop/cart.py:12)", "total (shop/cart.py:12)"},
+      {"<module>", "<module>"},
+      {"(below main)", "(below main)"},
+  };
+  for (const auto& [name, bare] : cases) EXPECT_EQ(bare_name(name), bare);
+  EXPECT_THAT(short_names("net/http.(*conn).serve"),
+              ElementsAre("net/http.(*conn).serve", "http.(*conn).serve", "(*conn).serve", "serve"));
+  EXPECT_THAT(short_names("tcache_init.part.0"), ElementsAre("tcache_init.part.0"));
 }
 
 TEST(Units, AreMadeForPeople) {

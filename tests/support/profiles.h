@@ -27,6 +27,7 @@ std::string text(std::string_view indented);
 
 std::string testdata_path(std::string_view name);
 std::string read_file(const std::string& path);
+/// As it was recorded, whatever binaries this machine has.
 Profile load_testdata(std::string_view name);
 
 /// Reads any format. In folded stacks, "libc.so!qsort" is a function in an object.

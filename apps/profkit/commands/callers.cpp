@@ -13,32 +13,40 @@ constexpr std::size_t kMostFunctions = 5;
 bool print_neighbourhood(const Profile& profile, const Neighbourhood& around, const Figures& figures, std::size_t limit,
                          Screen& screen) {
   using enum Align;
-  TextTable table({left, right, right, right, left, name});
+  TextTable table({left, right, right, right, aside, name});
   bool has_estimate = false;
-  const auto add = [&](const std::string& role, FunctionId function, Cost cost, std::optional<std::int64_t> calls,
+  const auto add = [&](const std::string& role, FunctionId function, Cost cost, const std::string& calls,
                        bool is_estimated, Colour colour) {
     has_estimate |= is_estimated;
-    const std::string calls_mark =
-        figures.provenance.has_estimated_calls || (is_estimated && function != around.function) ? "~" : "";
-    table.add({role, figures.amount(cost, is_estimated), figures.share(cost),
-               calls && profile.has_call_counts() ? calls_mark + with_commas(*calls) : "",
-               cut_to_width(printable(base_name(profile.symbols.object(function))), screen.width == 0 ? SIZE_MAX : 24),
-               std::string(profile.symbols.name(function))},
-              screen.has_colours ? colour : Colour::none);
+    const FunctionView own = profile.symbols.view(function);
+    table.add({role, figures.amount(cost, is_estimated), figures.share(cost), calls, std::string(base_name(own.object)),
+               std::string(own.name)},
+              screen.has_colours ? colour : Colour::none, own.file);
+  };
+  const auto calls_of = [&](const auto& row, bool is_estimated) -> std::string {
+    if (!row.has_calls) return profile.has_call_counts() ? "inlined" : "";
+    return marked(with_commas(row.calls), is_estimated || figures.provenance.has_estimated_calls);
+  };
+  const auto add_first = [&](const auto& rows, auto add_row) {
+    for (const auto& row : std::span(rows).first(std::min(rows.size(), limit))) add_row(row);
+    if (rows.size() > limit) table.add({"", "", "", "", "", fmt::format("and {} more", rows.size() - limit)});
   };
   const auto add_arcs = [&](const std::string& role, const std::vector<GroupArc>& arcs, Groups::Id GroupArc::*other) {
-    for (const GroupArc& arc : std::span(arcs).first(std::min(arcs.size(), limit))) {
-      add(role, static_cast<FunctionId>(arc.*other), arc.inclusive, arc.calls, arc.is_inclusive_estimated,
-          Colour::none);
-    }
-    if (arcs.size() > limit) table.add({"", "", "", "", "", fmt::format("and {} more", arcs.size() - limit)});
+    add_first(arcs, [&](const GroupArc& arc) {
+      add(role, static_cast<FunctionId>(arc.*other), arc.inclusive, calls_of(arc, arc.is_inclusive_estimated),
+          arc.is_inclusive_estimated, Colour::none);
+    });
   };
+
   table.add({"", "cost", "%", profile.has_call_counts() ? "calls" : "",
              profile.symbols.objects.size() > 1 ? "object" : "", "function"});
   add_arcs("called by", around.callers, &GroupArc::caller);
-  add("inclusive", around.function, around.cost.inclusive, around.cost.calls, around.cost.is_inclusive_estimated,
-      Colour::bold);
-  add("self", around.function, around.cost.self, std::nullopt, around.cost.is_self_estimated, Colour::bold);
+  add("inclusive", around.function, around.cost.inclusive, calls_of(around.cost, false),
+      around.cost.is_inclusive_estimated, Colour::bold);
+  add("self", around.function, around.cost.self, "", around.cost.is_self_estimated, Colour::bold);
+  add_first(around.hidden, [&](const HiddenCallee& callee) {
+    add("  hidden", callee.function, callee.cost, "", callee.is_estimated, Colour::dim);
+  });
   add_arcs("calls", around.callees, &GroupArc::callee);
   table.print(screen.out << '\n', screen.width);
   return has_estimate;

@@ -6,6 +6,7 @@
 #include "apps/profkit/requests.h"
 #include "libanalysis/attribution/explain.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
@@ -25,7 +26,7 @@ void print_explanation(const Profile& profile, const Metric& metric, const Expla
   table.add({metric.name, "%", "callers", "callees", "object", "function"});
   const Cost total = profile.total(metric);
   for (const Doubt& doubt : std::span(explanation.doubts).first(std::min(explanation.doubts.size(), kRowsOnScreen))) {
-    table.add({with_commas(doubt.cost), percent(doubt.cost, total), std::to_string(doubt.callers),
+    table.add({readable_amount(doubt.cost, metric.unit), percent(doubt.cost, total), std::to_string(doubt.callers),
                std::to_string(doubt.callees), std::string(base_name(profile.symbols.object(doubt.function))),
                std::string(profile.symbols.name(doubt.function))});
   }
@@ -50,7 +51,7 @@ void run_explained(const Arguments& arguments) {
 void show_on_terminal(const Arguments& arguments) {
   const Result result = ask(arguments, arguments.inputs, view::Top{.limit = kRowsOnScreen});
   Output out = Output::open("-");
-  print_top_table(std::get<TopReport>(result.report), GroupBy::function, out, terminal_width());
+  print_top_table(std::get<TopReport>(result.report), out, terminal_width());
   out.commit();
   arguments.log.note("nothing was saved; add -o FILE to write the folded profile, or use `profkit top` for more rows");
 }

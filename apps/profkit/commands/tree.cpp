@@ -2,6 +2,7 @@
 #include "apps/profkit/print/text_table.h"
 #include "apps/profkit/screen.h"
 #include "libanalysis/names/names.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/support/amount.h"
 
 namespace profkit {

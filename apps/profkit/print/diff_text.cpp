@@ -8,13 +8,17 @@
 #include "apps/profkit/print/page.h"
 #include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
 
-std::string number(double value) { return with_commas(std::llround(value)); }
-std::string signed_number(double value) { return (std::llround(value) > 0 ? "+" : "") + number(value); }
-std::string margin_of(const Change& change) { return change.margin ? "±" + number(*change.margin) : ""; }
+std::string signed_number(double value, std::string_view unit) {
+  return (std::llround(value) > 0 ? "+" : "") + readable_amount(value, unit);
+}
+std::string margin_of(const Change& change, std::string_view unit) {
+  return change.margin ? "±" + readable_amount(*change.margin, unit) : "";
+}
 
 std::string signed_percent(double part, double whole) {
   if (whole == 0) return "-";
@@ -39,10 +43,11 @@ void print_totals(const DiffReport& report, Page& page) {
   const std::string mark = report.provenance.has_estimated_total ? "~" : "";
   std::vector<Page::Row> rows;
   for (const auto& [metric, new_metric, unit, change] : report.totals) {
-    const bool names_unit = unit != kEventsUnit && !contains(metric, unit);
+    const bool names_unit = unit != kEventsUnit && !is_time_or_size(unit) && !contains(metric, unit);
     rows.push_back({{metric + (new_metric == metric ? "" : " / " + new_metric) + (names_unit ? " (" + unit + ")" : ""),
-                     mark + number(change.base), mark + number(change.next), mark + signed_number(change.delta()),
-                     margin_of(change), signed_percent(change.delta(), change.base),
+                     mark + readable_amount(change.base, unit), mark + readable_amount(change.next, unit),
+                     mark + signed_number(change.delta(), unit), margin_of(change, unit),
+                     signed_percent(change.delta(), change.base),
                      change.margin && !change.is_real && change.delta() != 0 ? "within the noise" : ""},
                     change.delta() == 0 ? Colour::none : colour_of(change.delta(), change.is_real)});
   }
@@ -69,7 +74,8 @@ void print_causes(const DiffReport& report, Page& page) {
     const bool is_own = cause.change == row.self.delta();
     const std::string reason = why(row, is_own ? row.self : row.inclusive);
     const bool is_estimated = is_own ? row.is_self_estimated : row.is_inclusive_estimated;
-    page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "", signed_number(cause.change),
+    page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "",
+                          signed_number(cause.change, report.totals.front().unit),
                           signed_percent(cause.change, report.totals.front().change.base),
                           is_own ? "in the last function itself" : "in and below the last function",
                           reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
@@ -78,19 +84,19 @@ void print_causes(const DiffReport& report, Page& page) {
 }
 
 void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, Page& page) {
-  constexpr std::size_t kWidestObject = 20;
+  const std::string& unit = view.report.totals.front().unit;
   std::vector<Page::Row> lines;
   for (const DiffRow* row : rows) {
     const Change& self = row->self;
     const bool has_calls = row->calls && row->calls->delta() != 0;
     lines.push_back(
-        {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta()), margin_of(self),
+        {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta(), unit), margin_of(self, unit),
           signed_percent(self.delta(), self.base), signed_percent(self.delta(), view.report.totals.front().change.base),
-          (row->is_inclusive_estimated ? "~" : "") + signed_number(row->inclusive.delta()),
-          has_calls ? signed_number(row->calls->delta()) : "", why(*row, self),
-          view.by == GroupBy::function ? cut_to_width(printable(base_name(row->object)), kWidestObject) : "",
-          row->name},
-         colour_of(self.delta(), self.is_real)});
+          (row->is_inclusive_estimated ? "~" : "") + signed_number(row->inclusive.delta(), unit),
+          has_calls ? signed_number(row->calls->delta(), "") : "", why(*row, self),
+          view.by == GroupBy::function ? std::string(base_name(row->object)) : "", row->name},
+         colour_of(self.delta(), self.is_real),
+         std::string(view.by == GroupBy::function ? row->file : "")});
   }
   page.table({{"self"},
               {"noise"},
@@ -99,7 +105,7 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
               {"inclusive"},
               {"calls"},
               {"why", Align::left},
-              {"object", Align::left, true},
+              {"object", Align::aside, true},
               {std::string(kGroupNames[row_of(view.by)]), Align::name, true}},
              lines);
 }
@@ -155,10 +161,11 @@ void print_diff(const DiffView& view, Page& page) {
 
 std::string describe(const Gate::Verdict& verdict) {
   const Change& change = verdict.change;
-  return fmt::format("Limit {} {}: {}{} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
-                     verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta()),
-                     signed_percent(change.delta(), change.base),
-                     verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change) : "");
+  return fmt::format(
+      "Limit {} {}: {}{} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
+      verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta(), verdict.unit),
+      signed_percent(change.delta(), change.base),
+      verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change, verdict.unit) : "");
 }
 
 void print_diff_text(const DiffView& view, Output& out, std::size_t width, bool has_colours) {

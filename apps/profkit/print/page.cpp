@@ -1,6 +1,6 @@
 #include "apps/profkit/print/page.h"
 
-#include "libanalysis/names/names.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -30,7 +30,7 @@ class TextPage : public Page {
     }
     TextTable table(aligns);
     table.add(titles);
-    for (const Row& row : rows) table.add(row.cells, shown(row.colour));
+    for (const Row& row : rows) table.add(row.cells, shown(row.colour), row.file);
     table.print(out_, width_);
   }
 

@@ -15,6 +15,7 @@ class Page {
   struct Row {
     std::vector<std::string> cells;
     Colour colour = Colour::none;
+    std::string file{};  ///< Tells it from a row that looks the same.
   };
 
   virtual ~Page() = default;

@@ -8,23 +8,37 @@
 
 namespace profkit {
 
-enum class Align { left, right, name };  // a name is left-aligned, and is shortened as one
+enum class Align {
+  left,
+  right,
+  name,   ///< The last column. It is shortened as a name.
+  aside,  ///< It gets only the room that the names do not need.
+};
 
 /// Columns of text for people to read. A column that is empty in every row takes no room.
 class TextTable {
  public:
   explicit TextTable(std::vector<Align> columns) : columns_(std::move(columns)), widths_(columns_.size()) {}
 
-  /// The cells are made printable.
-  void add(std::vector<std::string> cells, Colour colour = Colour::none);
+  /// The cells are made printable. `file` is shown after the name if another row would look the same without it.
+  void add(std::vector<std::string> cells, Colour colour = Colour::none, std::string_view file = "");
 
   /// Unless `width` is 0, the last column is cut to fit it.
   void print(Output& out, std::size_t width = 0) const;
 
  private:
+  struct Row {
+    std::vector<std::string> cells;
+    Colour colour;
+    std::string file;
+  };
+
+  std::vector<std::size_t> widths_within(std::size_t width) const;
+  std::vector<std::string> last_cells(const std::vector<std::size_t>& widths) const;
+
   std::vector<Align> columns_;
   std::vector<std::size_t> widths_;
-  std::vector<std::pair<std::vector<std::string>, Colour>> rows_;
+  std::vector<Row> rows_;
 };
 
 }  // namespace profkit

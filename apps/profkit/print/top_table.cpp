@@ -4,55 +4,148 @@
 
 #include "apps/profkit/print/figures.h"
 #include "apps/profkit/print/text_table.h"
+#include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
-std::string figure(Cost cost, bool is_estimated) { return (is_estimated ? "~" : "") + with_commas(cost); }
+class TopTable {
+ public:
+  explicit TopTable(const TopReport& report) : report_(report) {}
+
+  void print(Output& out, std::size_t width) {
+    print_heading(out, width);
+    if (report_.rows.empty()) return;
+    has_several_figures(report_.columns) ? add_several_figures() : add_one_metric();
+    add_names(width);
+
+    TextTable table(aligns_);
+    table.add(titles_);
+    for (std::size_t row = 0; row < cells_.size(); ++row)
+      table.add(cells_[row], Colour::none, report_.by == GroupBy::function ? report_.rows[row].file : "");
+    table.print(out << '\n', width);
+    print_legends(out);
+  }
+
+ private:
+  std::string amount(Cost cost, bool is_estimated = false) const {
+    return marked(readable_amount(cost, report_.metric.unit), is_estimated);
+  }
+  std::string_view noun() const { return report_.by == GroupBy::label ? "value" : kGroupNames[row_of(report_.by)]; }
+
+  template <typename Test>
+  bool any_row(Test test) const {
+    return std::any_of(report_.rows.begin(), report_.rows.end(), test);
+  }
+
+  template <typename Cell>
+  void add_column(std::string_view title, Cell cell, Align align = Align::right) {
+    titles_.emplace_back(title);
+    aligns_.push_back(align);
+    for (std::size_t row = 0; row < cells_.size(); ++row) cells_[row].emplace_back(cell(report_.rows[row]));
+  }
+
+  std::string totals() const {
+    const Metric& metric = report_.metric;
+    const bool names_unit =
+        metric.unit != kEventsUnit && !is_time_or_size(metric.unit) && !contains(metric.name, metric.unit);
+    if (report_.column_totals.empty())
+      return fmt::format("{}: {}{}", metric.name, amount(report_.total, report_.is_total_estimated),
+                         names_unit ? ' ' + metric.unit : "");
+    std::vector<std::string> parts;
+    for (std::size_t index = 0; index < report_.columns.size(); ++index)
+      parts.push_back(report_.columns[index].title + ": " +
+                      column_figure(report_.column_totals[index], report_.columns[index]));
+    return join(parts, ", ");
+  }
+
+  void print_heading(Output& out, std::size_t width) const {
+    const std::size_t count = report_.row_count;
+    const std::string rows =
+        report_.by == GroupBy::process && count != 1 ? fmt::format("{} processes", count) : count_of(count, noun());
+    out << printable(totals()) << " in " << rows
+        << (report_.rows.size() < count ? fmt::format(", the first {} shown\n", report_.rows.size()) : "\n");
+    if (report_.whole != report_.total)
+      out << "this is a difference; percentages are of " << amount(report_.whole) << '\n';
+    if (report_.other_metrics.empty()) return;
+    const std::string line = printable("also, with --metric: " + join(report_.other_metrics, ", "));
+    out << (width > 0 ? cut_to_width(line, width) : line) << '\n';
+  }
+
+  void add_one_metric() {
+    const bool has_callers = report_.by <= GroupBy::line;
+    add_column(has_callers ? "self" : "cost",
+               [&](const TopRow& row) { return amount(row.self, row.is_self_estimated); });
+    if (report_.has_margins) add_column("error", [&](const TopRow& row) { return "±" + amount(row.self_margin); });
+    add_column("%", [&](const TopRow& row) { return percent(row.self, report_.whole); });
+    if (report_.has_bounds) {
+      add_column("lowest", [&](const TopRow& row) { return amount(row.self_bounds.value_or(Range()).low); });
+      add_column("highest", [&](const TopRow& row) { return amount(row.self_bounds.value_or(Range()).high); });
+    }
+    if (!has_callers) return;
+    add_column("inclusive", [&](const TopRow& row) { return amount(row.inclusive, row.is_inclusive_estimated); });
+    if (report_.has_margins) add_column("error", [&](const TopRow& row) { return "±" + amount(row.inclusive_margin); });
+    add_column("%", [&](const TopRow& row) { return percent(row.inclusive, report_.whole); });
+    if (!any_row([](const TopRow& row) { return row.calls.has_value(); })) return;
+    const std::string uncounted = report_.by == GroupBy::function ? "inlined" : "";
+    add_column("calls", [&](const TopRow& row) {
+      return row.calls ? marked(with_commas(*row.calls), report_.are_calls_estimated) : uncounted;
+    });
+  }
+
+  void add_several_figures() {
+    const auto figure = report_.sort == SortBy::inclusive ? &ColumnFigures::inclusive : &ColumnFigures::self;
+    for (std::size_t index = 0; index < report_.columns.size(); ++index) {
+      const MetricColumn& column = report_.columns[index];
+      add_column(column.title, [&](const TopRow& row) { return column_figure(row.columns[index].*figure, column); });
+      if (index == 0 && !column.divisor)
+        add_column("%", [&](const TopRow& row) { return percent((row.columns[index].*figure).cost, report_.whole); });
+    }
+  }
+
+  void add_names(std::size_t width) {
+    const auto name_of = [](const TopRow& row) { return row.name; };
+    if (report_.by == GroupBy::line) {
+      const auto place_of = [](const TopRow& row) {
+        return fmt::format("{}:{}", base_name(or_unknown(row.file.empty() ? row.object : row.file)),
+                           row.line == 0 ? "?" : std::to_string(row.line));
+      };
+      add_column("line", place_of, Align::left);
+      return add_column("function", name_of, Align::name);
+    }
+    const std::string_view usual = width == 0 ? "" : report_.rows.front().object;
+    if (report_.by == GroupBy::function && any_row([&](const TopRow& row) { return row.object != usual; }))
+      add_column(
+          "object", [](const TopRow& row) { return base_name(row.object); }, Align::aside);
+    add_column(noun(), name_of, groups_functions(report_.by) ? Align::name : Align::left);
+  }
+
+  void print_legends(Output& out) const {
+    if (has_several_figures(report_.columns) && report_.sort == SortBy::inclusive)
+      out << "\nthe figures are inclusive\n";
+    if (report_.has_margins) out << "\n± is the 95% interval from sampling alone; runs may differ by more\n";
+    const auto is_estimated = [](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; };
+    if (!report_.is_total_estimated && !report_.are_calls_estimated && !any_row(is_estimated)) return;
+    out << '\n' << kEstimateLegend;
+    if (report_.metric.has_estimated_stacks()) {
+      out << "\nthe time is " << printable(report_.metric.description);
+    } else if (report_.by == GroupBy::line) {
+      out << "\nfor the lines of inlined code, record with --dump-instr=yes and keep the binary";
+    } else if (!report_.has_bounds) {
+      out << " (see top --bounds and fold --explain)";
+    }
+    out << '\n';
+  }
+
+  const TopReport& report_;
+  std::vector<std::string> titles_;
+  std::vector<Align> aligns_;
+  std::vector<std::vector<std::string>> cells_{report_.rows.size()};
+};
 
 }  // namespace
 
-void print_top_table(const TopReport& report, GroupBy by, Output& out, std::size_t width) {
-  constexpr std::size_t kWidestObject = 24;
-  const std::string_view noun = kGroupNames[row_of(by)];
-  const Metric& metric = report.metric;
-  const bool names_unit = metric.unit != kEventsUnit && !contains(metric.name, metric.unit);
-  out << printable(fmt::format("{}: {}{} in {}", metric.name, figure(report.total, report.is_total_estimated),
-                               names_unit ? ' ' + metric.unit : "", count_of(report.row_count, noun)))
-      << (report.rows.size() < report.row_count ? fmt::format(", the first {} shown\n", report.rows.size()) : "\n");
-  if (report.whole != report.total)
-    out << "this is a difference; percentages are of " << with_commas(report.whole) << '\n';
-  if (!report.other_metrics.empty()) {
-    const std::string line = printable("also, with --metric: " + join(report.other_metrics, ", "));
-    out << (width > 0 ? cut_to_width(line, width) : line) << '\n';
-  }
-  if (report.rows.empty()) return;
-
-  const auto any_row = [&](auto test) { return std::any_of(report.rows.begin(), report.rows.end(), test); };
-  const bool has_objects = by == GroupBy::function && any_row([](const TopRow& row) { return !row.object.empty(); });
-  using enum Align;
-  const bool has_bounds = report.has_bounds;
-  const auto margin = [&](Cost cost) { return report.has_margins ? "±" + with_commas(cost) : ""; };
-  const std::string error = report.has_margins ? "error" : "";
-  TextTable table({right, right, right, right, right, right, right, right, right, left, name});
-  table.add({"self", error, "%", has_bounds ? "lowest" : "", has_bounds ? "highest" : "", "inclusive", error, "%",
-             report.rows.front().calls ? "calls" : "", has_objects ? "object" : "", std::string(noun)});
-  for (const TopRow& row : report.rows) {
-    std::string object = has_objects ? printable(base_name(row.object)) : "";
-    if (width > 0) object = cut_to_width(object, kWidestObject);
-    table.add({figure(row.self, row.is_self_estimated), margin(row.self_margin), percent(row.self, report.whole),
-               has_bounds ? with_commas(row.self_bounds->low) : "",
-               has_bounds ? with_commas(row.self_bounds->high) : "", figure(row.inclusive, row.is_inclusive_estimated),
-               margin(row.inclusive_margin), percent(row.inclusive, report.whole),
-               row.calls ? figure(*row.calls, report.are_calls_estimated) : "", object, std::string(row.name)});
-  }
-  table.print(out << '\n', width);
-  if (report.has_margins) out << "\n± is the 95% interval from sampling alone; runs may differ by more\n";
-  if (report.is_total_estimated || report.are_calls_estimated ||
-      any_row([](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; })) {
-    out << '\n' << kEstimateLegend << (has_bounds ? "\n" : " (see top --bounds and fold --explain)\n");
-  }
-}
+void print_top_table(const TopReport& report, Output& out, std::size_t width) { TopTable(report).print(out, width); }
 
 }  // namespace profkit

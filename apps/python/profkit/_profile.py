@@ -40,6 +40,11 @@ def _as_text(function: str | Function) -> str:
     return function if isinstance(function, str) else _core.exact_pattern(function.name, function.object, function.file)
 
 
+def _sources(folders: Iterable[Path], source_map: Mapping[str, Path] | None) -> tuple[list[bytes], list[bytes]]:
+    maps = [os.fsencode(f"{old}={os.fspath(new)}") for old, new in (source_map or {}).items()]
+    return maps, [os.fsencode(folder) for folder in folders]
+
+
 def _settings(option: str, patterns: Iterable[Pattern], others: Mapping[str, str | None]) -> list[_core.Setting]:
     """One pass that takes what any pattern matches. `others` has the values of its further options."""
     settings: list[_core.Setting] = []
@@ -182,7 +187,7 @@ class Profile:
         return self.apply("shorten-templates")
 
     def demangle(self) -> Profile:
-        """Demangles C++ names."""
+        """Demangles C++ and Rust names."""
         return self.apply("demangle")
 
     def total(self, metric: str = "") -> int:
@@ -203,7 +208,10 @@ class Profile:
         bounds: bool = False,
         error: bool = False,
     ) -> Table:
-        """The rows of `profkit top --format json`. A limit of 0 gives all. `error` adds the 95% intervals."""
+        """The rows of `profkit top --format json`. A limit of 0 gives all. `error` adds the 95% intervals.
+
+        `by` may also be "line", "thread", "process" or "label:KEY", and `metric` a list such as "Ir,D1mr/Dr".
+        """
         return Table(self._core.top(metric, by, sort, limit, bounds, error)["functions"])
 
     def calls(self, metric: str = "") -> Table:
@@ -230,9 +238,20 @@ class Profile:
 
         It is also looked for in `source_dirs`, and `source_map` replaces the beginnings of recorded paths.
         """
-        maps = [os.fsencode(f"{old}={os.fspath(new)}") for old, new in (source_map or {}).items()]
-        folders = [os.fsencode(folder) for folder in source_dirs]
-        return Table(self._core.lines(_as_text(function), metric, maps, folders))
+        return Table(self._core.lines(_as_text(function), metric, *_sources(source_dirs, source_map), False, b""))
+
+    def instructions(
+        self,
+        function: str | Function,
+        metric: str = "",
+        *,
+        source_dirs: Iterable[Path] = (),
+        source_map: Mapping[str, Path] | None = None,
+        symfs: Path = "",
+    ) -> Table:
+        """The rows of `profkit annotate --asm --context 0 --format json`. `symfs` is as in `load`."""
+        sources = _sources(source_dirs, source_map)
+        return Table(self._core.lines(_as_text(function), metric, *sources, True, os.fsencode(symfs)))
 
     def samples(self) -> Table:
         """Every sample: `time`, innermost `function`, a column for each metric and label, and its `stack` of names."""
@@ -264,15 +283,16 @@ def load(
     eager: bool = False,
     inline: bool = True,
     symfs: Path = "",
+    symbolize: bool = True,
 ) -> Profile:
     """Reads profiles of any format, or "FILE:NAME" from a database, and adds them up.
 
     Unless `eager`, the lines, times and labels of a large file are read only when they are needed. The file may be
-    renamed or deleted meanwhile, but if it is overwritten, that raises `Error`. `inline` and `symfs` are for perf.data.
+    renamed or deleted meanwhile, but if it is overwritten, that raises `Error`. Binaries give addresses their names
+    unless `symbolize` is false, and their inlined frames unless `inline` is. `symfs` stands for the recorded machine's root.
     """
-    return Profile(
-        _core.load([os.fsencode(path) for path in paths], format, allow_partial, eager, inline, os.fsencode(symfs))
-    )
+    files = [os.fsencode(path) for path in paths]
+    return Profile(_core.load(files, format, allow_partial, eager, inline, os.fsencode(symfs), symbolize))
 
 
 def loads(data: bytes | str, *, format: str = "", allow_partial: bool = False) -> Profile:

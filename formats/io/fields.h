@@ -6,7 +6,7 @@
 
 #include "libanalysis/support/error.h"
 
-namespace profkit::perf_data {
+namespace profkit {
 
 /// Takes one field after another from a record or a section, and throws at its end.
 class Fields {
@@ -40,4 +40,4 @@ class Fields {
   std::string_view bytes_;
 };
 
-}  // namespace profkit::perf_data
+}  // namespace profkit

@@ -1,0 +1,74 @@
+#include "formats/native/graph_object.h"
+
+#include "formats/native/binary_fit.h"
+#include "formats/native/elf_file.h"
+
+namespace profkit {
+namespace {
+
+template <typename Visit>
+void visit_positions(const GraphObject& object, const Graph& graph, Visit visit) {
+  for (const std::uint32_t row : object.self_rows) visit(graph.self[row].node, graph.self[row].position);
+  for (const std::uint32_t row : object.arc_rows) visit(graph.arcs[row].caller, graph.arcs[row].site);
+}
+
+/// False if one lies outside of the binary's code.
+bool collect_addresses(GraphObject& object, const Graph& graph) {
+  constexpr std::uint64_t kLargestCode = std::uint64_t{4} << 30;
+  std::uint64_t first = UINT64_MAX, end = 0;
+  for (const GElf_Phdr& segment : object.code->file()->segments()) {
+    if ((segment.p_flags & PF_X) == 0) continue;
+    first = std::min(first, segment.p_vaddr);
+    end = std::max(end, segment.p_vaddr + segment.p_memsz);
+  }
+  if (end <= first || end - first > kLargestCode) return false;
+
+  object.addresses = AddressSet(first, end - first);
+  bool is_inside = true;
+  const auto add = [&](std::uint64_t address) {
+    is_inside &= object.addresses.is_in_range(address);
+    if (is_inside) object.addresses.add(address);
+  };
+  for (const auto& [function, entry] : object.functions) add(entry);
+  visit_positions(object, graph, [&](NodeId /*node*/, const Position& position) { add(position.address); });
+  return is_inside;
+}
+
+/// An edit can leave all code where it was, and yet move its lines.
+bool has_same_lines(const GraphObject& object, const Profile& profile) {
+  struct Tally {
+    std::uint32_t same = 0, other = 0;
+  };
+  const Graph& graph = *profile.graph();
+  Column<Tally, FunctionId> tallies(profile.symbols.functions().size());
+  visit_positions(object, graph, [&](NodeId node, const Position& position) {
+    const std::uint32_t line = object.place_at(position.address).line.number;
+    Tally& tally = tallies[graph.nodes[node].function];
+    if (line != 0 && position.line != 0) ++(line == position.line ? tally.same : tally.other);
+  });
+  // With the recorded build they agree throughout, but for what a recorder cannot read.
+  constexpr std::uint32_t kFewInAll = 200, kFewInFunction = 4;
+  Tally all;
+  for (const Tally& tally : tallies) {
+    if (tally.other > 1 && tally.other > tally.same / kFewInFunction) return false;
+    all = {all.same + tally.same, all.other + tally.other};
+  }
+  return all.other <= all.same / kFewInAll;
+}
+
+}  // namespace
+
+void read_binary(GraphObject& object, const Profile& profile, bool reads_debug_info) {
+  const Symbols& symbols = profile.symbols;
+  std::vector<Clue> clues;
+  for (const auto& [function, entry] : object.functions)
+    clues.push_back({entry, symbols.details(function).nameless ? "" : symbols.name(function), true});
+  const Fit fit = fit_binary(*object.code, clues, AddressKind::linked);
+  object.is_other_build = fit.kind || fit.is_contradicted;
+  if (fit.kind != AddressKind::linked || !collect_addresses(object, *profile.graph())) return;
+  object.map = map_source(*object.code, object.addresses.list(), reads_debug_info);
+  object.fits = has_same_lines(object, profile);
+  object.is_other_build = !object.fits;
+}
+
+}  // namespace profkit
