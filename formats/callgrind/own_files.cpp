@@ -10,17 +10,16 @@ void move_to_defining_files(Profile& profile, const std::vector<FileUse>& uses) 
   Symbols& symbols = profile.symbols;
   const Buckets uses_of(symbols.functions().size(), uses.size(), [&](std::size_t use) { return uses[use].first; });
   Column<FunctionId, FunctionId> replacement;
-  std::vector<std::string_view> paths;
+  DefiningFiles defining(symbols);
+  std::vector<FileId> files;
   for (const FunctionId id : symbols.functions().ids()) {
     Function function = symbols.functions()[id];
-    paths.assign(1, symbols.file(id));
+    files.assign(1, function.file);
     for (const std::uint32_t use : uses_of[id]) {
-      const std::string_view path = symbols.files[uses[use].second];
-      if (!path.empty() && std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(path);
+      if (uses[use].second != FileId::none) files.push_back(uses[use].second);
     }
-    const bool is_in_doubt = paths.size() > 1 && function.file != FileId::none;
-    if (is_in_doubt) function.file = symbols.files.intern(paths[defining_file(symbols.name(id), paths)]);
-    replacement.push_back(is_in_doubt ? symbols.intern_function(function, symbols.details(id)) : id);
+    if (function.file != FileId::none) function.file = files[defining.choose(symbols.name(id), files)];
+    replacement.push_back(function.file == files.front() ? id : symbols.intern_function(function, symbols.details(id)));
   }
   replace_functions(*profile.graph(), replacement);
 }
@@ -32,15 +31,16 @@ void join_parts_in_headers(Profile& profile) {
                          [&](std::size_t row) { return functions[static_cast<FunctionId>(row)].name; });
   Column<FunctionId, FunctionId> replacement;
   for (const FunctionId id : functions.ids()) replacement.push_back(id);
-  std::vector<std::string_view> paths;
+  DefiningFiles defining(symbols);
+  std::vector<FileId> files;
   for (const StringId name : symbols.strings.ids()) {
     const std::span<const std::uint32_t> parts = parts_of[name];
     if (parts.size() < 2 || symbols.strings[name] == kUnknownName) continue;
-    paths.clear();
-    for (const std::uint32_t part : parts) paths.push_back(symbols.file(static_cast<FunctionId>(part)));
+    files.clear();
+    for (const std::uint32_t part : parts) files.push_back(functions[static_cast<FunctionId>(part)].file);
     // Parts in two sources may be two functions.
-    if (std::count_if(paths.begin(), paths.end(), std::not_fn(is_header)) > 1) continue;
-    const auto whole = static_cast<FunctionId>(parts[defining_file(symbols.strings[name], paths)]);
+    if (std::count_if(files.begin(), files.end(), [&](FileId file) { return !defining.is_header(file); }) > 1) continue;
+    const auto whole = static_cast<FunctionId>(parts[defining.choose(symbols.strings[name], files)]);
     for (const std::uint32_t part : parts) replacement[static_cast<FunctionId>(part)] = whole;
   }
   replace_functions(*profile.graph(), replacement);

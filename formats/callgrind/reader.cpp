@@ -257,12 +257,12 @@ class Reader {
 
     Symbols& symbols = profile_.symbols;
     const std::size_t known = graph_.nodes.size();
+    const Position site{symbols.functions()[graph_.nodes[outer].function].file, own_line_};
     node_ = names_.intern({.function = symbols.intern_function({object_, file_, symbols.strings.intern(name)}),
                            .level = Node::kOutermost,
                            .labels = header_.labels(),
-                           .inline_site = inlined_.site_of(graph_.nodes[outer], name, own_line_)});
-    if (graph_.nodes.size() > known)
-      inlined_.add(outer, *node_, symbols.functions()[graph_.nodes[outer].function].file, own_line_);
+                           .inline_site = inlined_.site_of(graph_.nodes[outer], name, site)});
+    if (graph_.nodes.size() > known) inlined_.add(outer, *node_, site);
     graph_.nodes[outer].has_guessed_lines = true;
     outer_node_ = outer;
   }

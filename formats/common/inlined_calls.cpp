@@ -20,14 +20,15 @@ struct InlinedUses {
 
 }  // namespace
 
-std::uint32_t InlinedCalls::site_of(const Node& caller, std::string_view callee, std::uint32_t line) const {
+std::uint32_t InlinedCalls::site_of(const Node& caller, std::string_view callee, const Position& line) const {
   std::uint32_t site = caller.inline_site;
   if (!caller.is_inlined()) {
     site = checksum_with(caller.level, symbols_.name(caller.function));
     site = checksum_with(site, symbols_.file(caller.function));
     site = checksum_with(site, symbols_.strings[caller.context]);
   }
-  return std::max(checksum_with(site + line, callee), 1U);
+  site = checksum_with(site + line.line, symbols_.files[line.file]);
+  return std::max(checksum_with(site, callee), 1U);
 }
 
 void InlinedCalls::add_arcs(Graph& graph) const {

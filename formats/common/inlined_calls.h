@@ -13,11 +13,11 @@ class InlinedCalls {
   explicit InlinedCalls(const Symbols& symbols) : symbols_(symbols) {}
 
   /// The Node::inline_site of a function that `caller` calls on this line.
-  std::uint32_t site_of(const Node& caller, std::string_view callee, std::uint32_t line) const;
+  std::uint32_t site_of(const Node& caller, std::string_view callee, const Position& line) const;
 
   /// A node comes before those inlined into it.
-  void add(NodeId caller, NodeId callee, FileId file, std::uint32_t line) {
-    calls_.push_back({.caller = caller, .callee = callee, .site = {file, line}});
+  void add(NodeId caller, NodeId callee, const Position& line) {
+    calls_.push_back({.caller = caller, .callee = callee, .site = line});
   }
   bool empty() const { return calls_.empty(); }
 

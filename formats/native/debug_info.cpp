@@ -37,6 +37,59 @@ Dwarf_Die origin_of(Dwarf_Die entry) {
   return dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &origin) != nullptr ? origin : entry;
 }
 
+/// Goes through a unit's entries in order, and reads none twice. To skip an entry that does not say where it ends, as
+/// Clang's do not, libdw reads all its children.
+class DieWalk {
+ public:
+  explicit DieWalk(Dwarf_Die& unit) { has_entry_ = dwarf_child(&unit, &entry_) == 0; }
+
+  bool has_entry() const { return has_entry_; }
+  Dwarf_Die& entry() { return entry_; }
+  std::size_t depth() const { return depth_; }
+
+  void enter() {
+    Dwarf_Die child;
+    if (dwarf_child(&entry_, &child) != 0) return skip();
+    entry_ = child;
+    ++depth_;
+  }
+
+  void skip() {
+    Dwarf_Die next{};
+    const int status = dwarf_siblingof(&entry_, &next);
+    has_entry_ = status == 0 || (status > 0 && leave(static_cast<unsigned char*>(next.addr), next));
+    entry_ = next;
+  }
+
+ private:
+  /// A zero ends each list of children, and the first of these is at `end`.
+  bool leave(unsigned char* end, Dwarf_Die& next) {
+    for (; end != nullptr && depth_ > 0; --depth_) {
+      if (dwarf_die_addr_die(dwarf_cu_getdwarf(entry_.cu), ++end, &next) == nullptr || next.cu != entry_.cu)
+        return false;
+      if (*end == 0) continue;
+      --depth_;
+      return true;
+    }
+    return false;
+  }
+
+  Dwarf_Die entry_{};
+  bool has_entry_ = false;
+  std::size_t depth_ = 0;
+};
+
+/// Calls `visit` with the index of each of the sorted addresses that lies in an entry's code.
+template <typename Visit>
+void visit_addresses_in(Dwarf_Die& entry, std::span<const std::uint64_t> addresses, Visit visit) {
+  Dwarf_Addr base = 0, start = 0, end = 0;
+  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+    if (start <= 1) continue;  // code that the linker dropped
+    for (std::size_t at = index_in(addresses, start); at < addresses.size() && addresses[at] < end; ++at)
+      visit(static_cast<std::uint32_t>(at));
+  }
+}
+
 bool is_container(int tag) {
   return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
          tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
@@ -44,19 +97,14 @@ bool is_container(int tag) {
 
 }  // namespace
 
-DebugInfo::DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses)
-    : places(addresses.size()), addresses_(addresses) {
-  const ElfFile* file = addresses.empty() ? nullptr : binary.debug_file();
-  if (file == nullptr || !file->has_debug_info()) return;
-  dwarf_ = open(*file);
-  if (std::unique_ptr<ElfFile> shared = binary.open_shared_debug_file(); shared && dwarf_) {
-    shared_ = open(*files_.emplace_back(std::move(shared)));
-    dwarf_setalt(dwarf_.get(), shared_.get());
-  }
+DebugInfo::DebugInfo(DwarfFile::Handles handles, std::span<const std::uint64_t> addresses)
+    : places(addresses.size()), addresses_(addresses), handles_(std::move(handles)) {
+  Dwarf* const dwarf = handles_.own.get();
   Dwarf_Die unit, split;
   for (Dwarf_CU* at = nullptr;
-       dwarf_ && dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
-    const std::vector<std::uint32_t> own = addresses_in(unit);
+       dwarf != nullptr && dwarf_get_units(dwarf, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+    std::vector<std::uint32_t> own;
+    visit_addresses_in(unit, addresses_, [&](std::uint32_t index) { own.push_back(index); });
     if (own.empty()) continue;
     const bool is_split =
         dwarf_cu_info(at, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr) == 0 && split.addr != nullptr;
@@ -64,22 +112,26 @@ DebugInfo::DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses)
   }
 }
 
-DebugInfo::Handle DebugInfo::open(const ElfFile& file) {
-  files_.push_back(file.unpacked({".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets", ".debug_line",
-                                  ".debug_line_str", ".debug_addr", ".debug_ranges", ".debug_rnglists"}));
-  return {dwarf_begin_elf((files_.back() ? *files_.back() : file).handle(), DWARF_C_READ, nullptr), dwarf_end};
-}
-
-std::vector<std::uint32_t> DebugInfo::addresses_in(Dwarf_Die& entry) const {
-  std::vector<std::uint32_t> inside;
-  Dwarf_Addr base = 0, start = 0, end = 0;
-  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
-    if (start <= 1) continue;  // code that the linker dropped
-    for (auto at = std::lower_bound(addresses_.begin(), addresses_.end(), start); at != addresses_.end() && *at < end;
-         ++at)
-      inside.push_back(static_cast<std::uint32_t>(at - addresses_.begin()));
+std::vector<std::vector<std::uint32_t>> split_by_units(Dwarf* dwarf, std::span<const std::uint64_t> addresses,
+                                                       std::size_t count) {
+  Column<std::optional<std::size_t>> part_of(addresses.size());
+  std::vector<std::uint64_t> loads(count);
+  Dwarf_Die unit;
+  for (Dwarf_CU* at = nullptr; count > 1 && dwarf_get_units(dwarf, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+    const auto lightest = static_cast<std::size_t>(std::min_element(loads.begin(), loads.end()) - loads.begin());
+    bool is_needed = false;
+    visit_addresses_in(unit, addresses, [&](std::uint32_t index) {
+      is_needed |= !part_of[index];
+      part_of[index] = part_of[index].value_or(lightest);
+    });
+    const Dwarf_Off start = dwarf_dieoffset(&unit) - dwarf_cuoffset(&unit);
+    Dwarf_Off end = start;
+    if (is_needed && dwarf_nextcu(dwarf, start, &end, nullptr, nullptr, nullptr, nullptr) == 0)
+      loads[lightest] += end - start;
   }
-  return inside;
+  std::vector<std::vector<std::uint32_t>> parts(count);
+  for (std::uint32_t index = 0; index < addresses.size(); ++index) parts[part_of[index].value_or(0)].push_back(index);
+  return parts;
 }
 
 void DebugInfo::read_unit(Dwarf_Die& unit, Dwarf_Die& entries, const std::vector<std::uint32_t>& own) {
@@ -98,34 +150,34 @@ void DebugInfo::read_unit(Dwarf_Die& unit, Dwarf_Die& entries, const std::vector
   if (has_unplaced()) find_scopes(entries, folder, true);
 }
 
-/// Most of a unit is types, and most functions are outside of any other, so a first look passes over those.
+/// Most of a unit is types, and most functions are outside of any other, so a first look passes over those. GCC also
+/// defines its functions outside of their namespaces, and says how to skip these.
 void DebugInfo::find_scopes(Dwarf_Die& unit, const char* folder, bool looks_everywhere) {
-  std::vector<std::pair<Dwarf_Die, std::uint32_t>> pending{{unit, kNone}};
-  while (!pending.empty()) {
-    auto [entry, outer] = pending.back();
-    pending.pop_back();
-    for (int status = dwarf_child(&entry, &entry); status == 0; status = dwarf_siblingof(&entry, &entry)) {
-      const int tag = dwarf_tag(&entry);
-      std::uint32_t scope = tag == DW_TAG_subprogram ? kNone : outer;
-      if (tag == DW_TAG_subprogram && !looks_everywhere && outer == kNone) note_own_code(entry);
-      if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer != kNone)) {
-        if (add_scope(entry, folder, scope) || (looks_everywhere && tag == DW_TAG_subprogram))
-          pending.emplace_back(entry, scope);
-      } else if (tag == DW_TAG_lexical_block || (looks_everywhere && is_container(tag))) {
-        pending.emplace_back(entry, outer);
-      }
-    }
+  Column<std::uint32_t> outer_scopes(1, kNone);
+  for (DieWalk walk(unit); walk.has_entry();) {
+    Dwarf_Die& entry = walk.entry();
+    const int tag = dwarf_tag(&entry);
+    const std::uint32_t outer = outer_scopes[walk.depth()];
+    std::uint32_t scope = tag == DW_TAG_subprogram ? kNone : outer;
+    bool enters = tag == DW_TAG_lexical_block || (looks_everywhere && is_container(tag));
+    if (tag == DW_TAG_namespace) enters |= dwarf_hasattr(&entry, DW_AT_sibling) == 0;
+    if (tag == DW_TAG_subprogram && !looks_everywhere && outer == kNone) note_own_code(entry);
+    if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && outer != kNone))
+      enters = add_scope(entry, folder, scope) || (looks_everywhere && tag == DW_TAG_subprogram);
+    outer_scopes.resize(walk.depth() + 1);
+    outer_scopes.push_back(scope);
+    enters ? walk.enter() : walk.skip();
   }
 }
 
 bool DebugInfo::add_scope(Dwarf_Die& entry, const char* folder, std::uint32_t& scope) {
   const auto own = static_cast<std::uint32_t>(scopes.size());
   bool is_used = false;
-  for (const std::uint32_t index : addresses_in(entry)) {
-    if (places[index].scope != scope) continue;
+  visit_addresses_in(entry, addresses_, [&](std::uint32_t index) {
+    if (places[index].scope != scope) return;
     places[index].scope = own;
     is_used = true;
-  }
+  });
   if (!is_used) return false;
   scopes.push_back(
       {scope, function_of(entry, folder), file_of(entry, DW_AT_call_file), number_of(entry, DW_AT_call_line), folder});

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "formats/native/die_names.h"
-#include "formats/native/elf_file.h"
+#include "formats/native/dwarf_file.h"
 #include "formats/native/symbolizer.h"
 
 namespace profkit {
@@ -41,7 +41,7 @@ class DebugInfo {
   };
 
   /// The addresses are sorted, and as linked.
-  DebugInfo(Binary& binary, std::span<const std::uint64_t> addresses);
+  DebugInfo(DwarfFile::Handles handles, std::span<const std::uint64_t> addresses);
 
   /// For a function without a linkage name.
   std::string qualified_name(const Function& function) { return names_.qualified_name(function.entry); }
@@ -53,11 +53,6 @@ class DebugInfo {
   std::vector<Place> places;  ///< For each address.
 
  private:
-  using Handle = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
-
-  Handle open(const ElfFile& file);
-  /// The indexes of the addresses in its code.
-  std::vector<std::uint32_t> addresses_in(Dwarf_Die& entry) const;
   void read_unit(Dwarf_Die& unit, Dwarf_Die& entries, const std::vector<std::uint32_t>& own);
   void find_scopes(Dwarf_Die& unit, const char* folder, bool looks_everywhere);
   bool add_scope(Dwarf_Die& entry, const char* folder, std::uint32_t& scope);
@@ -69,9 +64,11 @@ class DebugInfo {
   absl::flat_hash_map<const void*, std::uint32_t> function_numbers_;  // by entry, as is the next
   absl::flat_hash_map<const void*, std::uint64_t> own_code_;
   DieNames names_;
-  std::vector<std::unique_ptr<ElfFile>> files_;
-  Handle shared_{nullptr, dwarf_end};
-  Handle dwarf_{nullptr, dwarf_end};
+  DwarfFile::Handles handles_;
 };
+
+/// Deals the indexes of sorted addresses into `count` parts that need different units, of about the same size in all.
+std::vector<std::vector<std::uint32_t>> split_by_units(Dwarf* dwarf, std::span<const std::uint64_t> addresses,
+                                                       std::size_t count);
 
 }  // namespace profkit

@@ -91,15 +91,15 @@ class ObjectNamer {
     const SourceMap::Function& found = map_.functions[call.function];
     std::optional<FunctionId>& function = functions_[call.function];
     if (!function) function = function_for(found, map_.strings[found.name]);
-    const auto [known, is_new] = callees_.try_emplace({caller, *function, call.line.number});
+    const auto [known, is_new] = callees_.try_emplace({caller, *function, call.line.file, call.line.number});
     if (!is_new) return known->second;
 
     const Node outer = graph_.nodes[caller];
-    known->second =
-        graph_.nodes.push_back({.function = *function,
-                                .labels = outer.labels,
-                                .inline_site = inlined_.site_of(outer, symbols_.name(*function), call.line.number)});
-    inlined_.add(caller, known->second, file_for(call.line.file), call.line.number);
+    const Position site{file_for(call.line.file), call.line.number};
+    known->second = graph_.nodes.push_back({.function = *function,
+                                            .labels = outer.labels,
+                                            .inline_site = inlined_.site_of(outer, symbols_.name(*function), site)});
+    inlined_.add(caller, known->second, site);
     return known->second;
   }
 
@@ -112,7 +112,7 @@ class ObjectNamer {
   Column<std::optional<FunctionId>> functions_;
   Column<Use> last_uses_;
   std::vector<std::uint32_t> missing_;
-  absl::flat_hash_map<std::tuple<NodeId, FunctionId, std::uint32_t>, NodeId> callees_;
+  absl::flat_hash_map<std::tuple<NodeId, FunctionId, StringId, std::uint32_t>, NodeId> callees_;
 };
 
 class GraphNamer {

@@ -2,6 +2,8 @@
 
 #include "formats/native/binary_fit.h"
 #include "formats/native/elf_file.h"
+#include "formats/native/elf_symbols.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
@@ -41,10 +43,18 @@ bool has_same_lines(const GraphObject& object, const Profile& profile) {
   };
   const Graph& graph = *profile.graph();
   Column<Tally, FunctionId> tallies(profile.symbols.functions().size());
+  std::uint32_t elsewhere = 0;  // two functions can share their code
   visit_positions(object, graph, [&](NodeId node, const Position& position) {
-    const std::uint32_t line = object.place_at(position.address).line.number;
+    const SourceMap::Line& line = object.place_at(position.address).line;
     Tally& tally = tallies[graph.nodes[node].function];
-    if (line != 0 && position.line != 0) ++(line == position.line ? tally.same : tally.other);
+    if (line.number == 0 || position.line == 0) return;
+    if (line.number == position.line) {
+      ++tally.same;
+    } else if (base_name(object.map.strings[line.file]) == base_name(profile.symbols.files[position.file])) {
+      ++tally.other;
+    } else {
+      ++elsewhere;
+    }
   });
   // With the recorded build they agree throughout, but for what a recorder cannot read.
   constexpr std::uint32_t kFewInAll = 200, kFewInFunction = 4;
@@ -53,7 +63,22 @@ bool has_same_lines(const GraphObject& object, const Profile& profile) {
     if (tally.other > 1 && tally.other > tally.same / kFewInFunction) return false;
     all = {all.same + tally.same, all.other + tally.other};
   }
-  return all.other <= all.same / kFewInAll;
+  return all.other + elsewhere <= all.same / kFewInAll;
+}
+
+/// Most libraries have only the start-up code of the C runtime without names. That has no sizes and no lines, and is
+/// not worth unpacking their debug information for.
+bool has_nameless_compiled_code(const GraphObject& object, const Symbols& symbols) {
+  std::vector<std::uint64_t> entries;
+  for (const auto& [function, entry] : object.functions) {
+    if (symbols.details(function).nameless) entries.push_back(entry);
+  }
+  sort_unique(entries);
+  const ElfSymbols found(*object.code, entries);
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    if (found[index].size > 0 || found[index].name.empty()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -66,7 +91,8 @@ void read_binary(GraphObject& object, const Profile& profile, bool reads_debug_i
   const Fit fit = fit_binary(*object.code, clues, AddressKind::linked);
   object.is_other_build = fit.kind || fit.is_contradicted;
   if (fit.kind != AddressKind::linked || !collect_addresses(object, *profile.graph())) return;
-  object.map = map_source(*object.code, object.addresses.list(), reads_debug_info);
+  const bool needs_debug_info = object.wants_inlined || has_nameless_compiled_code(object, symbols);
+  object.map = map_source(*object.code, object.addresses.list(), reads_debug_info && needs_debug_info);
   object.fits = has_same_lines(object, profile);
   object.is_other_build = !object.fits;
 }

@@ -4,23 +4,34 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <mutex>
 
 #include "formats/native/debug_info.h"
 #include "formats/native/elf_symbols.h"
 #include "formats/native/unwind_table.h"
 #include "libanalysis/names/demangle.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
 
+/// What the threads share that map the parts of one binary.
+struct SharedBinary {
+  Binary& binary;
+  std::span<const std::uint64_t> addresses;
+  ElfSymbols symbols{binary, addresses};
+  std::mutex mutex{};  ///< For the binary.
+};
+
 class SourceMapper {
  public:
-  SourceMapper(Binary& binary, std::span<const std::uint64_t> addresses, bool reads_debug_info)
-      : binary_(binary),
-        addresses_(addresses),
-        symbols_(binary, addresses),
-        debug_(binary, reads_debug_info ? addresses : addresses.first(0)),
+  /// `indexes` are those of its own addresses.
+  SourceMapper(SharedBinary& shared, DwarfFile::Handles handles, const std::vector<std::uint32_t>& indexes)
+      : shared_(shared),
+        indexes_(indexes),
+        addresses_(own_addresses()),
+        debug_(std::move(handles), addresses_),
         inlined_functions_(debug_.functions.size(), SourceMap::kNone) {
     map_.strings.intern({});
   }
@@ -40,6 +51,12 @@ class SourceMapper {
     std::uint32_t call;
   };
 
+  std::vector<std::uint64_t> own_addresses() const {
+    std::vector<std::uint64_t> addresses;
+    for (const std::uint32_t index : indexes_) addresses.push_back(shared_.addresses[index]);
+    return addresses;
+  }
+
   /// A function must have one name, whether it was inlined or not.
   void find_symbols_of_inlined() {
     for (const DebugInfo::Scope& scope : debug_.scopes) {
@@ -48,7 +65,8 @@ class SourceMapper {
       if (const std::optional<std::uint64_t> start = debug_.own_code_of(function)) own_starts_.push_back(*start);
     }
     sort_unique(own_starts_);
-    if (!own_starts_.empty()) own_symbols_.emplace(binary_, own_starts_);
+    const std::lock_guard lock(shared_.mutex);
+    if (!own_starts_.empty()) own_symbols_.emplace(shared_.binary, own_starts_);
   }
 
   std::string_view symbol_of_inlined(const DebugInfo::Function& function) const {
@@ -88,18 +106,22 @@ class SourceMapper {
   }
 
   void add_place(std::size_t index) {
-    const DebugInfo::Place place = index < debug_.places.size() ? debug_.places[index] : DebugInfo::Place{};
+    const DebugInfo::Place& place = debug_.places[index];
     const Scope scope =
         place.scope == DebugInfo::kNone ? Scope{SourceMap::kNone, SourceMap::kNone} : scopes_[place.scope];
     map_.places.push_back(
         {function_at(index, scope.outermost_function), scope.call, {path(place.file, place.folder), place.line}});
   }
 
+  std::uint64_t function_start(std::uint64_t address) {
+    const std::lock_guard lock(shared_.mutex);
+    return shared_.binary.unwind_table().function_start(address).value_or(0);
+  }
+
   std::uint32_t function_at(std::size_t index, std::uint32_t described) {
-    const SymbolFinder::Symbol& symbol = symbols_[index];
+    const SymbolFinder::Symbol& symbol = shared_.symbols[indexes_[index]];
     const bool is_sure = symbol.size > 0 && !symbol.name.empty();
-    const std::uint64_t start =
-        is_sure ? symbol.start : binary_.unwind_table().function_start(addresses_[index]).value_or(0);
+    const std::uint64_t start = is_sure ? symbol.start : function_start(addresses_[index]);
     // A symbol without a size does not reach into the next function.
     std::string_view name = start <= symbol.start ? symbol.name : "";
     const std::tuple key(name.empty() ? nullptr : name.data(), start, described);
@@ -142,9 +164,9 @@ class SourceMapper {
     return known->second = map_.strings.intern(whole.lexically_normal().native());
   }
 
-  Binary& binary_;
-  std::span<const std::uint64_t> addresses_;
-  ElfSymbols symbols_;
+  SharedBinary& shared_;
+  const std::vector<std::uint32_t>& indexes_;
+  std::vector<std::uint64_t> addresses_;
   DebugInfo debug_;
   SourceMap map_;
   std::vector<Scope> scopes_;
@@ -157,10 +179,42 @@ class SourceMapper {
   absl::flat_hash_map<const void*, StringId> paths_;
 };
 
+void add_part(SourceMap& whole, const SourceMap& part, const std::vector<std::uint32_t>& indexes) {
+  Column<StringId, StringId> strings;
+  for (const std::string_view text : part.strings) strings.push_back(whole.strings.intern(text));
+  const auto functions_before = static_cast<std::uint32_t>(whole.functions.size());
+  const auto calls_before = static_cast<std::uint32_t>(whole.calls.size());
+  const auto moved_call = [&](std::uint32_t call) { return call == SourceMap::kNone ? call : calls_before + call; };
+  for (const auto& [name, linkage_name, file, first_line] : part.functions)
+    whole.functions.push_back({strings[name], strings[linkage_name], strings[file], first_line});
+  for (const auto& [outer, function, line] : part.calls)
+    whole.calls.push_back({moved_call(outer), functions_before + function, {strings[line.file], line.number}});
+  for (std::size_t place = 0; place < indexes.size(); ++place) {
+    const auto& [function, call, line] = part.places[place];
+    whole.places[indexes[place]] = {functions_before + function, moved_call(call), {strings[line.file], line.number}};
+  }
+}
+
 }  // namespace
 
 SourceMap map_source(Binary& binary, std::span<const std::uint64_t> addresses, bool reads_debug_info) {
-  return SourceMapper(binary, addresses, reads_debug_info).run();
+  constexpr std::size_t kBytesForAPart = 2 << 20;  // less is not worth a thread
+  const DwarfFile dwarf = reads_debug_info && !addresses.empty() ? DwarfFile(binary) : DwarfFile();
+  const std::size_t count = std::min<std::size_t>(dwarf.size() / kBytesForAPart + 1, thread_count());
+  SharedBinary shared{binary, addresses};
+  std::vector<DwarfFile::Handles> handles(count);
+  for (DwarfFile::Handles& own : handles) own = dwarf.open();
+
+  const std::vector<std::vector<std::uint32_t>> indexes = split_by_units(handles.front().own.get(), addresses, count);
+  std::vector<SourceMap> parts(count);
+  for_each_index(count, [&](std::size_t part) {
+    parts[part] = SourceMapper(shared, std::move(handles[part]), indexes[part]).run();
+  });
+  if (count == 1) return std::move(parts.front());
+
+  SourceMap whole{.places = std::vector<SourceMap::Place>(addresses.size())};
+  for (std::size_t part = 0; part < count; ++part) add_part(whole, parts[part], indexes[part]);
+  return whole;
 }
 
 }  // namespace profkit

@@ -35,7 +35,7 @@ struct SourceMap {
     Line line{};
   };
 
-  InternTable<std::string_view, StringId> strings;
+  InternTable<std::string_view, StringId> strings{};
   std::vector<Function> functions;
   std::vector<Call> calls;    ///< Outer ones first.
   std::vector<Place> places;  ///< For each address.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/common/defining_file.h"
 #include "formats/common/jit_symbol.h"
 #include "libanalysis/names/demangle.h"
 #include "libanalysis/support/text.h"
@@ -55,11 +54,11 @@ bool FrameResolver::may_get_names(ObjectId object) {
 }
 
 void FrameResolver::note_file(FunctionId function, FileId file) {
-  if (!file_uses_.emplace(function, file).second) return;
   file_of_.resize(symbols_.functions().size());
   FileId& own = file_of_[function];
-  const std::string_view paths[] = {symbols_.files[own], symbols_.files[file]};
-  if (own == FileId::none || defining_file(symbols_.name(function), paths) == 1) own = file;
+  if (own == file || !file_uses_.emplace(function, file).second) return;
+  const FileId both[] = {own, file};
+  own = own == FileId::none ? file : both[defining_.choose(symbols_.name(function), both)];
 }
 
 void FrameResolver::resolve_line(StackLine& line, const StackLine* source, ObjectId object) {

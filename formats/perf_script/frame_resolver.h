@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "formats/common/binary_index.h"
+#include "formats/common/defining_file.h"
 #include "formats/common/stack_collector.h"
 #include "formats/perf_script/chunk_parser.h"
 #include "libanalysis/model/profile.h"
@@ -38,6 +39,7 @@ class FrameResolver {
   BinaryIndex* binaries_;
   Column<std::optional<bool>, ObjectId> has_binary_;
   ScriptNames scripts_{symbols_};
+  DefiningFiles defining_{symbols_};
   bool is_ours_ = false;
   Column<FileId, FunctionId> file_of_;  // the likeliest so far
   absl::flat_hash_set<std::pair<FunctionId, FileId>> file_uses_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
@@ -112,8 +113,9 @@ std::string describe_estimated_share(const Profile& profile, const Metric& metri
   for (const std::size_t row : graph->self.ids()) {
     if (graph->self[row].estimated) add_cost(self, metric.of(graph->self.costs(row)));
   }
-  return fmt::format("{} {} of self cost ({} of the total), and {} of {}", with_commas(self), metric.name,
-                     percent(self, profile.total(metric)), with_commas(arcs), count_of(graph->arcs.size(), "arc"));
+  return fmt::format("{} {} of self cost ({} of the total), and {} of {}", readable_amount(self, metric.unit),
+                     metric.name, percent(self, profile.total(metric)), with_commas(arcs),
+                     count_of(graph->arcs.size(), "arc"));
 }
 
 FunctionId no_stack_function(Symbols& symbols) {

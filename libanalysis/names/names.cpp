@@ -59,6 +59,7 @@ bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_' 
 
 /// The length of the operator's symbol, if `name` has one at `at`.
 std::size_t operator_length(std::string_view name, std::size_t at) {
+  if (is_name_character(name[at])) return 0;
   if (name.substr(at).starts_with("->") || name.substr(at).starts_with("=>")) return 2;
   if (!name.substr(0, at).ends_with("operator")) return 0;
   for (const std::string_view symbol :

@@ -6,6 +6,7 @@
 #include "libanalysis/model/metric_columns.h"
 #include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
@@ -53,6 +54,8 @@ class PassRunner {
   }
 
  private:
+  std::string amount(Cost cost) const { return readable_amount(cost, metric_.unit); }
+
   void apply(const Pass& pass, const Plan& plan) {
     // An engine judges by a graph's own marks, and one of estimated paths has none.
     const bool stays_estimated = provenance_.has_estimated_total && provenance_.has_estimated_paths;
@@ -71,16 +74,15 @@ class PassRunner {
 
     const Cost dropped = before - profile_.total(metric_);
     log_.note(fmt::format("{} drops {}{} of {}{} {} ({})", pass.description,
-                          was_estimated || provenance_.has_estimated_total ? "~" : "", with_commas(dropped),
-                          was_estimated ? "~" : "", with_commas(before), metric_.name, percent(dropped, before)));
+                          was_estimated || provenance_.has_estimated_total ? "~" : "", amount(dropped),
+                          was_estimated ? "~" : "", amount(before), metric_.name, percent(dropped, before)));
   }
 
   void stitch(const Pass& pass, const Plan& plan) {
     const Cost before = truncated_cost(profile_, metric_);
     apply(pass, plan);
     const Cost attached = before - truncated_cost(profile_, metric_);
-    log_.note(
-        fmt::format("--stitch attaches {} of {} cut-off {}", with_commas(attached), with_commas(before), metric_.name));
+    log_.note(fmt::format("--stitch attaches {} of {} cut-off {}", amount(attached), amount(before), metric_.name));
   }
 
   void record_misses(const std::vector<std::string>& patterns, const Plan& plan) {
