@@ -103,7 +103,7 @@ std::unique_ptr<ElfFile> Binary::find_debug_file() {
   const char* link = dwelf_elf_gnu_debuglink(file_->handle(), &checksum);
   if (link == nullptr) return nullptr;
   for (const std::string& folder :
-       {folder_of(path_), folder_of(path_) + ".debug/", "/usr/lib/debug" + folder_of(path_)}) {
+       {folder_of(path_), folder_of(path_) + ".debug/", "/usr/lib/debug" + folder_of(path_), std::string("/")}) {
     std::unique_ptr<ElfFile> file = ElfFile::open(debug_path_ = root_ + folder + link);
     const auto has_checksum = [&] {
       return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(file->bytes().data()), file->bytes().size()) ==

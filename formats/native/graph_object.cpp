@@ -67,7 +67,7 @@ bool has_same_lines(const GraphObject& object, const Profile& profile) {
 }
 
 /// Most libraries have only the start-up code of the C runtime without names. That has no sizes and no lines, and is
-/// not worth unpacking their debug information for.
+/// not worth reading them for.
 bool has_nameless_compiled_code(const GraphObject& object, const Symbols& symbols) {
   std::vector<std::uint64_t> entries;
   for (const auto& [function, entry] : object.functions) {
@@ -85,14 +85,14 @@ bool has_nameless_compiled_code(const GraphObject& object, const Symbols& symbol
 
 void read_binary(GraphObject& object, const Profile& profile, bool reads_debug_info) {
   const Symbols& symbols = profile.symbols;
+  if (!object.wants_inlined && !has_nameless_compiled_code(object, symbols)) return;
   std::vector<Clue> clues;
   for (const auto& [function, entry] : object.functions)
     clues.push_back({entry, symbols.details(function).nameless ? "" : symbols.name(function), true});
   const Fit fit = fit_binary(*object.code, clues, AddressKind::linked);
   object.is_other_build = fit.kind || fit.is_contradicted;
   if (fit.kind != AddressKind::linked || !collect_addresses(object, *profile.graph())) return;
-  const bool needs_debug_info = object.wants_inlined || has_nameless_compiled_code(object, symbols);
-  object.map = map_source(*object.code, object.addresses.list(), reads_debug_info && needs_debug_info);
+  object.map = map_source(*object.code, object.addresses.list(), reads_debug_info);
   object.fits = has_same_lines(object, profile);
   object.is_other_build = !object.fits;
 }

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "formats/common/jit_symbol.h"
 #include "formats/io/fields.h"
 #include "formats/io/input.h"
 
@@ -47,7 +48,13 @@ class JitDump::Reader {
     const auto offset = static_cast<std::uint64_t>(fields.bytes(size).data() - bytes_.data());
     offsets_[number] = offset;
     dump_.pieces_.push_back({start, start + size, time, offset});
-    dump_.functions_.push_back({offset, name, lines_start_ == start ? std::move(lines_) : std::vector<Line>()});
+    if (lines_start_ != start) lines_.clear();
+    // V8 counts from the start of the ELF file that `perf inject` would make.
+    constexpr std::uint64_t kElfHeaderSize = 64;
+    if (!lines_.empty() && lines_.front().distance >= kElfHeaderSize && read_jit_symbol(dump_.strings_[name])) {
+      for (Line& line : lines_) line.distance -= kElfHeaderSize;
+    }
+    dump_.functions_.push_back({offset, name, std::move(lines_)});
     lines_.clear();
   }
 

@@ -109,8 +109,11 @@ void name_plt_stubs(Profile& profile, Binaries& binaries) {
   const Graph& graph = *profile.graph();
   Stubs stubs;
   FunctionSet is_stub(symbols.functions().size());
-  for (const FunctionId id : is_stub.ids()) {
+  for (const Node& node : graph.nodes) {
+    const FunctionId id = node.function;
     if (!symbols.details(id).nameless || symbols.functions()[id].object != ObjectId::none) continue;
+    // A tool that drops the process may have mixed several, each with its own addresses.
+    if (!symbols.find_label(node.labels, kProcessLabel)) continue;
     stubs[id].address = address_in_name(symbols.name(id)).value_or(0);
     is_stub[id] = true;
   }

@@ -169,7 +169,7 @@ Gate::Verdict Gate::check(const Comparison& comparison) const {
   constexpr double kTooMuchForNoise = 0.25;
   if (verdict.is_above && change.delta() >= kTooMuchForNoise * std::abs(change.base)) {
     refuse(fmt::format("{} went from {} to {}, but the noise is as large; record longer or more runs", verdict.metric,
-                       with_commas(std::llround(change.base)), with_commas(std::llround(change.next))));
+                       readable_amount(change.base, verdict.unit), readable_amount(change.next, verdict.unit)));
   }
   return verdict;
 }

@@ -47,7 +47,8 @@ hide-function ^<(std|core|alloc|hashbrown)::[\w:]+(<.*>)?>::
 hide java,libjvm*,libjava*,libjli*,libjimage*,libverify*,libnio*,libnet.so,libjsvml*
 # perf's map of compiled code puts the return type first.
 hide-function ^(\S+ )?L?(javax?|jdk|sun|com[./]sun)[./][^ (]*(\(|$)
-hide-function ^(Interpreter|call_stub|StubRoutines.*|I2C/C2I adapters.*|[iv]table (stub|chunks)|(Deoptimization|UncommonTrap|Exception|Safepoint)Blob|\w+ Runtime1 stub)$
+hide-function ^(Interpreter|InlineCacheBuffer|StubRoutines.*|I2C/C2I adapters.*|[iv]table chunks|[\w ]+[_ ]stub)$
+hide-function ^((Deoptimization|UncommonTrap|Exception|Safepoint)Blob|_\w+_Java|resolve_\w+_call|g1_\w+_barrier_slow)$
 )"},
     {"allocators", "malloc and its relatives", R"(
 hide libjemalloc*,libtcmalloc*,libmimalloc*

@@ -144,7 +144,7 @@ class FrontEnds : public Shell, public testing::WithParamInterface<std::size_t> 
     JsonWriter json(out);
     const auto write_texts = [&](const std::vector<std::string>& texts) {
       json.begin_array();
-      for (const std::string& text : texts) json.value(text);
+      for (const std::string& item : texts) json.value(item);
       json.end_array();
     };
     const Overloaded write_cell{[&](std::monostate) { json.value(std::nullopt); }, write_texts,

@@ -99,5 +99,18 @@ TEST_F(Views, AGraphConvertsToEveryFormat) {
   }
 }
 
+using Screens = Shell;
+
+TEST_F(Screens, GiveNamesTheRoomAndLookAlikesTheirFiles) {
+  write("in.cg",
+        "events: Time_(ns)\nob=/lib/libwith-a-rather-long-name.so\nfl=a/util.c\nfn=init\n1 "
+        "2500000000\nfl=b/util.c\nfn=init\n1 7000\n"
+        "ob=app\nfn=bool document::layout::ParagraphBreaker<char>::find_opportunities(std::string const&, int)\n1 5\n");
+  const std::string screen = output_of("NO_COLOR=1 script -qec 'stty cols 100; profkit top in.cg' /dev/null");
+  EXPECT_THAT(screen, HasSubstr(" document::layout::ParagraphBreaker::find_opportunities\r"));
+  EXPECT_THAT(screen, testing::ContainsRegex("2.50 s .* init \\(a/util.c\\)\r\n7.00 µs .* init \\(b/util.c\\)"));
+  EXPECT_THAT(output_of("profkit --help"), testing::ContainsRegex("only read +[^\n(]*xctrace"));
+}
+
 }  // namespace
 }  // namespace profkit

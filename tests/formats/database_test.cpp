@@ -159,6 +159,20 @@ TEST_F(Database, OneOfVersion1IsUpgradedByAnImport) {
               output_of("profkit convert --to callgrind testdata/version1.profdb:" + name));
 }
 
+TEST_F(Database, OneOfVersion2OpensAndIsUpgraded) {
+  output_of("zstd -qd testdata/version2.profdb.zst -o old && chmod u+w old");
+  const std::string same = "profkit top --format csv --hide libmid.so testdata/callgrind/callgrind.out.plain";
+  const std::string hidden = "profkit sql --format csv 'SELECT count(*) > 0 AS any FROM hidden_calls' old";
+  EXPECT_EQ(output_of("profkit top --format csv old:folded"), output_of(same));
+  EXPECT_EQ(output_of(hidden), "any\n0\n");
+  output_of("profkit import old --hide libmid.so testdata/callgrind/callgrind.out.plain --name again");
+  EXPECT_EQ(output_of("profkit top --format csv old:folded"), output_of(same));
+  EXPECT_EQ(output_of(hidden), "any\n1\n");
+  EXPECT_THAT(output_of("profkit callers a old:again"), testing::ContainsRegex("hidden .* mid"));
+  output_of("profkit remove old again");
+  EXPECT_EQ(output_of(hidden), "any\n0\n");
+}
+
 TEST_F(Database, RefusesForeignNewerAndDamagedFiles) {
   output_of(
       "sqlite3 other.db 'CREATE TABLE t (x)' && cp runs.profdb newer && sqlite3 newer 'PRAGMA user_version = 4' && "

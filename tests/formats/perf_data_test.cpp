@@ -165,6 +165,42 @@ TEST_F(PerfData, PprofFindsTheInstructionsOfAnyKindOfProgram) {
   }
 }
 
+TEST_F(PerfData, ChargesTheTimeBetweenSwitches) {
+  Recording recording = recorded();
+  const auto switches = [&](std::uint64_t time, std::uint16_t direction) {
+    recording.record(PERF_RECORD_SWITCH, Recording::words({std::uint64_t{7} << 32 | 7, time}), direction);
+  };
+  switches(10, PERF_RECORD_MISC_SWITCH_OUT);
+  switches(40, 0);
+  switches(50, PERF_RECORD_MISC_SWITCH_OUT);
+  recording.name(51, 8, "other").sample(55, 8, {1});
+  EXPECT_THAT(folded(recording, "--metric offcpu-time-estimated"), HasSubstr("app;main;work 35\n"));
+  EXPECT_EQ(load_file("perf.data").metadata.duration, 55 - 3);
+}
+
+TEST_F(PerfData, ReadsTheCodeThatAJitDumpHadAtEachTime) {
+  const auto words = Recording::words;
+  const auto record = [&](std::uint64_t kind, std::uint64_t time, const std::string& body) {
+    return words({(body.size() + 16) << 32 | kind, time}) + body;
+  };
+  const auto load_code = [&](std::uint64_t time, std::uint64_t number, const std::string& name) {
+    return record(0, time, words({0, 0x7000, 0x7000, 16, number}) + name + '\0' + std::string(16, '\x90'));
+  };
+  constexpr std::uint64_t kClockLead = 900;
+  const std::string header = words({std::uint64_t{1} << 32 | 0x4A695444, 40, 0, 100, 0});
+  const std::string lines = record(2, 105, words({0x7000, 1, 0x7000, 42}) + "Cart.java" + '\0');
+  const std::string move = record(1, 130, words({0, 0, 0x7000, 0x9000, 16, 2}));
+  write("jit-7.dump", header + lines + load_code(110, 1, "first") + load_code(120, 2, "second") + move + "cut off");
+
+  Recording recording;
+  recording.name(1, 7, "vm").map(2, 7, 0x7000, "//anon").map(kClockLead + 100, 7, kStart, path("jit-7.dump"));
+  recording.sample(kClockLead + 115, 7, {0x7004})
+      .sample(kClockLead + 125, 7, {0x7004})
+      .sample(kClockLead + 135, 7, {0x9004});
+  EXPECT_EQ(folded(recording), "vm;first 1000\nvm;second 2000\n");
+  EXPECT_THAT(output_of("profkit top --by line perf.data"), HasSubstr("Cart.java:42"));
+}
+
 TEST_F(PerfData, FollowsProcessesInTheOrderOfTime) {
   Recording recording = recorded();
   recording.sample(11, 8, {kStart + in_main}).sample(21, 8, {kStart + 0x12}).record(kFinishedRound);

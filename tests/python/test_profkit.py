@@ -184,3 +184,14 @@ def test_lines_come_with_their_source():
     rows = list(profile.lines("main", source_map={"/srv/job/cg": DATA / "callgrind"}))
     assert rows
     assert [row.source for row in rows] == [source[row.line - 1] for row in rows]
+
+
+def test_lists_instructions_and_ratios(tmp_path):
+    path = tmp_path / "in.cg"
+    path.write_text("positions: instr line\nevents: Ir Dr\nob=/gone/app\nfn=f\n0x10 3 8 2\n+4 3 2 2\n")
+    profile = profkit.load(path, symbolize=False)
+    with pytest.warns(profkit.ProfileWarning, match="no instructions from /gone/app"):
+        rows = profile.instructions("f", "Ir,Dr/Ir")
+    assert list(rows["address"]) == [0x10, 0x14]
+    assert list(rows["Dr/Ir"]) == [0.25, 1]
+    assert list(profile.top(by="line", metric="Ir,Dr/Ir")["Dr/Ir"]) == [0.4]

@@ -27,6 +27,7 @@ void use(Profile& profile, std::size_t choice) {
              {hide(Selector::where([](const FunctionView& function) { return function.name.size() % 2 == 0; }))});
   if (profile.totals() != totals) std::abort();
   top(profile, {.by = GroupBy::object});
+  top(profile, {.by = GroupBy::line});
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ std::string attributes() {
   event.sample_period = 1000;
   event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN;
   event.sample_id_all = 1;
+  event.context_switch = 1;
   return bytes_of(event);
 }
 
