@@ -183,10 +183,7 @@ void read_processed(Json profile, const Input& input, StackCollector& collector)
   const Json meta = profile["meta"];
   const Version version("processed", meta["preprocessedProfileVersion"], 8, 75);
   const Sidecar sidecar(input);
-  if (meta["importedFrom"].is_null() && !meta["usesOnlyOneStackType"].is_null() && !meta["symbolicated"].is_true() &&
-      !sidecar.exists())
-    input.warn(
-        0, "it has no symbols; record with `samply record --presymbolicate`, or up to 0.13 --unstable-presymbolicate");
+
   // Without symbols, a frame is little more than its address, and may get its name later.
   const bool keeps_mappings = collector.detail().positions || (!meta["symbolicated"].is_true() && !sidecar.exists());
   Column<StackId> stacks;

@@ -133,6 +133,21 @@ bool sniff(std::string_view head) {
                                                    "breakpadId", "stackwalk", "profileJSON"});
 }
 
+void warn_of_missing_symbols(Profile& profile, const Input& input) {
+  const Symbols& symbols = profile.symbols;
+  const auto names_library = [](const Mapping& mapping) { return mapping.debug_id != StringId::none; };
+  if (std::none_of(symbols.mappings.begin(), symbols.mappings.end(), names_library)) return;
+  const FunctionSet used = profile.used_functions();
+  std::size_t named = 0, nameless = 0;
+  for (const FunctionId id : used.ids()) {
+    if (used[id]) ++(symbols.details(id).nameless ? nameless : named);
+  }
+  if (nameless <= named) return;
+  input.warn(0,
+             "it has no symbols for most code; give --symfs, or record with `samply record --presymbolicate` "
+             "(up to 0.13 --unstable-presymbolicate)");
+}
+
 Profile read(Input& input, const ReadOptions& options) {
   StackCollector collector(options.detail);
   std::optional<Legend> legend;

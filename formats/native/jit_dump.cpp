@@ -17,7 +17,7 @@ class JitDump::Reader {
   Reader(JitDump& dump, std::string_view bytes) : dump_(dump), bytes_(bytes) {}
 
   void read() {
-    constexpr std::uint32_t kMagic = 0x4A695444;
+    constexpr std::uint32_t kJitMagic = 0x4A695444;
     enum Kind : std::uint32_t { kLoad, kMove, kLines };
     struct Head {
       std::uint32_t kind, size;
@@ -25,7 +25,7 @@ class JitDump::Reader {
     };
 
     Fields header(bytes_);
-    if (header.u32() != kMagic) return;
+    if (header.u32() != kJitMagic) return;
     header.u32();  // the version
     Fields records(bytes_);
     records.bytes(header.u32());

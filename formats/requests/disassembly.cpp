@@ -104,7 +104,7 @@ class InstructionLister {
   }
 
   /// A sampled loop has few instructions with cost, so short gaps between those are filled.
-  void add_rows(const Listing& listing, std::map<std::size_t, InstructionRow> paid, std::size_t context) {
+  void add_rows(const Listing& listing, const std::map<std::size_t, InstructionRow>& paid, std::size_t context) {
     const std::size_t longest_gap = 4 * context;
     const std::vector<Instruction>& all = listing.instructions;
     std::size_t next = 0;
@@ -117,8 +117,7 @@ class InstructionLister {
         next = index + 1;
       }
     };
-    for (auto row = paid.begin(); row != paid.end(); ++row) {
-      const std::size_t index = row->first;
+    for (const auto& [index, row] : paid) {
       const bool is_near = !rows_.empty() && index <= next + longest_gap;
       add_up_to(is_near ? next : index - std::min(index, context), index + context + 1);
     }
@@ -164,7 +163,7 @@ std::string InstructionLister::list_from_binary(const view::Lines& wanted) {
     if (index) add(cost, paid.try_emplace(*index, row_for(listing, *index)).first->second);
     return index.has_value();
   });
-  add_rows(listing, std::move(paid), wanted.context);
+  add_rows(listing, paid, wanted.context);
   return {};
 }
 #else

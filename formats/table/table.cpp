@@ -50,6 +50,7 @@ constexpr Format kFormats[] = {
      .sniff = firefox::sniff,
      .read = firefox::read,
      .addresses = AddressKind::relative,
+     .finish = firefox::warn_of_missing_symbols,
      .write = firefox::write,
      .written_detail = {.positions = false},
      .needs_stacks = true},

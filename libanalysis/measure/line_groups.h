@@ -9,7 +9,7 @@ struct FunctionLine {
   FileId file{};
   std::uint32_t number = 0;  ///< 0 if unknown.
 
-  auto operator<=>(const FunctionLine&) const = default;
+  auto operator<=>(const FunctionLine&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// A position without a file is in that of its function.

@@ -57,8 +57,6 @@ struct HiddenCost {
   Position site{};      ///< In a graph, without the address.
   bool estimated = false;
   bool is_inlined = false;  ///< All of that cost arose at the site's own address. Only stacks tell.
-
-  auto operator<=>(const HiddenCost&) const = default;
 };
 
 struct Profile {

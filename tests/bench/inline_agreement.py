@@ -3,7 +3,7 @@
 
 usage: inline_agreement.py BINARY CALLGRIND_FILE PERF_DATA
 
-The callgrind file is from --dump-instr=yes, and perf.data from one event. profkit, llvm-symbolizer and perf are on PATH.
+The callgrind file is from --dump-instr=yes, and perf.data from one event. The three tools are on PATH.
 """
 
 import json
@@ -35,7 +35,9 @@ def library_share(profile: str) -> float:
 
 def llvm_chains(binary: str, addresses: list[int]) -> dict[int, Chain]:
     """The file and line of each frame, outermost first."""
-    text = output_of("llvm-symbolizer", "--output-style=JSON", f"--obj={binary}", text="".join(f"{a:#x}\n" for a in addresses))
+    text = output_of(
+        "llvm-symbolizer", "--output-style=JSON", f"--obj={binary}", text="".join(f"{a:#x}\n" for a in addresses)
+    )
     frames = (json.loads(line)["Symbol"] for line in text.splitlines())
     return {
         address: tuple((os.path.basename(frame["FileName"]), frame["Line"]) for frame in reversed(own))
@@ -131,7 +133,9 @@ def main() -> int:
 
     recorded = recorded_costs(callgrind, binary)
     listed = listed_costs(callgrind, binary, "Ir").values()
-    results.append(report("callgrind's instructions", [(cost, recorded[at]) for own in listed for at, cost in own.items()]))
+    results.append(
+        report("callgrind's instructions", [(cost, recorded[at]) for own in listed for at, cost in own.items()])
+    )
 
     counts = perf_annotate_counts(perf, binary)
     listed = listed_costs(perf, binary, "samples").values()

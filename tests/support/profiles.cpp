@@ -58,7 +58,9 @@ std::string read_file(const std::string& path) {
   return bytes.str();
 }
 
-Profile load_testdata(std::string_view name) { return load(Input::open(testdata_path(name)), {.read = {.symbolizes = false}}); }
+Profile load_testdata(std::string_view name) {
+  return load(Input::open(testdata_path(name)), {.read = {.symbolizes = false}});
+}
 
 Profile parse(std::string_view indented, Log& log) { return parse_bytes(text(indented), {.input = {.log = &log}}); }
 

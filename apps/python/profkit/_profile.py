@@ -289,7 +289,7 @@ def load(
 
     Unless `eager`, the lines, times and labels of a large file are read only when they are needed. The file may be
     renamed or deleted meanwhile, but if it is overwritten, that raises `Error`. Binaries give addresses their names
-    unless `symbolize` is false, and their inlined frames unless `inline` is. `symfs` stands for the recorded machine's root.
+    unless `symbolize` is false, and their inlined frames unless `inline` is. `symfs` stands for the recorded root.
     """
     files = [os.fsencode(path) for path in paths]
     return Profile(_core.load(files, format, allow_partial, eager, inline, os.fsencode(symfs), symbolize))
