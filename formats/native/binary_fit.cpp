@@ -39,7 +39,8 @@ class FitCheck {
       const std::optional<std::uint64_t> address = file_.linked_address(clue.address, kind);
       clue.address = address.value_or(0);
       if (address) clues_.push_back(clue);
-      if (!address) (clue.is_start ? starts_ : instructions_).add(false);
+      if (!address && clue.is_start) starts_.add(false);
+      if (!address && !clue.is_start) ++outside_;
     }
     std::sort(clues_.begin(), clues_.end(), [](const Clue& a, const Clue& b) { return a.address < b.address; });
   }
@@ -52,7 +53,10 @@ class FitCheck {
     const std::size_t step = clues_.size() / kEnough + 1;
     for (std::size_t index = 0; index < clues_.size(); ++index) check(clues_[index], symbols[index], index % step == 0);
 
-    // Recorders pick other aliases, enter a function in its middle after a longjmp, and unwind to stray addresses.
+    // A broken chain of frame pointers leads into data. So that counts only if no name speaks for the file.
+    if (names_.yes == 0) instructions_.no += outside_;
+
+// Recorders pick other aliases, enter a function in its middle after a longjmp, and unwind to stray addresses.
     constexpr std::size_t kFewNames = 3, kFewStarts = 20, kFewInstructions = 8, kLeastEvidence = 3;
     if (names_.exceed(kFewNames) || starts_.exceed(kFewStarts) || instructions_.exceed(kFewInstructions))
       return Verdict::misfit;
@@ -78,6 +82,7 @@ class FitCheck {
   const ElfFile& file_;
   std::vector<Clue> clues_;
   Votes names_, starts_, instructions_;
+  std::size_t outside_ = 0;  // addresses that are not in its code
 };
 
 /// "malloc" for "__libc_malloc", "malloc@@GLIBC_2.2.5" and "app::malloc(int)".

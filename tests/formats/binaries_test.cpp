@@ -197,6 +197,13 @@ TEST_F(Nameless, FunctionsOfAGraphAreNamedByADebugFileThatFits) {
   EXPECT_THAT(names_in(load_file("out.cg")), Not(Contains("main")));
 }
 
+TEST_F(Nameless, AStrayAddressDoesNotDiscreditTheBinary) {
+  build();
+  const std::string start = output_of("nm shop | awk '$3 == \"main\" { printf $1 }'");
+  write("run.perf", fmt::format("shop 1 1.0: 1 cpu-clock:\n\t{1} main ({0})\n\t7fffff [unknown] ({0})\n\n", path("shop"), start));
+  EXPECT_EQ(run("profkit top run.perf").err, "");
+}
+
 TEST_F(Nameless, StubsOfEveryKindAreNamed) {
   for (const char* options : {"-fcf-protection -Wl,-z,ibtplt", "-fcf-protection -Wl,-z,ibtplt -no-pie"}) {
     if (!contains(output_of("uname -m"), "x86_64")) break;
