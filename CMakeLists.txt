@@ -67,7 +67,7 @@ set_target_properties(profkit_core PROPERTIES POSITION_INDEPENDENT_CODE ON VISIB
 target_compile_options(profkit_core PRIVATE -fno-semantic-interposition)
 target_include_directories(profkit_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api)
 target_include_directories(profkit_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR})
-target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt Iconv::Iconv
+target_link_libraries(profkit_core PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings Boost::headers fmt::fmt Iconv::Iconv
                                            PkgConfig::libraries pugixml::pugixml ${IBERTY_LIBRARY}
                                            SQLite::SQLite3 Threads::Threads)
 
@@ -83,13 +83,22 @@ if(PROFKIT_ELFUTILS)
 endif()
 
 # A page's scripts and styles become string literals.
-file(GLOB assets CONFIGURE_DEPENDS formats/*/*.js formats/*/*.css formats/*/*.html)
+file(GLOB assets CONFIGURE_DEPENDS formats/*/*.js formats/*/*.css formats/views/page/*.css formats/views/page/*.html)
 foreach(asset IN LISTS assets)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
   file(READ ${asset} content)
   cmake_path(GET asset FILENAME name)
   file(CONFIGURE OUTPUT assets/${name}.inc CONTENT [[R"asset(@content@)asset"]] @ONLY)
 endforeach()
+file(GLOB modules CONFIGURE_DEPENDS formats/views/page/*.js)
+set(module_table)
+foreach(module IN LISTS modules)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${module})
+  file(READ ${module} content)
+  cmake_path(GET module STEM name)
+  string(APPEND module_table "{\"${name}\", R\"asset(${content})asset\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT assets/page_modules.inc CONTENT "@module_table@" @ONLY)
 target_include_directories(profkit_core PRIVATE ${PROJECT_BINARY_DIR}/assets)
 
 if(PROFKIT_PYTHON)
@@ -100,11 +109,14 @@ if(SKBUILD)
 endif()
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
-file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS apps/profkit/*.cpp)
+find_path(CIVETWEB_INCLUDE_DIR civetweb.h REQUIRED)
+find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS apps/profkit/*.cpp apps/viewer/*.cpp)
 add_executable(profkit ${app_sources})
 unite_by_folder(profkit)
 target_compile_definitions(profkit PRIVATE PROFKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::fmt)
+target_include_directories(profkit SYSTEM PRIVATE ${CIVETWEB_INCLUDE_DIR})
+target_link_libraries(profkit PRIVATE profkit_core Boost::program_options fmt::fmt ${CIVETWEB_LIBRARY})
 
 include(api/install.cmake)
 

@@ -27,6 +27,7 @@ constexpr std::string_view kLayers[] = {"libanalysis/support",
                                         "formats/table",
                                         "formats/requests",
                                         "api/profkit",
+                                        "apps/viewer",
                                         "apps/*"};
 
 /// "formats/io" for "formats/io/input.h".

@@ -46,6 +46,7 @@ struct Command {
 Command fold_command();
 Command convert_command();
 Command top_command();
+Command view_command();
 Command info_command();
 Command tree_command();
 Command callers_command();

@@ -38,11 +38,11 @@ std::string wrapped_list(std::string_view title, const std::vector<std::string>&
 std::string formats_help() {
   std::vector<std::string> both, only_read, only_written;
   for (const Format& format : formats()) {
-    std::string_view endings = format.endings;
     if (format.write == nullptr) {
       only_read.emplace_back(format.name);
     } else {
-      (format.read != nullptr ? both : only_written).push_back(fmt::format("{} ({})", format.name, take_word(endings)));
+      (format.read != nullptr ? both : only_written)
+          .push_back(fmt::format("{} ({})", format.name, format.usual_ending()));
     }
   }
   return "\nFormats:\n" + wrapped_list("read and written", both) + wrapped_list("only read", only_read) +

@@ -34,9 +34,26 @@ Option format_option(std::string_view name, std::string_view help) {
 Option inverted_option() { return Option::flag("inverted", "in a flame graph, start from the leaves"); }
 
 std::vector<Option> write_options() {
-  return {output_option(), format_option("to", "the format to write (default: by the file's ending, else the input's)"),
-          Option::flag("lines", "in folded stacks, give each frame its file and line"),
-          Option::flag("no-lines", "leave them out, even if the input was folded stacks with lines")};
+  std::vector<Option> options{
+      output_option(), format_option("to", "the format to write (default: by the file's ending, else the input's)"),
+      Option::flag("lines", "in folded stacks, give each frame its file and line"),
+      Option::flag("no-lines", "leave them out, even if the input was folded stacks with lines"),
+      Option::number("source", "in an HTML report, the source of so many functions with the most self cost")};
+  for (const Option& option : source_options()) options.push_back(option);
+  return options;
+}
+
+std::vector<Option> source_options() {
+  return {Option::text("source-map", "OLD=NEW", "read source paths that begin with OLD from NEW"),
+          Option::folder("source-dir", "also look for source files here")};
+}
+
+std::vector<Option> comparison_options() {
+  return {Option::files("base", "the base of a comparison: one run, or repeated runs"),
+          Option::files("new", "the same for the new build"),
+          Option::flag("normalize", "scale all runs to the base's total"),
+          Option::flag("exact-names", "match only equal objects, files and names"),
+          Option::text("new-metric", "NAME", "the new side's metric, if it does not correspond by itself")};
 }
 
 unsigned threads_of(const Arguments& arguments) {
@@ -53,6 +70,20 @@ Files files_of(const Arguments& arguments, std::span<const std::string> paths) {
           .symbolizes = !arguments.has("no-symbolize")};
 }
 
+SourcePlaces source_places_of(const Arguments& arguments) {
+  return {.maps = arguments.values("source-map"), .folders = arguments.values("source-dir")};
+}
+
+view::Diff comparison_of(const Arguments& arguments, std::span<const std::string> base,
+                         std::span<const std::string> next) {
+  view::Diff view{.new_metric = arguments.value("new-metric").value_or(""),
+                  .exact_names = arguments.has("exact-names"),
+                  .normalize = arguments.has("normalize")};
+  for (const std::string& path : base) view.base.push_back({files_of(arguments, {&path, 1})});
+  for (const std::string& path : next) view.next.push_back({files_of(arguments, {&path, 1})});
+  return view;
+}
+
 Request request_of(const Arguments& arguments, std::span<const std::string> paths, View view) {
   return {.source = {files_of(arguments, paths), arguments.passes},
           .metric = arguments.value("metric").value_or(""),
@@ -67,7 +98,9 @@ Result ask(const Arguments& arguments, std::span<const std::string> paths, View 
 view::Write write_view_of(const Arguments& arguments) {
   view::Write view{.path = arguments.value("output").value_or("-"),
                    .format = arguments.value("to").value_or(""),
-                   .inverted = arguments.has("inverted")};
+                   .inverted = arguments.has("inverted"),
+                   .source_count = arguments.has("source") ? arguments.number("source") : 0,
+                   .sources = source_places_of(arguments)};
   if (arguments.has("lines") || arguments.has("no-lines")) view.lines = arguments.has("lines");
   if (view.path == "-" && isatty(STDOUT_FILENO) != 0) view.path.reset();
   return view;

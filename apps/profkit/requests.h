@@ -11,11 +11,19 @@ std::vector<Option> common_options();
 Option output_option();
 Option format_option(std::string_view name, std::string_view help);
 Option inverted_option();
-/// -o, --to, --lines and --no-lines.
+/// -o, --to, and what the formats take.
 std::vector<Option> write_options();
+/// --source-map and --source-dir.
+std::vector<Option> source_options();
+/// --base, --new, and how the two are matched.
+std::vector<Option> comparison_options();
 
 unsigned threads_of(const Arguments& arguments);
 Files files_of(const Arguments& arguments, std::span<const std::string> paths);
+SourcePlaces source_places_of(const Arguments& arguments);
+/// Each path is one run.
+view::Diff comparison_of(const Arguments& arguments, std::span<const std::string> base,
+                         std::span<const std::string> next);
 Request request_of(const Arguments& arguments, std::span<const std::string> paths, View view);
 /// Carries out that request.
 Result ask(const Arguments& arguments, std::span<const std::string> paths, View view);

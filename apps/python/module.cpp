@@ -15,8 +15,9 @@ using Size = std::size_t;
 GroupBy group_by(Text name) { return static_cast<GroupBy>(index_of_name(name, kFunctionGroupNames, "by")); }
 
 /// Without a path, the result has the bytes.
-view::Write write_view(const std::optional<std::string>& path, Text format, bool inverted, std::optional<bool> lines) {
-  return {path, format, inverted, lines};
+view::Write write_view(const std::optional<std::string>& path, Text format, bool inverted, std::optional<bool> lines,
+                       std::size_t source_count, Texts source_maps, Texts source_folders) {
+  return {path, format, inverted, lines, source_count, {source_maps, source_folders}};
 }
 
 py::object to_python(const Result& result) {
@@ -95,11 +96,8 @@ void bind_profile(py::module_& module) {
   });
   profile.def("lines", [](Self self, const py::str& name, Text metric, Texts maps, Texts folders, bool instructions,
                           Text symfs) {
-    const view::Lines view{.function = from_str(name),
-                           .source_maps = maps,
-                           .source_folders = folders,
-                           .instructions = instructions,
-                           .symfs = symfs};
+    const view::Lines view{
+        .function = from_str(name), .sources = {maps, folders}, .instructions = instructions, .symfs = symfs};
     return to_python(self.ask(view, metric));
   });
   profile.def("samples", [](Self self) {
@@ -119,7 +117,9 @@ void bind_sources(py::module_& module) {
                         bool symbolizes) {
     return unlocked([&](Log& log) {
       const Files files{paths, format, allow_partial, inlines, symfs, {}, symbolizes};
-      return LazyProfile(Source{std::make_shared<const HeldProfile>(paths, files.load_options(log), is_eager)});
+      LoadOptions options = files.load_options(log);
+      if (!is_eager) options.read.detail = kFunctionsOnly;
+      return LazyProfile(Source{std::make_shared<const HeldProfile>(paths, options)});
     });
   });
   module.def("loads", [](Text bytes, Text format, bool allow_partial, bool is_pickle) {

@@ -22,6 +22,8 @@ struct ReadOptions {
   BinaryIndex* binaries = nullptr;  ///< load() sets it.
 };
 
+struct Annotation;
+
 struct WriteOptions {
   std::string metric{};  ///< For formats that hold only one. Empty for the profile's default.
   Log* log = &Log::silent();
@@ -30,6 +32,8 @@ struct WriteOptions {
   bool inverted = false;              ///< For flame graphs: leaves at the base.
   /// For folded stacks: whether frames get their file and line. By default they do if they were read that way.
   std::optional<bool> lines{};
+  std::vector<std::string> sides{};    ///< What to call the base and the new side of a comparison.
+  const Annotation* source = nullptr;  ///< For the HTML report to hold.
 };
 
 /// What a view is of: the command, else the first input.
@@ -61,6 +65,9 @@ struct Format {
   bool is_binary = false;
   bool sniffs_lines = false;  ///< `sniff` gets only whole lines.
   DiffForm diff_form = DiffForm::side_by_side;
+
+  /// Empty if it has none.
+  std::string_view usual_ending() const { return endings.substr(0, endings.find(' ')); }
 };
 
 }  // namespace profkit

@@ -4,6 +4,8 @@
 
 namespace profkit {
 
+class Comparison;
+
 /// What a writer is to write: a profile, or the two sides of a comparison.
 struct Subject {
   Subject(const Profile& whole, const Metric& metric) : profile(whole), metrics{metric}, metric_name(metric.name) {}
@@ -19,6 +21,7 @@ struct Subject {
   std::string metric_name;      ///< What they measure.
   /// For a comparison of graphs: the same with stacks, since each side must be expanded on its own.
   const Profile* with_stacks = nullptr;
+  const Comparison* comparison = nullptr;
 };
 
 }  // namespace profkit

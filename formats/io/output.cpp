@@ -116,7 +116,12 @@ Output Output::open(const std::string& path, std::string_view default_ending, Lo
   return Output(std::move(sink));
 }
 
-Output Output::to_string(std::string& text) { return Output(std::make_unique<StringSink>(text)); }
+Output Output::to_string(std::string& text, std::string_view ending) {
+  std::unique_ptr<Sink> sink = std::make_unique<StringSink>(text);
+  if (std::unique_ptr<Codec> codec = encoder_for(ending))
+    sink = std::make_unique<EncodingSink>(std::move(sink), std::move(codec));
+  return Output(std::move(sink));
+}
 
 void Output::remove_unfinished_file() { OutputFile::remove_unfinished(); }
 

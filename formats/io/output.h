@@ -17,7 +17,8 @@ class Output {
  public:
   /// "-" is standard output. An ending of .gz, .zst or .xz, or else `default_ending`, picks a compression.
   static Output open(const std::string& path, std::string_view default_ending = "", Log& log = Log::silent());
-  static Output to_string(std::string& text);
+  /// `ending` picks a compression in the same way.
+  static Output to_string(std::string& text, std::string_view ending = "");
 
   /// Deletes the file that is being written, if any. Safe to call from a signal handler.
   static void remove_unfinished_file();

@@ -237,6 +237,7 @@ void save(const Comparison& comparison, Output output, const Format& format, con
   }
   const SideBySide sides = side_by_side(comparison, format.needs_stacks);
   Subject subject(sides);
+  subject.comparison = &comparison;
   std::optional<SideBySide> with_stacks;
   if (format.diff_form == DiffForm::side_by_side_with_stacks && sides.profile.graph() != nullptr)
     subject.with_stacks = &with_stacks.emplace(side_by_side(comparison, true)).profile;
@@ -245,8 +246,7 @@ void save(const Comparison& comparison, Output output, const Format& format, con
 }
 
 Output open_output(const std::string& path, const Format& format, Log& log) {
-  std::string_view endings = format.endings;
-  return open_output(path, take_word(endings), log);
+  return open_output(path, format.usual_ending(), log);
 }
 
 void save(const Profile& profile, const std::string& path, const WriteOptions& options) {

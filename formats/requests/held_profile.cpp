@@ -62,13 +62,13 @@ bool is_large_file(const std::string& path) {
 
 HeldProfile::HeldProfile(Profile profile) : brief_(std::make_shared<Profile>(std::move(profile))), whole_(brief_) {}
 
-HeldProfile::HeldProfile(const std::vector<std::string>& paths, LoadOptions options, bool is_eager)
-    : options_(options) {
+HeldProfile::HeldProfile(const std::vector<std::string>& paths, LoadOptions options)
+    : options_(options), brief_detail_(options.read.detail) {
   // A database changes with every import, so it cannot be read again later.
-  if (!is_eager && paths.size() == 1 && is_large_file(paths.front()) && !is_database(paths.front()))
+  if (brief_detail_ != Detail{} && paths.size() == 1 && is_large_file(paths.front()) && !is_database(paths.front()))
     file_ = std::make_unique<File>(paths.front());
   if (file_ && !file_->is_affordable()) file_.reset();
-  if (file_) options.read.detail = kFunctionsOnly;
+  if (!file_) options.read.detail = {};
   brief_ = std::make_shared<Profile>(load(paths, options));
   if (!file_) whole_ = brief_;
 }
@@ -76,7 +76,7 @@ HeldProfile::HeldProfile(const std::vector<std::string>& paths, LoadOptions opti
 HeldProfile::~HeldProfile() = default;
 
 std::shared_ptr<const Profile> HeldProfile::get(Detail detail) const {
-  if (detail == kFunctionsOnly) return brief_;
+  if (detail_for(detail) == brief_detail_) return brief_;
   const std::lock_guard lock(mutex_);
   if (!whole_) whole_ = std::make_shared<Profile>(file_->read(options_));
   file_.reset();

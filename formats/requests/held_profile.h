@@ -12,11 +12,15 @@ namespace profkit {
 class HeldProfile {
  public:
   explicit HeldProfile(Profile profile);
-  /// Reads and checks the files at once. Unless `is_eager`, a large one stays open, and its lines, times and labels are
-  /// read only when they are needed.
-  HeldProfile(const std::vector<std::string>& paths, LoadOptions options, bool is_eager);
+  /// Reads and checks the files at once, with the detail that `options` ask for. The rest is read only when it is
+  /// needed: a large file stays open for that, and any other is read whole.
+  HeldProfile(const std::vector<std::string>& paths, LoadOptions options);
   ~HeldProfile();
 
+  /// What get() gives when it is asked for this: one of only two.
+  Detail detail_for(Detail wanted) const {
+    return (wanted | brief_detail_) == brief_detail_ ? brief_detail_ : Detail{};
+  }
   /// With at least this detail. Throws if its file was overwritten meanwhile.
   std::shared_ptr<const Profile> get(Detail detail) const;
 
@@ -24,6 +28,7 @@ class HeldProfile {
   class File;
 
   LoadOptions options_;
+  Detail brief_detail_ = kFunctionsOnly;
   std::shared_ptr<const Profile> brief_;
   mutable std::mutex mutex_;  // guards the next two
   mutable std::shared_ptr<const Profile> whole_;

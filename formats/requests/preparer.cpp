@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "formats/store/database.h"
+#include "libanalysis/attribution/expand.h"
 #include "libanalysis/diff/inlined_frames.h"
 #include "libanalysis/diff/joint_passes.h"
 #include "libanalysis/passes/catalog.h"
@@ -24,7 +25,8 @@ Profile read_files(const Files& files, const Source& source, const std::string& 
   return merge(files.paths, merging, options);
 }
 
-std::string name_of(const Source& run) {
+std::string prefix_for(const Source& run) {
+  if (!run.name.empty()) return run.name + ':';
   const Files* const files = std::get_if<Files>(&run.input);
   return files == nullptr || files->paths.size() != 1 || files->paths.front() == "-" ? "" : files->paths.front() + ':';
 }
@@ -80,16 +82,17 @@ Prepared Preparer::prepare(const Source& source, const std::string& metric, Need
   const auto run = [&] {
     Profile profile = own_copy(source, metric, needs.detail, log);
     if (needs.bounds) require_boundable(profile, passes);
+    WarningRecorder recorder(log);
     PassResult result =
-        run_passes(profile, passes, {metric, &log, needs.pending_graph || needs.bounds, needs.hidden_costs});
+        run_passes(profile, passes, {metric, &recorder, needs.pending_graph || needs.bounds, needs.hidden_costs});
     return Prepared{std::make_shared<const Profile>(std::move(profile)),
-                    result.pending ? std::make_shared<const PendingGraph>(*std::move(result.pending)) : nullptr};
+                    result.pending ? std::make_shared<const PendingGraph>(*std::move(result.pending)) : nullptr,
+                    recorder.warnings};
   };
   if (!prepared_.is_on()) return run();
-  // What is held has either all detail or none, so those are the only two results.
-  const bool is_held = !std::holds_alternative<Files>(source.input);
-  if (is_held && needs.detail != kFunctionsOnly) needs.detail = {};
-  const bool is_sum = !is_held && std::get<Files>(source.input).paths.size() > 1;
+  const auto* const held = std::get_if<std::shared_ptr<const HeldProfile>>(&source.input);
+  if (held != nullptr) needs.detail = (*held)->detail_for(needs.detail);
+  const bool is_sum = held == nullptr && std::get<Files>(source.input).paths.size() > 1;
   const auto depends_on_metric = [](const Pass& pass) { return pass.depends_on_metric; };
   const bool differs_by_metric = is_sum || std::any_of(passes.begin(), passes.end(), depends_on_metric);
   return prepared_.get({Snapshot(source), differs_by_metric ? metric : "", needs}, run);
@@ -108,15 +111,24 @@ std::shared_ptr<const ComparedRuns> Preparer::compare(const std::vector<Source>&
       const JobScope scope(share);
       profiles[index] = own_copy(runs[index], "", needed_detail(passes[index]), logs[index]);
     };
-    const auto pass_on = [&](std::size_t index) { logs[index].pass_on(log, name_of(runs[index])); };
+    WarningRecorder recorder(log);
+    const auto pass_on = [&](std::size_t index) { logs[index].pass_on(recorder, prefix_for(runs[index])); };
     for_each_index(runs.size(), read, pass_on);
     even_out_inlined_frames(profiles, logs);
     run_passes_jointly(profiles, base_count, passes, options, logs);
     for (std::size_t index = 0; index < runs.size(); ++index) pass_on(index);
-    return std::make_shared<const ComparedRuns>(std::move(profiles), base_count, options);
+    const auto compared = std::make_shared<ComparedRuns>(std::move(profiles), base_count, options);
+    compared->warnings = recorder.warnings;
+    return std::shared_ptr<const ComparedRuns>(compared);
   };
   if (!compared_.is_on()) return run();
   return compared_.get({std::vector<Snapshot>(runs.begin(), runs.end()), base_count, options}, run);
+}
+
+std::shared_ptr<const Profile> Preparer::with_stacks(const std::shared_ptr<const Profile>& profile,
+                                                     const std::string& metric) {
+  if (profile->stacks() != nullptr) return profile;
+  return expanded_.get({profile, metric}, [&] { return std::make_shared<const Profile>(expanded(*profile, metric)); });
 }
 
 }  // namespace profkit

@@ -19,17 +19,22 @@ struct Needs {
 struct Prepared {
   std::shared_ptr<const Profile> profile;
   std::shared_ptr<const PendingGraph> pending{};
+  std::vector<std::string> warnings{};
 };
 
 /// Reads inputs and runs passes, and remembers both. A file that has changed is read again.
 class Preparer {
  public:
-  explicit Preparer(std::size_t capacity) : loaded_(capacity), prepared_(capacity), compared_(capacity) {}
+  explicit Preparer(std::size_t capacity)
+      : loaded_(capacity), prepared_(capacity), compared_(capacity), expanded_(capacity) {}
 
   /// The passes go by `metric`.
   Prepared prepare(const Source& source, const std::string& metric, Needs needs, Log& log);
   std::shared_ptr<const ComparedRuns> compare(const std::vector<Source>& runs, std::size_t base_count,
                                               const DiffOptions& options, Log& log);
+
+  /// The profile itself if it has stacks, and else its expansion.
+  std::shared_ptr<const Profile> with_stacks(const std::shared_ptr<const Profile>& profile, const std::string& metric);
 
  private:
   /// A source, and the state that its files are in.
@@ -47,6 +52,7 @@ class Preparer {
   Cache<std::tuple<Snapshot, std::string, Detail>, std::shared_ptr<const Profile>> loaded_;
   Cache<std::tuple<Snapshot, std::string, Needs>, Prepared> prepared_;
   Cache<std::tuple<std::vector<Snapshot>, std::size_t, DiffOptions>, std::shared_ptr<const ComparedRuns>> compared_;
+  Cache<std::pair<std::shared_ptr<const Profile>, std::string>, std::shared_ptr<const Profile>> expanded_;
 };
 
 }  // namespace profkit

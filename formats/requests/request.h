@@ -6,6 +6,7 @@
 
 #include "formats/requests/held_profile.h"
 #include "libanalysis/passes/rules.h"
+#include "libanalysis/reports/timeline.h"
 #include "libanalysis/reports/top.h"
 #include "libanalysis/support/amount.h"
 
@@ -29,7 +30,17 @@ struct Files {
 struct Source {
   std::variant<Files, std::shared_ptr<const HeldProfile>> input{};
   std::vector<Setting> passes{};  ///< As the command line's options.
+  std::string name{};             ///< What pages and pictures call it, if not after its files.
   bool operator==(const Source&) const = default;
+};
+
+/// Where source files are looked for, beside the paths that the profile has.
+struct SourcePlaces {
+  std::vector<std::string> maps{};  ///< "OLD=NEW".
+  std::vector<std::string> folders{};
+  /// Read only what lies below those, the working folder or the system's headers. A profile can name any file.
+  bool is_confined = false;
+  bool operator==(const SourcePlaces&) const = default;
 };
 
 /// What a request wants to see. Each names the type of its Result::report.
@@ -62,7 +73,25 @@ struct Tree {
   bool inverted = false;
   Amount least{.number = 1, .is_percent = true};
   std::size_t depth = 0;
+  std::size_t limit = 0;            ///< Of nodes.
+  std::vector<std::string> zoom{};  ///< As in TreeOptions, each as an exact_pattern().
   bool operator==(const Tree&) const = default;
+};
+
+/// FunctionGraph.
+struct Arcs {
+  bool operator==(const Arcs&) const = default;
+};
+
+/// Timeline.
+struct Times {
+  TimelineOptions options{};
+  bool operator==(const Times&) const = default;
+};
+
+/// PassEffect, of the last pass.
+struct Effect {
+  bool operator==(const Effect&) const = default;
 };
 
 /// A Neighbourhood for each function that find_functions() gives.
@@ -74,10 +103,9 @@ struct Callers {
 /// Annotation, or with `instructions` a Disassembly.
 struct Lines {
   std::string function;
-  std::size_t limit = 0;                   ///< Of functions.
-  std::size_t context = 0;                 ///< The lines to read beyond the last with cost.
-  std::vector<std::string> source_maps{};  ///< "OLD=NEW".
-  std::vector<std::string> source_folders{};
+  std::size_t limit = 0;    ///< Of functions.
+  std::size_t context = 0;  ///< The lines to read beyond the last with cost.
+  SourcePlaces sources{};
   bool instructions = false;
   std::string symfs{};  ///< Where their binaries are, as in Files.
   bool operator==(const Lines&) const = default;
@@ -105,6 +133,9 @@ struct Write {
   std::string format{};               ///< Empty to go by the path's ending, else by the input.
   bool inverted = false;
   std::optional<bool> lines{};
+  std::size_t source_count = 0;  ///< The HTML report gets the source of so many functions.
+  SourcePlaces sources{};
+  bool compresses = false;  ///< Bytes in the result are compressed as a file of the format would be.
   bool operator==(const Write&) const = default;
 };
 
@@ -124,13 +155,16 @@ struct Diff {
   std::vector<Setting> gates{};
   std::size_t limit = 0;
   std::optional<Write> write{};  ///< In place of the report.
+  /// In place of the DiffResult: this view of both sides, which then are the result's profile.
+  std::variant<std::monostate, Tree, Arcs> side_by_side{};
   bool operator==(const Diff&) const = default;
 };
 
 }  // namespace view
 
 using View = std::variant<view::Itself, view::Info, view::Top, view::Tree, view::Callers, view::Lines, view::Calls,
-                          view::Samples, view::Sql, view::Write, view::Explain, view::Diff>;
+                          view::Samples, view::Sql, view::Write, view::Explain, view::Diff, view::Arcs, view::Times,
+                          view::Effect>;
 
 struct Request {
   Source source{};

@@ -1,8 +1,18 @@
 #include "formats/requests/result.h"
 
+#include "libanalysis/diff/diff_profile.h"
 #include "libanalysis/support/overloaded.h"
 
 namespace profkit {
+
+DiffReport ComparedRuns::report() const {
+  return report_.get({}, [&] { return comparison.report(); });
+}
+
+std::shared_ptr<const SideBySide> ComparedRuns::sides(bool needs_stacks) const {
+  return sides_.get(needs_stacks,
+                    [&] { return std::make_shared<const SideBySide>(side_by_side(comparison, needs_stacks)); });
+}
 
 ResultData data_of(const Result& result) {
   const Profile* const profile = result.profile.get();

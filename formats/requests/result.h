@@ -3,7 +3,11 @@
 #include <variant>
 
 #include "formats/common/format.h"
+#include "formats/requests/cache.h"
+#include "libanalysis/reports/function_graph.h"
+#include "libanalysis/reports/pass_effect.h"
 #include "libanalysis/reports/tables.h"
+#include "libanalysis/reports/timeline.h"
 
 namespace profkit {
 
@@ -18,8 +22,17 @@ struct ComparedRuns {
       : runs(std::move(all)),
         comparison(std::span(runs).first(base_count), std::span(runs).subspan(base_count), options) {}
 
+  // These two are made only once.
+  DiffReport report() const;
+  std::shared_ptr<const SideBySide> sides(bool needs_stacks) const;
+
   std::vector<Profile> runs;
   Comparison comparison;
+  std::vector<std::string> warnings{};  ///< Of reading and passes.
+
+ private:
+  mutable Cache<std::monostate, DiffReport> report_{1};
+  mutable Cache<bool, std::shared_ptr<const SideBySide>> sides_{2};
 };
 
 struct DiffResult {
@@ -35,8 +48,9 @@ struct Result {
   Provenance provenance{};
   std::shared_ptr<const PendingGraph> pending{};  ///< If it was asked for, and the profile is a graph.
   std::variant<std::monostate, Overview, TopReport, CallTree, std::vector<Neighbourhood>, Annotation, DataTable,
-               Written, Explanation, DiffResult, Disassembly>
+               Written, Explanation, DiffResult, Disassembly, FunctionGraph, Timeline, PassEffect>
       report{};
+  std::vector<std::string> warnings{};  ///< Those of the passes, even if their result was remembered.
 };
 
 /// A report as JSON and Python have it: an object, or an array of objects. Its texts belong to the result.

@@ -4,9 +4,11 @@
 
 #include "formats/requests/disassembly.h"
 #include "formats/requests/preparer.h"
+#include "formats/requests/request_text.h"
 #include "formats/requests/source_files.h"
 #include "formats/store/query.h"
 #include "libanalysis/passes/catalog.h"
+#include "libanalysis/passes/selector.h"
 
 namespace profkit {
 namespace {
@@ -20,7 +22,8 @@ Needs needs_of(const view::Write& wanted) {
   const Format* const format = named_format(wanted);
   Needs needs{format != nullptr ? format->written_detail : Detail{}};
   needs.detail.positions |= wanted.lines.value_or(false);
-  needs.hidden_costs = format != nullptr && format->name == "db";
+  needs.detail.positions |= wanted.source_count > 0;
+  needs.hidden_costs = wanted.source_count > 0 || (format != nullptr && format->name == "db");
   return needs;
 }
 
@@ -41,6 +44,33 @@ std::vector<Gate> parse_gates(const std::vector<Setting>& settings) {
   return gates;
 }
 
+TreeOptions tree_options(const view::Tree& wanted, const Profile& profile, const Metric& metric) {
+  const double whole = std::max(std::abs(static_cast<double>(profile.whole(metric))), 1.0);
+  TreeOptions options{.metric = metric.name,
+                      .inverted = wanted.inverted,
+                      .least_share = wanted.least.of(whole) / whole,
+                      .most_depth = static_cast<std::uint32_t>(std::min<std::size_t>(wanted.depth, UINT32_MAX)),
+                      .most_nodes = wanted.limit};
+  for (const std::string& pattern : wanted.zoom) {
+    if (const std::optional<FunctionId> function = find_exactly(profile.symbols, pattern))
+      options.zoom.push_back(*function);
+  }
+  return options;
+}
+
+/// The functions with the most self cost.
+std::vector<FunctionId> dearest_functions(const Profile& profile, const Metric& metric, std::size_t count) {
+  const GroupCosts costs = group_costs(profile, metric, make_groups(profile.symbols));
+  const auto self = [&](FunctionId id) { return std::abs(costs[static_cast<Groups::Id>(id)].self); };
+  std::vector<FunctionId> functions;
+  for (const FunctionId id : profile.symbols.functions().ids()) {
+    if (self(id) > 0) functions.push_back(id);
+  }
+  std::stable_sort(functions.begin(), functions.end(), [&](FunctionId a, FunctionId b) { return self(a) > self(b); });
+  functions.resize(std::min(functions.size(), count));
+  return functions;
+}
+
 /// The work on one request.
 class Job {
  public:
@@ -57,6 +87,7 @@ class Job {
     Prepared prepared = preparer_.prepare(request_.source, request_.metric, needs, log_);
     result_.profile = std::move(prepared.profile);
     result_.pending = std::move(prepared.pending);
+    result_.warnings = std::move(prepared.warnings);
     const Metrics& metrics = result_.profile->metrics;
     const bool takes_list =
         std::holds_alternative<view::Top>(request_.view) || std::holds_alternative<view::Lines>(request_.view);
@@ -73,20 +104,35 @@ class Job {
   }
 
   template <typename Content>
-  Written write(const Content& content, const Format& format, const view::Write& wanted) {
+  Written write(const Content& content, const Format& format, const view::Write& wanted, WriteOptions options) {
+    options.metric = request_.metric;
+    options.log = &log_;
+    options.origin = request_.source.name.empty() ? origin() : std::vector{request_.source.name};
+    options.inverted = wanted.inverted;
+    options.lines = wanted.lines;
     Written written{&format};
-    save(content, wanted.path ? open_output(*wanted.path, format, log_) : Output::to_string(written.bytes), format,
-         {.metric = request_.metric,
-          .log = &log_,
-          .origin = origin(),
-          .inverted = wanted.inverted,
-          .lines = wanted.lines});
+    const std::string_view ending = wanted.compresses ? format.usual_ending() : "";
+    save(content, wanted.path ? open_output(*wanted.path, format, log_) : Output::to_string(written.bytes, ending),
+         format, options);
     return written;
   }
 
   Written write_profile(const Profile& profile, const view::Write& wanted) {
-    const Format* const format = named_format(wanted);
-    return write(profile, format != nullptr ? *format : default_format(profile, wanted.path.value_or("-")), wanted);
+    const Format* const named = named_format(wanted);
+    const Format& format = named != nullptr ? *named : default_format(profile, wanted.path.value_or("-"));
+    if (wanted.source_count == 0) return write(profile, format, wanted, {});
+    if (format.name != "html") throw Error("only the HTML report can hold source");
+    const std::vector<FunctionId> functions = dearest_functions(profile, result_.metric, wanted.source_count);
+    const Annotation source = annotate(profile, functions, {.context = kPageContext, .sources = wanted.sources});
+    return write(profile, format, wanted, {.source = &source});
+  }
+
+  Annotation annotate(const Profile& profile, const std::vector<FunctionId>& functions,
+                      const view::Lines& wanted) const {
+    const std::vector<MetricColumn> columns = parse_metric_columns(profile.metrics, request_.metric);
+    Annotation annotation{.lines = line_costs(profile, columns, functions), .columns = columns};
+    annotation.sources = read_source_files(profile.symbols, annotation.lines, wanted);
+    return annotation;
   }
 
   void show(const view::Itself& wanted) { prepare({.detail = wanted.detail, .hidden_costs = wanted.detail.positions}); }
@@ -107,12 +153,29 @@ class Job {
 
   void show(const view::Tree& wanted) {
     const Profile& profile = prepare();
-    const double whole = std::max(std::abs(static_cast<double>(profile.whole(result_.metric))), 1.0);
-    result_.report =
-        call_tree(profile, {.metric = request_.metric,
-                            .inverted = wanted.inverted,
-                            .least_share = wanted.least.of(whole) / whole,
-                            .most_depth = static_cast<std::uint32_t>(std::min<std::size_t>(wanted.depth, UINT32_MAX))});
+    const TreeOptions options = tree_options(wanted, profile, result_.metric);
+    result_.report = call_tree(*preparer_.with_stacks(result_.profile, result_.metric.name), options);
+  }
+
+  void show(const view::Arcs& /*wanted*/) {
+    const Profile& profile = prepare();
+    result_.report = FunctionGraph(profile, {result_.metric});
+  }
+
+  void show(const view::Times& wanted) {
+    const Needs needs{.detail = {.positions = false}};
+    const Profile& kept = prepare(needs);
+    const Prepared recorded = preparer_.prepare({request_.source.input}, request_.metric, needs, log_);
+    result_.report = timeline(*recorded.profile, kept, result_.metric, wanted.options);
+  }
+
+  void show(const view::Effect& /*wanted*/) {
+    if (request_.source.passes.empty()) throw Error("there is no pass whose effect could be shown");
+    const Profile& after = prepare();
+    Source earlier = request_.source;
+    earlier.passes.pop_back();
+    const Prepared before = preparer_.prepare(earlier, request_.metric, {}, Log::silent());
+    result_.report = effect_between(*before.profile, after, result_.metric);
   }
 
   void show(const view::Callers& wanted) {
@@ -132,14 +195,12 @@ class Job {
                             wanted.limit));
       functions.resize(wanted.limit);
     }
-    const std::vector<MetricColumn> columns = parse_metric_columns(profile.metrics, request_.metric);
     if (wanted.instructions) {
+      const std::vector<MetricColumn> columns = parse_metric_columns(profile.metrics, request_.metric);
       result_.report = disassemble_functions(profile, columns, functions, wanted, log_);
-      return;
+    } else {
+      result_.report = annotate(profile, functions, wanted);
     }
-    Annotation annotation{.lines = line_costs(profile, columns, functions), .columns = columns};
-    annotation.sources = read_source_files(profile.symbols, annotation.lines, wanted);
-    result_.report = std::move(annotation);
   }
 
   void show(const view::Explain& wanted) {
@@ -189,17 +250,33 @@ class Job {
     const DiffOptions options{request_.metric, wanted.new_metric, wanted.by, wanted.exact_names, wanted.normalize};
 
     DiffResult diff{preparer_.compare(runs, wanted.base.size(), options, log_)};
+    for (const Profile& run : diff.compared->runs) result_.provenance.add(run.metadata.provenance);
+    result_.warnings = diff.compared->warnings;
     const Comparison& comparison = diff.compared->comparison;
+    result_.metric = comparison.runs().front().metric;
+    if (!std::holds_alternative<std::monostate>(wanted.side_by_side)) return show_sides(*diff.compared, wanted);
     diff.view = {.by = wanted.by, .limit = wanted.limit == 0 ? SIZE_MAX : wanted.limit};
     for (const Gate& gate : gates) diff.view.verdicts.push_back(gate.check(comparison));
     if (format != nullptr) {
-      diff.written = write(comparison, *format, *wanted.write);
+      diff.written =
+          write(comparison, *format, *wanted.write, {.sides = {name_of_runs(wanted.base), name_of_runs(wanted.next)}});
     } else {
-      diff.view.report = comparison.report();
+      diff.view.report = diff.compared->report();
     }
-    result_.metric = comparison.runs().front().metric;
-    for (const Profile& run : diff.compared->runs) result_.provenance.add(run.metadata.provenance);
     result_.report = std::move(diff);
+  }
+
+  void show_sides(const ComparedRuns& compared, const view::Diff& wanted) {
+    const auto* const tree = std::get_if<view::Tree>(&wanted.side_by_side);
+    const std::shared_ptr<const SideBySide> sides = compared.sides(tree != nullptr);
+    result_.profile = {sides, &sides->profile};
+    if (tree == nullptr) {
+      result_.report = FunctionGraph(sides->profile, {sides->base, sides->next});
+      return;
+    }
+    TreeOptions options = tree_options(*tree, sides->profile, sides->next);
+    options.base_metric = sides->base.name;
+    result_.report = call_tree(sides->profile, options);
   }
 
   const Request& request_;

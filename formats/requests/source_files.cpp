@@ -10,23 +10,45 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> find_source(std::string_view recorded, const view::Lines& wanted) {
+constexpr const char* kSystemHeaders[] = {"/usr/include", "/usr/local/include", "/usr/lib/gcc", "/usr/lib/clang"};
+
+/// By the real paths, so that neither ".." nor a link leads out.
+bool lies_below(const fs::path& file, const fs::path& folder) {
+  std::error_code file_error, folder_error;
+  const fs::path real_file = fs::canonical(file, file_error);
+  const fs::path real_folder = fs::canonical(folder, folder_error);
+  if (file_error || folder_error) return false;
+  return std::mismatch(real_folder.begin(), real_folder.end(), real_file.begin(), real_file.end()).first ==
+         real_folder.end();
+}
+
+bool may_read(const fs::path& file, const SourcePlaces& places) {
+  if (!places.is_confined) return true;
+  std::vector<fs::path> folders{"."};
+  folders.insert(folders.end(), std::begin(kSystemHeaders), std::end(kSystemHeaders));
+  folders.insert(folders.end(), places.folders.begin(), places.folders.end());
+  for (const std::string& rule : places.maps) folders.emplace_back(rule.substr(rule.find('=') + 1));
+  return std::any_of(folders.begin(), folders.end(), [&](const fs::path& folder) { return lies_below(file, folder); });
+}
+
+std::optional<std::string> find_source(std::string_view recorded, const SourcePlaces& places) {
   std::vector<fs::path> candidates;
-  for (const std::string& rule : wanted.source_maps) {
+  for (const std::string& rule : places.maps) {
     std::string_view target = rule;
     if (!contains(rule, "=")) throw Error("--source-map takes OLD=NEW, not " + excerpt(rule));
     if (std::string_view rest = recorded; take_prefix(rest, take_until(target, '=')))
       candidates.emplace_back(std::string(target).append(rest));
   }
   candidates.emplace_back(recorded);
-  for (const std::string& folder : wanted.source_folders) {
+  for (const std::string& folder : places.folders) {
     for (std::string_view rest = recorded; !rest.empty(); take_until(rest, '/')) {
       if (!rest.starts_with('/')) candidates.push_back(fs::path(folder) / rest);
     }
   }
   std::error_code ignored;
-  const auto found = std::find_if(candidates.begin(), candidates.end(),
-                                  [&](const fs::path& path) { return fs::is_regular_file(path, ignored); });
+  const auto found = std::find_if(candidates.begin(), candidates.end(), [&](const fs::path& path) {
+    return fs::is_regular_file(path, ignored) && may_read(path, places);
+  });
   return found == candidates.end() ? std::nullopt : std::optional(found->string());
 }
 
@@ -46,7 +68,7 @@ std::string with_tabs_expanded(std::string_view line) {
 }  // namespace
 
 SourceFile read_source_file(std::string_view recorded, std::size_t last_line, const view::Lines& wanted) {
-  SourceFile source{find_source(recorded, wanted)};
+  SourceFile source{find_source(recorded, wanted.sources)};
   if (!source.path) return source;
   const std::size_t most_lines = last_line + std::min<std::size_t>(wanted.context, UINT32_MAX);
   std::ifstream text(*source.path);

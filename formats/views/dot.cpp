@@ -3,8 +3,9 @@
 #include <cmath>
 #include <queue>
 
-#include "formats/views/function_graph.h"
+#include "formats/views/views.h"
 #include "libanalysis/names/short_names.h"
+#include "libanalysis/reports/function_graph.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"

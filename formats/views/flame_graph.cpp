@@ -1,11 +1,16 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "formats/io/xml.h"
+#include "formats/views/function_list.h"
+#include "formats/views/page.h"
 #include "formats/views/views.h"
 #include "libanalysis/names/names.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/reports/call_tree.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
@@ -18,7 +23,6 @@ constexpr const char* kScript =
     ;
 constexpr const char* kStyle =
 #include "flame_graph.css.inc"
-#include "libanalysis/names/short_names.h"
     ;
 
 constexpr int kRowHeight = 17;
@@ -51,7 +55,8 @@ class FlameGraph {
     for (const TreeNode& node : tree_.nodes) rows_ = std::max(rows_, static_cast<int>(node.depth) + 2);
   }
 
-  void write(Output& output) const {
+  void write(Output& output) {
+    std::future<std::string> index = start_aside([this] { return stack_index(profile_, subject_.metrics); });
     const std::string height = std::to_string(kHeaderHeight + rows_ * kRowHeight + kFooterHeight);
     pugi::xml_document document;
     const pugi::xml_node svg =
@@ -64,14 +69,7 @@ class FlameGraph {
     add_element(svg, "text", {{"x", "8"}, {"y", "38"}}).text() = printable(caption()).c_str();
     add_element(svg, "text", {{"id", "status"}, {"x", "8"}, {"y", "56"}}).text() =
         "Click a frame to zoom, and press Escape to go back.";
-    const pugi::xml_node box =
-        add_element(svg, "foreignObject", {{"x", "78%"}, {"y", "4"}, {"width", "21%"}, {"height", "28"}});
-    add_element(box, "input",
-                {{"xmlns", "http://www.w3.org/1999/xhtml"},
-                 {"id", "search"},
-                 {"type", "search"},
-                 {"placeholder", "Search (regex)"},
-                 {"aria-label", "Search"}});
+    add_controls(svg);
 
     const pugi::xml_node frames = add_element(svg, "g", {{"id", "frames"}});
     add_frame(frames, {.total = tree_.total, .weight = tree_.weight}, nullptr, 0);
@@ -83,6 +81,7 @@ class FlameGraph {
       const FunctionView function = profile_.symbols.view(node.function);
       add_frame(frames, node, &function, x);
     }
+    add_data(svg, index.get());
     add_element(svg, "script").text() = kScript;
     write_xml(document, output << "<?xml version=\"1.0\"?>\n");
   }
@@ -90,6 +89,30 @@ class FlameGraph {
  private:
   bool is_diff() const { return subject_.is_diff(); }
   std::string amount(Cost cost) const { return in_human_units(static_cast<double>(cost), metric_.unit); }
+
+  static void add_controls(pugi::xml_node svg) {
+    const pugi::xml_node box =
+        add_element(svg, "foreignObject", {{"x", "65%"}, {"y", "4"}, {"width", "34%"}, {"height", "28"}});
+    const pugi::xml_node form = add_element(box, "div", {{"xmlns", "http://www.w3.org/1999/xhtml"}});
+    add_element(form, "button", {{"id", "reset"}, {"type", "button"}, {"disabled", ""}}).text() = "Zoom out";
+    add_element(form, "input",
+                {{"id", "search"}, {"type", "search"}, {"placeholder", "Search (/)"}, {"aria-label", "Search"}});
+  }
+
+  /// What the script needs to refit labels and to search.
+  void add_data(pugi::xml_node svg, const std::string& index) const {
+    std::string data;
+    Output out = Output::to_string(data);
+    JsonWriter json(out, JsonWriter::Place::page);
+    json.begin_object()
+        .column("modules", std::array{"functions", "stack_index"}, page_module)
+        .field("stackIndex", index);
+    json.field("metric", printable(metric_.name)).field("whole", whole_).key("functions");
+    functions_.write(0, json);
+    json.end_object();
+    out.commit();
+    add_element(svg, "script", {{"id", "data"}, {"type", "application/json"}}).text() = data.c_str();
+  }
 
   std::string caption() const {
     std::vector<std::string> parts{fmt::format("{}: {}{}", subject_.metric_name,
@@ -122,7 +145,7 @@ class FlameGraph {
 
   /// Each frame is a viewport of its own, which clips its label at any width. The base is at the top, or a few deep
   /// stacks would push it out of sight.
-  void add_frame(pugi::xml_node frames, const TreeNode& node, const FunctionView* function, double x) const {
+  void add_frame(pugi::xml_node frames, const TreeNode& node, const FunctionView* function, double x) {
     constexpr double kLabelledWidth = 0.8;
     constexpr std::size_t kLongestName = 300, kLeastLabel = 12;
     constexpr double kLettersPerPercent = 1.6;  // in a window of the usual width
@@ -140,16 +163,12 @@ class FlameGraph {
     add_element(frame, "title").text() =
         fmt::format("{}\n{}{}{}", name, tree_.is_estimated && row > 0 ? "~" : "", figures(node.total), object).c_str();
     add_element(frame, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", colour(node, function)}});
-    // Zooming labels the narrow frames.
+    if (function != nullptr) frame.append_attribute("data-function") = number_of_(node.function);
+    // The script fits the labels to the window. These are for where it does not run.
+    if (width < kLabelledWidth) return;
     const std::string label =
-        width < kLabelledWidth
-            ? short_names(whole_name).front()
-            : fitted_name(whole_name, kLeastLabel + static_cast<std::size_t>(kLettersPerPercent * width));
-    if (width >= kLabelledWidth) {
-      add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
-    } else if (label != name) {
-      frame.append_attribute("data-label") = cut_to_width(label, kLongestName).c_str();
-    }
+        fitted_name(whole_name, kLeastLabel + static_cast<std::size_t>(kLettersPerPercent * width));
+    add_element(frame, "text", {{"x", "3"}, {"y", "12"}}).text() = label.c_str();
   }
 
   const Subject& subject_;
@@ -159,6 +178,8 @@ class FlameGraph {
   Cost whole_;
   CallTree tree_;
   int rows_ = 1;
+  FunctionList functions_;
+  FunctionNumbers number_of_{functions_, profile_.symbols};
 };
 
 }  // namespace

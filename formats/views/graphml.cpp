@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include "formats/io/xml.h"
-#include "formats/views/function_graph.h"
+#include "formats/views/views.h"
+#include "libanalysis/reports/function_graph.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
 

@@ -1,167 +1,164 @@
-#include <cmath>
-
-#include "formats/io/json_writer.h"
-#include "formats/views/function_graph.h"
+#include "formats/views/page.h"
+#include "formats/views/page_answers.h"
+#include "formats/views/views.h"
 #include "libanalysis/attribution/expand.h"
-#include "libanalysis/names/names.h"
-#include "libanalysis/reports/call_tree.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/printable.h"
-#include "libanalysis/support/text.h"
-#include "libanalysis/support/units.h"
 
-// The page is fixed text. All that comes from the profile is in one block of JSON, which its script draws.
+// The report is the viewer's page, followed by the answers to the questions that it can ask without the engine.
 namespace profkit {
 namespace {
 
-constexpr std::string_view kPage =
-#include "report.html.inc"
-    ;
-constexpr std::string_view kPageStyle =
-#include "report.css.inc"
-    ;
-constexpr std::string_view kPageScript =
-#include "libanalysis/names/short_names.h"
-#include "report_common.js.inc"
-#include "report_flame.js.inc"
-#include "report_main.js.inc"
-    ;
+/// The stacks of a subject, and all that is made of them.
+struct ReportTrees {
+  ReportTrees(const Subject& subject, const std::vector<Metric>& metrics) {
+    const bool expands = subject.with_stacks == nullptr && subject.profile.graph() != nullptr;
+    if (expands) own = std::make_unique<Profile>(expanded(subject.profile, subject.metric().name));
+    stacks = expands ? own.get() : (subject.with_stacks != nullptr ? subject.with_stacks : &subject.profile);
 
-class DataWriter {
+    constexpr std::size_t kMostNodesInAll = 120'000;
+    constexpr std::size_t kMostNodesInOne = 40'000;
+    trees.resize(2 * (subject.is_diff() ? 1 : metrics.size()));
+    const auto make_tree = [&](std::size_t number) {
+      trees[number] = call_tree(
+          *stacks, {.metric = subject.is_diff() ? subject.metric().name : metrics[number / 2].name,
+                    .base_metric = subject.is_diff() ? metrics.front().name : "",
+                    .inverted = number % 2 == 1,
+                    .least_share = 2e-5,
+                    .most_nodes = std::clamp<std::size_t>(kMostNodesInAll / trees.size(), 1, kMostNodesInOne)});
+    };
+    for_each_index(trees.size(), make_tree);
+    index = stack_index(*stacks, metrics);
+  }
+
+  std::unique_ptr<Profile> own;
+  const Profile* stacks;
+  std::vector<CallTree> trees;  ///< For each metric, from the roots and from the leaves.
+  std::string index;
+};
+
+class ReportWriter {
  public:
-  DataWriter(const Subject& subject, const WriteOptions& options, Output& out)
+  ReportWriter(const Subject& subject, const WriteOptions& options, Output& out)
       : subject_(subject),
         profile_(subject.profile),
         options_(options),
-        json_(out, JsonWriter::Place::page),
-        metrics_(is_diff() ? subject.metrics : profile_.metrics.all()) {}
+        out_(out),
+        metrics_(subject.is_diff() ? subject.metrics : profile_.metrics.all()) {}
 
   void write() {
-    std::future<std::vector<CallTree>> trees = start_aside([this] { return make_trees(); });
-    const FunctionGraph graph(profile_, metrics_);
-    number_.resize(profile_.symbols.functions().size());
-    for (std::size_t number = 0; number < graph.present.size(); ++number) number_[graph.present[number]] = number;
-
-    json_.begin_object().field("title", printable(title_of(profile_, options_))).field("isDiff", is_diff());
-    json_.field("inverted", options_.inverted).field("chosen", printable(subject_.metric().name));
-    json_.column("passes", profile_.metadata.passes, printable);
-    json_.column("caveats", list_caveats(profile_.metadata.provenance, &Caveat::key));
-    write_functions(graph);
-    json_.key("metrics").begin_array();
-    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) write_metric(graph, metric);
-    json_.end_array().key("trees").begin_array();
-    for (const CallTree& tree : trees.get()) write_tree(tree);
-    json_.end_array().end_object();
+    std::future<ReportTrees> making = start_aside([this] { return ReportTrees(subject_, metrics_); });
+    out_ << page_html() << R"(<script id="results" type="application/json">)";
+    json_.begin_object().key("answers").begin_array();
+    write_facts();
+    if (subject_.is_diff()) {
+      write_comparison();
+    } else {
+      for (const Metric& metric : metrics_) write_tables(metric);
+    }
+    write_answer("arcs", [&] { answers_.arcs(profile_, FunctionGraph(profile_, metrics_)); });
+    if (options_.source != nullptr) write_source(*options_.source);
+    const ReportTrees trees = making.get();
+    write_trees(trees);
+    json_.end_array().field("stackIndex", trees.index).key("functions");
+    functions_.write(0, json_);
+    json_.end_object();
+    out_ << "</script>\n";
   }
 
  private:
-  bool is_diff() const { return subject_.is_diff(); }
+  /// It answers every question that has the fields which `narrow` writes.
+  template <typename Answer, typename Narrow>
+  void write_answer(std::string_view ask, Answer answer, Narrow narrow) {
+    json_.begin_object().key("question").begin_object().field("ask", ask);
+    narrow();
+    json_.end_object();
+    answer();
+    json_.end_object();
+  }
+  template <typename Answer>
+  void write_answer(std::string_view ask, Answer answer) {
+    write_answer(ask, answer, [] {});
+  }
+  void narrow_to(const Metric& metric) {
+    if (!subject_.is_diff()) json_.field("metric", printable(metric.name));
+  }
 
-  std::vector<CallTree> make_trees() const {
-    constexpr std::size_t kMostTreeNodes = 100'000;  // in all trees together
-    const bool expands = subject_.with_stacks == nullptr && profile_.graph() != nullptr;
-    const std::optional<Profile> own =
-        expands ? std::optional(expanded(profile_, subject_.metric().name)) : std::nullopt;
-    const Profile& stacks = own ? *own : (subject_.with_stacks != nullptr ? *subject_.with_stacks : profile_);
-    std::vector<CallTree> trees(is_diff() ? 1 : metrics_.size());
-    for_each_index(trees.size(), [&](std::size_t index) {
-      trees[index] = call_tree(
-          stacks, {.metric = is_diff() ? subject_.metric().name : metrics_[index].name,
-                   .base_metric = is_diff() ? metrics_.front().name : "",
-                   .inverted = options_.inverted,
-                   .least_share = 2e-5,
-                   .most_nodes = std::max<std::size_t>(kMostTreeNodes / std::max<std::size_t>(trees.size(), 2), 1)});
-      if (&stacks != subject_.with_stacks) return;
-      for (TreeNode& node : trees[index].nodes) node.function = same_function(stacks.symbols.view(node.function));
+  void write_facts() {
+    write_answer("facts", [&] {
+      const std::string chosen = printable(subject_.metric_name);
+      json_.field("title", title_of(profile_, options_)).field("metric", chosen).field("inverted", options_.inverted);
+      json_.column("metrics", std::span(metrics_).first(subject_.is_diff() ? 1 : metrics_.size()),
+                   [&](const Metric& metric) { return subject_.is_diff() ? chosen : printable(metric.name); });
+      json_.column("applied", profile_.metadata.passes, printable);
+      if (subject_.is_diff()) json_.column("sides", options_.sides, printable);
+      const std::size_t grouping_count = subject_.is_diff() ? 1 : kFunctionGroupNames.size();
+      json_.column("groupings", kFunctionGroupNames.first(grouping_count));
     });
-    return trees;
   }
 
-  FunctionId same_function(const FunctionView& function) const {
-    if (!symbols_) symbols_ = profile_.symbols;
-    return symbols_->intern_function(function.object, function.file, function.name);
-  }
-
-  void write_functions(const FunctionGraph& graph) {
-    const Symbols& symbols = profile_.symbols;
-    const auto function = [&](Groups::Id id) { return symbols.view(static_cast<FunctionId>(id)); };
-    json_.column("objects", symbols.objects, printable);
-    json_.column("files", symbols.files, printable);
-    json_.column("name", graph.present, [&](Groups::Id id) { return printable(readable_name(function(id))); });
-    write_short_names(graph);
-    json_.column("hue", graph.present, [&](Groups::Id id) { return hue_of(function(id)); });
-    json_.column("object", graph.present,
-                 [&](Groups::Id id) { return row_of(symbols.functions()[static_cast<FunctionId>(id)].object); });
-    json_.column("file", graph.present,
-                 [&](Groups::Id id) { return row_of(symbols.functions()[static_cast<FunctionId>(id)].file); });
-    json_.column("caller", graph.arcs.front(), [&](const GroupArc& arc) { return number_[arc.caller]; });
-    json_.column("callee", graph.arcs.front(), [&](const GroupArc& arc) { return number_[arc.callee]; });
-    if (!profile_.has_call_counts()) return;
-    json_.column("calls", graph.present, [&](Groups::Id id) { return graph.costs.front()[id].calls; });
-    json_.column("arcCalls", graph.arcs.front(), [](const GroupArc& arc) { return arc.calls; });
-  }
-
-  void write_short_names(const FunctionGraph& graph) {
-    json_.key("shortNames").begin_array();
-    for (const Groups::Id id : graph.present) {
-      const std::string name = readable_name(profile_.symbols.view(static_cast<FunctionId>(id)));
-      json_.begin_array();
-      for (const std::string& shorter : short_names(name)) {
-        if (shorter != name) json_.value(shorter);
-      }
-      json_.end_array();
+  void write_tables(const Metric& metric) {
+    write_answer(
+        "summary", [&] { answers_.summary(profile_, metric); }, [&] { narrow_to(metric); });
+    for (const GroupBy by : {GroupBy::function, GroupBy::object, GroupBy::file}) {
+      const auto narrow = [&] {
+        narrow_to(metric);
+        json_.field("by", kGroupNames[row_of(by)]);
+      };
+      write_answer(
+          "table",
+          [&] {
+            answers_.table(profile_, top(profile_, {metric.name, by}));
+          },
+          narrow);
     }
-    json_.end_array();
   }
 
-  void write_metric(const FunctionGraph& graph, std::size_t index) {
-    constexpr std::string_view kDimensions[] = {"time", "size", "count"};
-    const Metric& metric = metrics_[index];
-    const Unit* unit = find_unit(metric.unit);
-    const GroupCosts& costs = graph.costs[index];
-    json_.begin_object().field("name", printable(metric.name));
-    json_.field("title", printable(is_diff() ? subject_.metric_name : metric.name));
-    json_.field("dimension", kDimensions[row_of(unit != nullptr ? unit->dimension : Dimension::count)]);
-    json_.field("factor", unit != nullptr ? unit->size : 1).field("total", profile_.whole(metric));
-    json_.field("estimated", printable(describe_estimated_share(profile_, metric)));
-    json_.column("self", graph.present, [&](Groups::Id id) { return costs[id].self; });
-    json_.column("inclusive", graph.present, [&](Groups::Id id) { return costs[id].inclusive; });
-    json_.column("marks", graph.present, [&](Groups::Id id) {
-      return (costs[id].is_self_estimated ? 1 : 0) + (costs[id].is_inclusive_estimated ? 2 : 0);
-    });
-    json_.column("arcCost", graph.arcs[index], [](const GroupArc& arc) { return arc.inclusive; });
-    json_.column("arcMarks", graph.arcs[index], [](const GroupArc& arc) { return arc.is_inclusive_estimated ? 1 : 0; });
-    json_.end_object();
+  void write_comparison() {
+    const DiffView view{.report = subject_.comparison->report(), .by = subject_.comparison->options().by};
+    write_answer("summary", [&] { answers_.summary(view.report); });
+    // Whatever was matched stands for a function in the trees and arcs.
+    write_answer("table", [&] { answers_.table(view.report, GroupBy::function); });
+    write_answer("changes", [&] { answers_.changes(view); });
   }
 
-  void write_tree(const CallTree& tree) {
-    json_.begin_object().field("isEstimated", tree.is_estimated).field("wholeWeight", std::round(tree.weight));
-    json_.column("function", tree.nodes, [&](const TreeNode& node) {
-      return row_of(node.function) < number_.size() ? number_[static_cast<Groups::Id>(node.function)] : 0;
-    });
-    json_.column("depth", tree.nodes, [](const TreeNode& node) { return node.depth; });
-    json_.column("total", tree.nodes, [](const TreeNode& node) { return node.total.now; });
-    if (is_diff()) json_.column("base", tree.nodes, [](const TreeNode& node) { return node.total.base; });
-    const auto is_plain = [](const TreeNode& node) { return node.weight == static_cast<double>(node.total.now); };
-    if (!std::all_of(tree.nodes.begin(), tree.nodes.end(), is_plain))
-      json_.column("weight", tree.nodes, [](const TreeNode& node) { return std::round(node.weight); });
-    json_.end_object();
+  void write_source(const Annotation& annotation) {
+    std::optional<FunctionId> latest;
+    for (const LineCost& line : annotation.lines) {
+      if (std::exchange(latest, line.function) == line.function) continue;
+      write_answer(
+          "source", [&] { answers_.source(profile_, annotation, line.function); },
+          [&] { json_.field("function", functions_.number_of(profile_.symbols.view(line.function))); });
+    }
+  }
+
+  void write_trees(const ReportTrees& made) {
+    for (std::size_t number = 0; number < made.trees.size(); ++number) {
+      Metric metric = subject_.is_diff() ? subject_.metric() : metrics_[number / 2];
+      if (subject_.is_diff()) metric.name = subject_.metric_name;
+      const auto narrow = [&] {
+        narrow_to(metric);
+        json_.field("inverted", number % 2 == 1);
+      };
+      write_answer(
+          "tree", [&] { answers_.tree(*made.stacks, made.trees[number], metric, subject_.is_diff()); }, narrow);
+    }
   }
 
   const Subject& subject_;
   const Profile& profile_;
   const WriteOptions& options_;
-  JsonWriter json_;
+  Output& out_;
   std::vector<Metric> metrics_;
-  Column<std::size_t, Groups::Id> number_;
-  mutable std::optional<Symbols> symbols_;  // a copy in which to look functions up
+  JsonWriter json_{out_, JsonWriter::Place::page};
+  FunctionList functions_;
+  PageAnswers answers_{json_, functions_};
 };
 
 }  // namespace
 
 void write_html(const Subject& subject, Output& output, const WriteOptions& options) {
-  output << kPage << "<style>\n" << kPageStyle << "</style>\n<script id=\"data\" type=\"application/json\">";
-  DataWriter(subject, options, output).write();
-  output << "</script>\n<script>\n" << kPageScript << "</script>\n";
+  ReportWriter(subject, options, output).write();
 }
 
 }  // namespace profkit

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "libanalysis/attribution/hidden_region.h"
+#include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -123,6 +124,13 @@ std::vector<std::string> advise(const Profile& profile, const PendingGraph& pend
 }
 
 }  // namespace
+
+std::string recording_command(const Explanation& explanation) {
+  std::string command = "valgrind --tool=callgrind \\\n";
+  for (const std::string& option : explanation.options) command += "    " + shell_quoted(printable(option)) + " \\\n";
+  if (explanation.doubts.empty()) command += "    --separate-callers=1000 \\\n";
+  return command + "    PROGRAM";
+}
 
 Explanation explain(const Profile& profile, const PendingGraph& pending, const Metric& metric) {
   Explanation explanation{.doubts = list_doubts(profile, pending, metric)};

@@ -22,6 +22,9 @@ struct Explanation {
   std::vector<std::string> options;
 };
 
+/// The shell command for a recording that leaves no doubt. If hiding left none, it records whole contexts.
+std::string recording_command(const Explanation& explanation);
+
 /// `profile` is what the passes left.
 Explanation explain(const Profile& profile, const PendingGraph& pending, const Metric& metric);
 

@@ -38,6 +38,11 @@ const Metric& Metrics::find(std::string_view name) const {
   throw Error(fmt::format("there is no metric '{}'; the profile has: {}", name, join(names, ", ")));
 }
 
+bool Metrics::has(std::string_view name) const {
+  const auto is_named = [&](const Metric& metric) { return metric.name == name; };
+  return column_of(name) || std::any_of(derived.begin(), derived.end(), is_named);
+}
+
 std::vector<Metric> Metrics::all() const {
   std::vector<Metric> metrics = stored;
   metrics.insert(metrics.end(), derived.begin(), derived.end());

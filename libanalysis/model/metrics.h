@@ -57,6 +57,8 @@ struct Metrics {
   /// The metric of this name, else the only one with this unit; the default for "". Throws if there is none.
   const Metric& find(std::string_view name) const;
 
+  bool has(std::string_view name) const;
+
   /// The stored metrics, then the derived ones.
   std::vector<Metric> all() const;
 };

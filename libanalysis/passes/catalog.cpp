@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/passes/passes.h"
+#include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -115,6 +116,19 @@ Selector select_presets(std::string_view names) {
 }  // namespace
 
 std::span<const PassOption> pass_options() { return kOptions; }
+
+std::vector<Preset> presets_for(const Profile& profile) {
+  Symbols symbols = profile.symbols;
+  std::vector<std::string> misses;
+  const PassInput input{
+      symbols, profile.used_functions(), profile, profile.metrics.find(""), Sample::kNoTime, Log::silent(), misses};
+  std::vector<Preset> fitting;
+  for (const Preset& preset : presets()) {
+    stop_if_cancelled();
+    if (has_any(select_presets(preset.name).match(input))) fitting.push_back(preset);
+  }
+  return fitting;
+}
 
 std::vector<Pass> parse_passes(const std::vector<Setting>& settings) {
   std::vector<Pass> passes;

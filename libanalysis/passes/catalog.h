@@ -27,6 +27,9 @@ struct PassOption {
 
 std::span<const PassOption> pass_options();
 
+/// Those that match a function of the profile.
+std::vector<Preset> presets_for(const Profile& profile);
+
 /// The passes that these options ask for, in their order.
 std::vector<Pass> parse_passes(const std::vector<Setting>& settings);
 

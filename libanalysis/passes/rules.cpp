@@ -30,11 +30,14 @@ std::string unquoted(std::string_view text, std::string_view origin) {
 /// A comment begins with a '#' that stands alone, since names hold it too: "{lambda()#1}".
 std::string_view without_comment(std::string_view line) {
   if (line.starts_with('#')) return {};
-  std::size_t comment = line.find(" # ");
-  if (const std::size_t quote = line.find_first_of("'\""); quote < comment) {
-    comment = line.find(" # ", line.find(line[quote], quote + 1));
+  for (std::size_t from = 0;;) {
+    const std::size_t comment = line.find(" # ", from);
+    const std::size_t quote = line.find_first_of("'\"", from);
+    if (quote >= comment) return trim(line.substr(0, comment));
+    const std::size_t closing = line.find(line[quote], quote + 1);
+    if (closing == std::string_view::npos) return line;
+    from = closing + 1;
   }
-  return trim(line.substr(0, comment));
 }
 
 }  // namespace
@@ -54,6 +57,17 @@ std::vector<Setting> parse_rules(std::string_view text, std::string_view file_na
     settings.push_back({std::string(line.substr(0, end)), unquoted(value, origin), origin});
   }
   return settings;
+}
+
+std::string rules_text(std::span<const Setting> settings) {
+  std::string text;
+  for (const Setting& setting : settings) {
+    std::string value;
+    for (const char c : setting.value) value += c == '\'' ? R"('"'"')" : std::string(1, c);
+    const bool is_plain = value.empty() || shell_quoted(value) == value;
+    text += setting.option + (value.empty() ? "" : " ") + (is_plain ? value : '\'' + value + '\'') + '\n';
+  }
+  return text;
 }
 
 }  // namespace profkit

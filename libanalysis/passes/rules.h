@@ -33,6 +33,9 @@ inline constexpr std::string_view kGateOption = "fail-above";
 /// Rules are options as on the command line, one on each line. The dashes and quotes may be left out.
 std::vector<Setting> parse_rules(std::string_view text, std::string_view file_name);
 
+/// The reverse.
+std::string rules_text(std::span<const Setting> settings);
+
 /// Built-in rules that hide some well-known code.
 struct Preset {
   std::string_view name;

@@ -39,6 +39,16 @@ std::function<bool(const FunctionView&)> parse_exact_pattern(std::string_view pa
   };
 }
 
+std::optional<FunctionId> find_exactly(const Symbols& symbols, std::string_view pattern) {
+  const auto is_wanted = parse_exact_pattern(pattern);
+  if (!is_wanted) return std::nullopt;
+  for (const FunctionId id : symbols.functions().ids()) {
+    // Few names pass this quicker test.
+    if (pattern.ends_with(symbols.name(id)) && is_wanted(symbols.view(id))) return id;
+  }
+  return std::nullopt;
+}
+
 Selector Selector::exactly(const FunctionView& function) { return functions(exact_pattern(function)); }
 
 Selector Selector::objects(std::string_view globs) {
@@ -152,6 +162,11 @@ FileSet Selector::match_files(const Symbols& symbols) const {
 
 bool Selector::has_only_files() const {
   return std::all_of(patterns_.begin(), patterns_.end(), [](const Pattern& own) { return own.field == Field::file; });
+}
+
+bool Selector::matches_text(std::string_view text) const {
+  return std::any_of(patterns_.begin(), patterns_.end(),
+                     [&](const Pattern& own) { return own.matches && own.matches(text); });
 }
 
 std::string Selector::describe(std::string_view verb, Field plain) const {

@@ -13,6 +13,9 @@ std::string exact_pattern(const FunctionView& function);
 /// The test for that function. Empty if the pattern is not of this form.
 std::function<bool(const FunctionView&)> parse_exact_pattern(std::string_view pattern);
 
+/// The function itself, if the pattern is of this form and there is one.
+std::optional<FunctionId> find_exactly(const Symbols& symbols, std::string_view pattern);
+
 /// Picks functions: those that any of its patterns matches. A bad pattern throws when the selector is made.
 class Selector {
  public:
@@ -44,6 +47,8 @@ class Selector {
   /// The source files that its file patterns match.
   FileSet match_files(const Symbols& symbols) const;
   bool has_only_files() const;
+  /// Whether one of its patterns matches this object, name or path.
+  bool matches_text(std::string_view text) const;
 
   /// "--hide libc.so --hide-function '^std::'", for the verb "hide" whose plain option takes objects.
   std::string describe(std::string_view verb, Field plain) const;

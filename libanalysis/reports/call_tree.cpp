@@ -42,19 +42,19 @@ class TreeBuilder {
 
   CallTree run() && {
     branches_.push_back({.sum = total_, .end = items_.size()});
+    const std::size_t top = follow_zoom();
+    const double least_weight = options_.least_share * branches_[top].sum.weight;
     using Candidate = std::pair<double, std::size_t>;
     std::priority_queue<Candidate> pending;
     std::size_t kept = 0;
-    for (pending.emplace(HUGE_VAL, ~0UL); !pending.empty() && (options_.most_nodes == 0 || kept <= options_.most_nodes);
+    for (pending.emplace(HUGE_VAL, ~top); !pending.empty() && (options_.most_nodes == 0 || kept <= options_.most_nodes);
          ++kept) {
       const std::size_t index = ~pending.top().second;  // so that of equal ones the first is taken
       pending.pop();
-      branches_[index].is_kept = true;
-      branches_[index].first_child = branches_.size();
-      split(index);
-      branches_[index].end_child = branches_.size();
-      for (std::size_t child = branches_[index].first_child; child < branches_.size(); ++child)
-        pending.emplace(branches_[child].sum.weight, ~child);
+      keep(index, least_weight);
+      for (std::size_t child = branches_[index].first_child; child < branches_[index].end_child; ++child) {
+        if (branches_[child].sum.weight >= least_weight) pending.emplace(branches_[child].sum.weight, ~child);
+      }
     }
     return flatten();
   }
@@ -76,6 +76,28 @@ class TreeBuilder {
     bool is_kept = false;
   };
   static constexpr auto kEnded = static_cast<FunctionId>(~0U);
+
+  /// Also finds its children, without those that are lighter than wanted.
+  void keep(std::size_t index, double least_weight) {
+    if (std::exchange(branches_[index].is_kept, true)) return;
+    branches_[index].first_child = branches_.size();
+    split(index, least_weight);
+    branches_[index].end_child = branches_.size();
+  }
+
+  /// Returns the branch at its end.
+  std::size_t follow_zoom() {
+    std::size_t index = 0;
+    for (const FunctionId function : options_.zoom) {
+      keep(index, 0);
+      for (std::size_t child = branches_[index].first_child; child < branches_[index].end_child; ++child) {
+        if (branches_[child].function != function) continue;
+        index = child;
+        break;
+      }
+    }
+    return index;
+  }
 
   /// In depth-first order the samples below a stack are neighbours, so their sum is the difference of two running ones.
   void sum_subtrees() {
@@ -121,7 +143,7 @@ class TreeBuilder {
     return options_.inverted ? std::pair(branch.begin, branch.end) : std::pair(first, items_.size());
   }
 
-  void split(std::size_t index) {
+  void split(std::size_t index, double least_weight) {
     const Branch parent = branches_[index];
     const auto [begin, end] = advance(parent);
     const std::span<Item> items(items_.begin() + begin, items_.begin() + end);
@@ -134,8 +156,7 @@ class TreeBuilder {
       for (; at < end && items_[at].function == child.function; ++at) child.sum.add(sum_of(items_[at]));
       child.end = at;
       branches_[index].self = branches_[index].self - child.sum;
-      if (child.sum.weight >= options_.least_share * total_.weight &&
-          (options_.most_depth == 0 || child.depth <= options_.most_depth))
+      if (child.sum.weight >= least_weight && (options_.most_depth == 0 || child.depth <= options_.most_depth))
         branches_.push_back(child);
     }
   }

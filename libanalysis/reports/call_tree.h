@@ -15,6 +15,9 @@ struct TreeOptions {
   std::uint32_t most_depth = 0;
   std::size_t most_nodes = 0;  ///< The largest stay. 0 stands for any number, as it does above.
   bool sorts_by_name = false;
+  /// A path from a root. Only it and what lies below it are wanted, and `least_share` is of that. A function that is
+  /// not found on the way is passed over, as a pass may have hidden it.
+  std::vector<FunctionId> zoom{};
 };
 
 struct CostPair {

@@ -19,6 +19,9 @@ class LabelGroups {
   bool is_known() const { return is_known_; }
   const Group& operator[](Groups::Id id) const { return groups_[row_of(id)]; }
 
+  Groups::Id group_of(LabelSetId labels) const { return group_of_[labels]; }
+  std::size_t size() const { return groups_.size(); }
+
   /// Self and inclusive cost are the same.
   GroupCosts costs(const Metric& metric) const;
 

@@ -20,6 +20,9 @@ struct LineCost {
   std::vector<ColumnFigures> columns{};  ///< Only if there are several figures.
 };
 
+/// The lines that a page shows before and after those with cost.
+inline constexpr std::size_t kPageContext = 12;
+
 /// As much of a source file as is wanted.
 struct SourceFile {
   std::optional<std::string> path{};   ///< Where it was found.

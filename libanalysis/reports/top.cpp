@@ -50,7 +50,8 @@ class TopGroups {
       return {.name = symbols.name(function),
               .object = symbols.object(function),
               .file = symbols.files[file],
-              .line = number};
+              .line = number,
+              .function = function};
     }
     if (by_ == GroupBy::object) {
       const std::string_view path = symbols.objects[static_cast<ObjectId>(group)];
@@ -61,7 +62,10 @@ class TopGroups {
       return {.name = or_unknown(path), .file = path};
     }
     const auto function = static_cast<FunctionId>(group);
-    return {symbols.name(function), symbols.object(function), symbols.file(function)};
+    return {.name = symbols.name(function),
+            .object = symbols.object(function),
+            .file = symbols.file(function),
+            .function = function};
   }
 
   bool owns_names() const { return labels_.has_value(); }

@@ -43,6 +43,7 @@ struct TopRow {
   std::uint32_t line = 0;
   std::optional<std::int64_t> id{};      ///< Of a thread or process.
   std::vector<ColumnFigures> columns{};  ///< Only if there are several figures.
+  FunctionId function{};                 ///< Of a function or line.
 };
 
 struct TopReport {

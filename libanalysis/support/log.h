@@ -40,4 +40,22 @@ class HeldLog : public Log {
   std::vector<std::pair<void (Log::*)(std::string_view), std::string>> messages_;
 };
 
+/// Passes everything on, and keeps the warnings.
+class WarningRecorder : public Log {
+ public:
+  explicit WarningRecorder(Log& log) : log_(log) {}
+
+  void note(std::string_view message) override { log_.note(message); }
+  void warn(std::string_view message) override { log_.warn(warnings.emplace_back(message)); }
+  void progress(std::string_view task, std::uint64_t bytes, std::uint64_t total) override {
+    log_.progress(task, bytes, total);
+  }
+  void end_progress() override { log_.end_progress(); }
+
+  std::vector<std::string> warnings;
+
+ private:
+  Log& log_;
+};
+
 }  // namespace profkit

@@ -60,7 +60,7 @@ const std::vector<FrontEndCase> kFrontEndCases = {
      "p.focus('^a$').callers(profkit.Function('a', '/srv/job/cg/main', '/srv/job/cg/main.c'))"},
     {{},
      "",
-     view::Lines{.function = "^[ab]$", .source_folders = {"src"}},
+     view::Lines{.function = "^[ab]$", .sources = {.folders = {"src"}}},
      "annotate --source-dir src '^[ab]$'",
      "p.lines('^[ab]$', source_dirs=['src'])"},
     {{{"hide", "libmid.so"}}, "", view::Callers{"a"}, "callers --hide libmid.so a", "p.hide('libmid.so').callers('a')"},
@@ -100,9 +100,9 @@ const std::vector<FrontEndCase> kFrontEndCases = {
      "new.folded"},
     {{},
      "",
-     against_threshold(view::Write{.format = "html"}),
-     "diff --to html base.folded",
-     "profkit.diff(profkit.load('base.folded'), p).to_bytes('html')",
+     against_threshold(view::Write{.format = "svg"}),
+     "diff --to svg base.folded",
+     "profkit.diff(profkit.load('base.folded'), p).to_bytes('svg')",
      "new.folded"},
 };
 

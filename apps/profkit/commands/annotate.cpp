@@ -9,8 +9,7 @@ int run_annotate(const Arguments& arguments) {
   const view::Lines view{.function = arguments.inputs.front(),
                          .limit = arguments.number("limit"),
                          .context = std::min<std::size_t>(arguments.number("context"), UINT32_MAX),
-                         .source_maps = arguments.values("source-map"),
-                         .source_folders = arguments.values("source-dir"),
+                         .sources = source_places_of(arguments),
                          .instructions = arguments.has("asm"),
                          .symfs = arguments.value("symfs").value_or("")};
   const Result result = ask(arguments, std::span(arguments.inputs).subspan(1), view);
@@ -26,18 +25,18 @@ int run_annotate(const Arguments& arguments) {
 }  // namespace
 
 Command annotate_command() {
+  std::vector<Option> options = source_options();
+  options.insert(options.end(), {Option::flag("asm", "show the instructions, each below its source line"),
+                                 Option::number("context", "the number of lines around those with cost", 2),
+                                 Option::number("limit", "the number of functions, 0 for all", 5).with_letter('n'),
+                                 style_option(), output_option()});
   return {"annotate",
           "FUNCTION INPUT...",
           "Show a function's source lines or instructions with their cost",
           "  profkit annotate parse --hide libc.so callgrind.out.1234\n"
           "  profkit annotate --asm parse perf.data\n"
           "  profkit annotate main.work --source-map /build/app=. cpu.pb.gz\n",
-          {Option::flag("asm", "show the instructions, each below its source line"),
-           Option::text("source-map", "OLD=NEW", "read source paths that begin with OLD from NEW"),
-           Option::folder("source-dir", "also look for source files here"),
-           Option::number("context", "the number of lines around those with cost", 2),
-           Option::number("limit", "the number of functions, 0 for all", 5).with_letter('n'), style_option(),
-           output_option()},
+          options,
           run_annotate};
 }
 

@@ -1,6 +1,7 @@
-#include "apps/profkit/print/diff_text.h"
+#include "apps/profkit/print/page.h"
 #include "apps/profkit/print/top_table.h"
 #include "apps/profkit/screen.h"
+#include "libanalysis/reports/diff_text.h"
 
 namespace profkit {
 namespace {
@@ -15,13 +16,6 @@ Style style_of(const Arguments& arguments) {
   return arguments.choice<Style>("format");
 }
 
-std::vector<Source> runs_of(const Arguments& arguments, const std::vector<std::string>& paths) {
-  std::vector<Source> runs;
-  runs.reserve(paths.size());
-  for (const std::string& path : paths) runs.push_back({files_of(arguments, {&path, 1})});
-  return runs;
-}
-
 view::Diff view_of(const Arguments& arguments, Style style) {
   std::vector<std::string> base = arguments.values("base");
   std::vector<std::string> next = arguments.values("new");
@@ -31,13 +25,9 @@ view::Diff view_of(const Arguments& arguments, Style style) {
   } else if (base.empty() || next.empty() || !arguments.inputs.empty()) {
     throw Error("diff takes two profiles, or --base FILE... and --new FILE...");
   }
-  view::Diff view{.base = runs_of(arguments, base),
-                  .next = runs_of(arguments, next),
-                  .new_metric = arguments.value("new-metric").value_or(""),
-                  .by = arguments.choice<GroupBy>("by"),
-                  .exact_names = arguments.has("exact-names"),
-                  .normalize = arguments.has("normalize"),
-                  .limit = arguments.number("limit")};
+  view::Diff view = comparison_of(arguments, base, next);
+  view.by = arguments.choice<GroupBy>("by");
+  view.limit = arguments.number("limit");
   const auto is_gate = [](const Setting& setting) { return setting.option == kGateOption; };
   std::copy_if(arguments.options.begin(), arguments.options.end(), std::back_inserter(view.gates), is_gate);
   const bool names_format = format_for_path(arguments.value("output").value_or("-")) != nullptr;
@@ -53,8 +43,10 @@ int run_diff(const Arguments& arguments) {
     show_written(*diff.written);
   } else {
     print_result(result, style, arguments, [&](Screen& screen) {
-      if (style == Style::markdown) return print_diff_markdown(diff.view, screen.out);
-      print_diff_text(diff.view, screen.out, screen.width, screen.has_colours);
+      const std::unique_ptr<Page> page = style == Style::markdown
+                                             ? markdown_page(screen.out)
+                                             : text_page(screen.out, screen.width, screen.has_colours);
+      print_diff(diff.view, *page);
     });
   }
 
@@ -71,6 +63,14 @@ int run_diff(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
+  std::vector<Option> options = comparison_options();
+  options.insert(
+      options.end(),
+      {Option::text(kGateOption, "LIMIT", "exit with 1 on growth above [METRIC=]AMOUNT[@REGEX], such as 2%"),
+       Option::choice("by", "WHAT", kFunctionGroupNames),
+       Option::number("limit", "the number of rows, 0 for all", kRowsOnScreen).with_letter('n'),
+       style_option(Style::markdown), output_option(),
+       format_option("to", "write the difference as a profile, report or picture instead"), inverted_option()});
   return {"diff",
           "BASE NEW",
           "Say what got slower or faster, and why",
@@ -78,16 +78,7 @@ Command diff_command() {
           "  profkit diff --base a1.perf a2.perf a3.perf --new b1.perf b2.perf b3.perf\n"
           "  profkit diff --preset system --fail-above 2% --format markdown main.cg branch.cg\n"
           "  profkit diff before.pb.gz after.pb.gz -o change.html\n",
-          {Option::files("base", "repeated runs of the base, in place of BASE"),
-           Option::files("new", "repeated runs of the new build, in place of NEW"),
-           Option::text(kGateOption, "LIMIT", "exit with 1 on growth above [METRIC=]AMOUNT[@REGEX], such as 2%"),
-           Option::choice("by", "WHAT", kFunctionGroupNames),
-           Option::flag("normalize", "scale all runs to the base's total"),
-           Option::flag("exact-names", "match only equal objects, files and names"),
-           Option::text("new-metric", "NAME", "the new side's metric, if it does not correspond by itself"),
-           Option::number("limit", "the number of rows, 0 for all", kRowsOnScreen).with_letter('n'),
-           style_option(Style::markdown), output_option(),
-           format_option("to", "write the difference as a profile, report or picture instead"), inverted_option()},
+          options,
           run_diff};
 }
 

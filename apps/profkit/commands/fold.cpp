@@ -33,9 +33,7 @@ void print_explanation(const Profile& profile, const Metric& metric, const Expla
   table.print(out, terminal_width());
   if (explanation.doubts.size() > kRowsOnScreen)
     out << "and " << explanation.doubts.size() - kRowsOnScreen << " more\n";
-  out << "\nFor the exact answer, record again with:\n\n  valgrind --tool=callgrind \\\n";
-  for (const std::string& option : explanation.options) out << "    " << shell_quoted(printable(option)) << " \\\n";
-  out << "    PROGRAM\n";
+  out << "\nFor the exact answer, record again with:\n\n  " << recording_command(explanation) << '\n';
 }
 
 void run_explained(const Arguments& arguments) {

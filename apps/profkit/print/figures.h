@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/requests/result.h"
+#include "libanalysis/reports/page.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
@@ -34,7 +35,5 @@ struct Figures {
   Cost total;
   const Provenance& provenance;
 };
-
-inline constexpr std::string_view kEstimateLegend = "~ estimated: the recording does not decide this figure";
 
 }  // namespace profkit

@@ -6,10 +6,6 @@
 namespace profkit {
 namespace {
 
-bool is_used(std::size_t column, const std::vector<Page::Row>& rows) {
-  return std::any_of(rows.begin(), rows.end(), [&](const Page::Row& row) { return !row.cells[column].empty(); });
-}
-
 class TextPage : public Page {
  public:
   TextPage(Output& out, std::size_t width, bool has_colours) : out_(out), width_(width), has_colours_(has_colours) {}
@@ -30,16 +26,16 @@ class TextPage : public Page {
     }
     TextTable table(aligns);
     table.add(titles);
-    for (const Row& row : rows) table.add(row.cells, shown(row.colour), row.file);
+    for (const Row& row : rows) table.add(row.cells, shown(row.colour), row.function ? row.function->file : "");
     table.print(out_, width_);
   }
 
-  void path(std::string_view text, const std::vector<std::string>& names, Colour colour) override {
+  void path(std::string_view text, const std::vector<Step>& steps, Colour colour) override {
     constexpr std::size_t kIndent = 6;
     out_ << coloured(printable(text), shown(colour)) << '\n';
-    for (const std::string& name : names) {
-      out_ << (&name == names.data() ? "      " : "    > ")
-           << (width_ > kIndent ? fitted_name(name, width_ - kIndent) : printable(name)) << '\n';
+    for (const Step& step : steps) {
+      out_ << (&step == steps.data() ? "      " : "    > ")
+           << (width_ > kIndent ? fitted_name(step.text, width_ - kIndent) : printable(step.text)) << '\n';
     }
   }
 
@@ -79,9 +75,9 @@ class MarkdownPage : public Page {
     }
   }
 
-  void path(std::string_view text, const std::vector<std::string>& names, Colour /*colour*/) override {
+  void path(std::string_view text, const std::vector<Step>& steps, Colour /*colour*/) override {
     out_ << "- " << escaped(text) << "<br>";
-    for (const std::string& name : names) out_ << (&name == names.data() ? "" : " &gt; ") << code(name);
+    for (const Step& step : steps) out_ << (&step == steps.data() ? "" : " &gt; ") << code(step.text);
     out_ << '\n';
   }
 

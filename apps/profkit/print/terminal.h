@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "libanalysis/reports/page.h"
 #include "libanalysis/support/log.h"
 #include "libanalysis/support/printable.h"
 
@@ -12,8 +13,6 @@ namespace profkit {
 
 /// The width of the terminal on standard output, or 0 if that is none.
 std::size_t terminal_width();
-
-enum class Colour { none, red, green, dim, bold };
 
 std::string coloured(std::string_view text, Colour colour);
 

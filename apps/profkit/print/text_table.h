@@ -8,13 +8,6 @@
 
 namespace profkit {
 
-enum class Align {
-  left,
-  right,
-  name,   ///< The last column. It is shortened as a name.
-  aside,  ///< It gets only the room that the names do not need.
-};
-
 /// Columns of text for people to read. A column that is empty in every row takes no room.
 class TextTable {
  public:

@@ -14,7 +14,17 @@ class Setting:
     ) -> None: ...
 
 class Write:
-    def __init__(self, path: bytes | None, format: str, inverted: bool, lines: bool | None, /) -> None: ...
+    def __init__(
+        self,
+        path: bytes | None,
+        format: str,
+        inverted: bool,
+        lines: bool | None,
+        source: int,
+        maps: list[bytes],
+        folders: list[bytes],
+        /,
+    ) -> None: ...
 
 class Profile:
     def then(self, settings: Sequence[Setting], /) -> Profile: ...

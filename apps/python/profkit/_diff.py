@@ -40,11 +40,11 @@ class Diff:
 
     def save(self, path: Path, format: str = "", *, inverted: bool = False) -> None:
         """Writes the difference as a page, picture or profile. The format follows the file's ending."""
-        self._core.write(_core.Write(os.fsencode(path), format, inverted, None))
+        self._core.write(_core.Write(os.fsencode(path), format, inverted, None, 0, [], []))
 
     def to_bytes(self, format: str, *, inverted: bool = False) -> bytes:
         """The same, uncompressed and in memory."""
-        return self._core.write(_core.Write(None, format, inverted, None))
+        return self._core.write(_core.Write(None, format, inverted, None, 0, [], []))
 
 
 def diff(

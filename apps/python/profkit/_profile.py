@@ -266,14 +266,27 @@ class Profile:
         return Table(self._core.sql(query))
 
     def save(
-        self, path: Path, format: str = "", *, metric: str = "", inverted: bool = False, lines: bool | None = None
+        self,
+        path: Path,
+        format: str = "",
+        *,
+        metric: str = "",
+        inverted: bool = False,
+        lines: bool | None = None,
+        source: int = 0,
+        source_dirs: Iterable[Path] = (),
+        source_map: Mapping[str, Path] | None = None,
     ) -> None:
-        """Writes a file atomically. The format follows its ending, else the one that the profile was read from."""
-        self._core.write(_core.Write(os.fsencode(path), format, inverted, lines), metric)
+        """Writes a file atomically. The format follows its ending, else the one that the profile was read from.
+
+        An HTML report gets the `source` of so many functions, which is looked for as in `lines`.
+        """
+        sources = _sources(source_dirs, source_map)
+        self._core.write(_core.Write(os.fsencode(path), format, inverted, lines, source, *sources), metric)
 
     def to_bytes(self, format: str, *, metric: str = "", inverted: bool = False, lines: bool | None = None) -> bytes:
         """The profile in a format, uncompressed."""
-        return self._core.write(_core.Write(None, format, inverted, lines), metric)
+        return self._core.write(_core.Write(None, format, inverted, lines, 0, [], []), metric)
 
 
 def load(

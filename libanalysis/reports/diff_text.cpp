@@ -1,11 +1,9 @@
-#include "apps/profkit/print/diff_text.h"
+#include "libanalysis/reports/diff_text.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "apps/profkit/print/figures.h"
-#include "apps/profkit/print/page.h"
 #include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
@@ -30,14 +28,7 @@ Colour colour_of(double delta, bool is_real) {
   return !is_real ? Colour::dim : (delta > 0 ? Colour::red : Colour::green);
 }
 
-std::string why(const DiffRow& row, const Change& cost) {
-  if (row.presence != DiffRow::Presence::both) return row.presence == DiffRow::Presence::added ? "new" : "vanished";
-  if (!row.calls) return "";
-  const std::string calls = row.calls->delta() > 0 ? "more calls" : "fewer calls";
-  const std::string price = cost.next * row.calls->base > cost.base * row.calls->next ? "dearer" : "cheaper";
-  const std::string reasons[] = {"", calls, price + " per call", calls + ", " + price};
-  return reasons[row_of(reason_for(cost, *row.calls))];
-}
+FunctionView function_of(const DiffRow& row) { return {row.name, row.object, row.file}; }
 
 void print_totals(const DiffReport& report, Page& page) {
   const std::string mark = report.provenance.has_estimated_total ? "~" : "";
@@ -55,16 +46,16 @@ void print_totals(const DiffReport& report, Page& page) {
 }
 
 /// The ends of a path, which say the most.
-std::vector<std::string> names_on(const Cause& cause, const DiffReport& report) {
+std::vector<Page::Step> steps_of(const Cause& cause, const DiffReport& report) {
   constexpr std::size_t kShown = 5;
-  std::vector<std::string> names;
+  std::vector<Page::Step> steps;
   const std::size_t left_out = cause.path.size() > kShown + 1 ? cause.path.size() - kShown : 0;
-  if (left_out > 0) names.push_back(fmt::format("({} callers)", left_out));
+  if (left_out > 0) steps.push_back({fmt::format("({} callers)", left_out)});
   for (const std::size_t index : std::span(cause.path).subspan(left_out)) {
-    const DiffRow& row = report.rows[index];
-    names.push_back(readable_name({row.name, row.object}));
+    const FunctionView function = function_of(report.rows[index]);
+    steps.push_back({readable_name(function), function});
   }
-  return names;
+  return steps;
 }
 
 void print_causes(const DiffReport& report, Page& page) {
@@ -72,14 +63,14 @@ void print_causes(const DiffReport& report, Page& page) {
   for (const Cause& cause : report.causes) {
     const DiffRow& row = report.rows[cause.path.back()];
     const bool is_own = cause.change == row.self.delta();
-    const std::string reason = why(row, is_own ? row.self : row.inclusive);
+    const std::string reason = why_changed(row, is_own ? row.self : row.inclusive);
     const bool is_estimated = is_own ? row.is_self_estimated : row.is_inclusive_estimated;
     page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "",
                           signed_number(cause.change, report.totals.front().unit),
                           signed_percent(cause.change, report.totals.front().change.base),
                           is_own ? "in the last function itself" : "in and below the last function",
                           reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
-              names_on(cause, report), colour_of(cause.change, true));
+              steps_of(cause, report), colour_of(cause.change, true));
   }
 }
 
@@ -93,10 +84,10 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
         {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta(), unit), margin_of(self, unit),
           signed_percent(self.delta(), self.base), signed_percent(self.delta(), view.report.totals.front().change.base),
           (row->is_inclusive_estimated ? "~" : "") + signed_number(row->inclusive.delta(), unit),
-          has_calls ? signed_number(row->calls->delta(), "") : "", why(*row, self),
+          has_calls ? signed_number(row->calls->delta(), "") : "", why_changed(*row, self),
           view.by == GroupBy::function ? std::string(base_name(row->object)) : "", row->name},
          colour_of(self.delta(), self.is_real),
-         std::string(view.by == GroupBy::function ? row->file : "")});
+         view.by == GroupBy::function ? std::optional(function_of(*row)) : std::nullopt});
   }
   page.table({{"self"},
               {"noise"},
@@ -135,6 +126,17 @@ void print_changes(const DiffView& view, Page& page) {
   }
 }
 
+}  // namespace
+
+std::string why_changed(const DiffRow& row, const Change& cost) {
+  if (row.presence != DiffRow::Presence::both) return row.presence == DiffRow::Presence::added ? "new" : "vanished";
+  if (!row.calls) return "";
+  const std::string calls = row.calls->delta() > 0 ? "more calls" : "fewer calls";
+  const std::string price = cost.next * row.calls->base > cost.base * row.calls->next ? "dearer" : "cheaper";
+  const std::string reasons[] = {"", calls, price + " per call", calls + ", " + price};
+  return reasons[row_of(reason_for(cost, *row.calls))];
+}
+
 void print_diff(const DiffView& view, Page& page) {
   const DiffReport& report = view.report;
   print_totals(report, page);
@@ -157,8 +159,6 @@ void print_diff(const DiffView& view, Page& page) {
     page.sentence(describe(verdict), verdict.trips() ? Colour::red : Colour::green);
 }
 
-}  // namespace
-
 std::string describe(const Gate::Verdict& verdict) {
   const Change& change = verdict.change;
   return fmt::format(
@@ -167,11 +167,5 @@ std::string describe(const Gate::Verdict& verdict) {
       signed_percent(change.delta(), change.base),
       verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change, verdict.unit) : "");
 }
-
-void print_diff_text(const DiffView& view, Output& out, std::size_t width, bool has_colours) {
-  print_diff(view, *text_page(out, width, has_colours));
-}
-
-void print_diff_markdown(const DiffView& view, Output& out) { print_diff(view, *markdown_page(out)); }
 
 }  // namespace profkit

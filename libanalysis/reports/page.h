@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libanalysis/model/symbols.h"
+
+namespace profkit {
+
+enum class Colour { none, red, green, dim, bold };
+
+enum class Align {
+  left,
+  right,
+  name,   ///< The last column. It is shortened as a name.
+  aside,  ///< It gets only the room that the names do not need.
+};
+
+inline constexpr std::string_view kEstimateLegend = "~ estimated: the recording does not decide this figure";
+
+/// Takes a report of headings, sentences and tables: for a terminal, as Markdown, or for a browser.
+class Page {
+ public:
+  struct Column {
+    std::string title;
+    Align align = Align::right;
+    bool holds_names = false;  ///< Text from a profile, which must never count as markup.
+  };
+  struct Row {
+    std::vector<std::string> cells;
+    Colour colour = Colour::none;
+    std::optional<FunctionView> function{};  ///< What it is about.
+  };
+  struct Step {
+    std::string text;
+    std::optional<FunctionView> function{};
+  };
+
+  virtual ~Page() = default;
+
+  virtual void heading(std::string_view text) = 0;
+  virtual void sentence(std::string_view text, Colour colour) = 0;
+  virtual void table(const std::vector<Column>& columns, const std::vector<Row>& rows) = 0;
+  /// A sentence, and below it a call path.
+  virtual void path(std::string_view text, const std::vector<Step>& steps, Colour colour) = 0;
+
+ protected:
+  /// A column in which no row has anything is left out.
+  static bool is_used(std::size_t column, const std::vector<Row>& rows) {
+    return std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return !row.cells[column].empty(); });
+  }
+};
+
+}  // namespace profkit
