@@ -8,6 +8,7 @@
 
 #include "formats/requests/held_profile.h"
 #include "formats/store/database.h"
+#include "libanalysis/model/call_order.h"
 
 namespace profkit {
 /// Keeps a file readable even after it is renamed or deleted.
@@ -69,7 +70,10 @@ HeldProfile::HeldProfile(const std::vector<std::string>& paths, LoadOptions opti
     file_ = std::make_unique<File>(paths.front());
   if (file_ && !file_->is_affordable()) file_.reset();
   if (!file_) options.read.detail = {};
-  brief_ = std::make_shared<Profile>(load(paths, options));
+  Profile profile = load(paths, options);
+  // Once, and not for each run of passes.
+  if (Graph* const graph = profile.graph()) put_in_call_order(*graph);
+  brief_ = std::make_shared<Profile>(std::move(profile));
   if (!file_) whole_ = brief_;
 }
 

@@ -13,6 +13,40 @@ struct Parcel {
   std::int64_t calls = 0;
 };
 
+/// The parcels that wait at each node, in the order of their arrival.
+class WaitingParcels {
+ public:
+  WaitingParcels(std::size_t node_count, std::size_t width) : parcels_(width), latest_(node_count, kNone) {}
+
+  void add(NodeId node, const Parcel& parcel, std::span<const Cost> costs) {
+    earlier_.push_back(std::exchange(latest_[node], static_cast<std::uint32_t>(parcels_.size())));
+    parcels_.add(parcel, costs);
+  }
+
+  bool has_any(NodeId node) const { return latest_[node] != kNone; }
+  bool has_one(NodeId node) const { return has_any(node) && earlier_[latest_[node]] == kNone; }
+  /// Valid until the next is added.
+  std::span<const Cost> latest_costs(NodeId node) const { return parcels_.costs(latest_[node]); }
+
+  Parcel take_only(NodeId node) { return parcels_[std::exchange(latest_[node], kNone)]; }
+
+  CostTable<Parcel> take_all(NodeId node) {
+    std::vector<std::uint32_t> rows;
+    for (std::uint32_t row = std::exchange(latest_[node], kNone); row != kNone; row = earlier_[row])
+      rows.push_back(row);
+    CostTable<Parcel> all(parcels_.width());
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) all.add(parcels_[*row], parcels_.costs(*row));
+    return all;
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = ~0U;
+
+  CostTable<Parcel> parcels_;
+  Column<std::uint32_t> earlier_;
+  Column<std::uint32_t, NodeId> latest_;
+};
+
 /// Sends parcels down from the roots. Each node splits those that have arrived among its self cost and what is left
 /// of its arcs. Nodes on a cycle are visited again and again, each time with part of their cost still to come.
 class Expander {
@@ -23,15 +57,19 @@ class Expander {
         guide_(guide),
         arcs_(graph.arcs),
         arcs_of_(graph.nodes.size(), graph.arcs.size(), [&](std::size_t row) { return graph.arcs[row].caller; }),
-        arrived_(graph.nodes.size(), CostTable<Parcel>(width_)) {
+        arrived_(graph.nodes.size(), width_) {
     double total = 0;
     for (const std::size_t row : graph.self.ids()) {
       add_costs(self_[graph.self[row].node], graph.self.costs(row));
       total += std::abs(static_cast<double>(graph.self.costs(row)[guide]));
     }
     least_parcel_ = total / 50'000;
-    for (const Node& node : graph.nodes)
-      frames_.push_back(symbols.frames.intern({.function = node.function, .inlined = node.is_inlined()}));
+    std::vector<std::optional<FrameId>> known(2 * symbols.functions().size());
+    for (const Node& node : graph.nodes) {
+      std::optional<FrameId>& frame = known[2 * row_of(node.function) + (node.is_inlined() ? 1 : 0)];
+      if (!frame) frame = symbols.frames.intern({.function = node.function, .inlined = node.is_inlined()});
+      frames_.push_back(*frame);
+    }
     for (const Arc& arc : graph.arcs) {
       if (arc.caller != arc.callee) calls_to_come_[arc.callee] += arc.calls;
     }
@@ -42,16 +80,20 @@ class Expander {
   Stacks run() {
     constexpr int kMostSweeps = 30;
     for (const NodeId node : graph_.nodes.ids()) {
-      std::vector<Cost> entering(unspent_[node].begin(), unspent_[node].end());
-      for (Cost& cost : entering) cost = std::max<Cost>(cost, 0);
-      if (any_cost(entering)) arrived_[row_of(node)].add({}, entering);
+      scratch_.assign(unspent_[node].begin(), unspent_[node].end());
+      for (Cost& cost : scratch_) cost = std::max<Cost>(cost, 0);
+      if (any_cost(scratch_)) arrived_.add(node, {}, scratch_);
       for (Cost& cost : unspent_[node]) cost = std::max<Cost>(-cost, 0);
     }
     const std::vector<NodeId> order = callers_first();
     const std::size_t most_stacks = 100'000 + 8 * arcs_.size();
     for (int sweep = 0; sweep < kMostSweeps && stacks_.table().size() < most_stacks; ++sweep) {
       for (const NodeId node : order) {
-        if (!arrived_[row_of(node)].empty()) visit(node);
+        if (is_all_in_one_parcel(node)) {
+          pass_on_whole(node);
+        } else if (arrived_.has_any(node)) {
+          visit(node);
+        }
       }
     }
     place_the_rest(order);
@@ -66,7 +108,7 @@ class Expander {
     std::vector<std::pair<NodeId, std::size_t>> path;
     for (const bool only_roots : {true, false}) {
       for (const NodeId root : graph_.nodes.ids()) {
-        if (is_seen[root] || (only_roots && arrived_[row_of(root)].empty())) continue;
+        if (is_seen[root] || (only_roots && !arrived_.has_any(root))) continue;
         is_seen[root] = true;
         for (path.emplace_back(root, 0); !path.empty();) {
           auto& [node, next] = path.back();
@@ -136,9 +178,34 @@ class Expander {
     return result;
   }
 
+  bool is_all_in_one_parcel(NodeId node) {
+    if (!arrived_.has_one(node) || any_cost(unspent_[node])) return false;
+    scratch_.assign(self_[node].begin(), self_[node].end());
+    for (const std::uint32_t arc : arcs_of_[node]) {
+      if (arcs_[arc].callee == node) return false;
+      add_costs(scratch_, arcs_.costs(arc));
+    }
+    return std::equal(scratch_.begin(), scratch_.end(), arrived_.latest_costs(node).begin());
+  }
+
+  /// There is nothing to estimate. With contexts, that holds for nearly all nodes.
+  void pass_on_whole(NodeId node) {
+    const Parcel parcel = arrived_.take_only(node);
+    const StackId stack = stack_for(node, parcel.caller);
+    calls_to_come_[node] -= parcel.calls;
+    for (const std::uint32_t arc : arcs_of_[node]) {
+      const std::span<Cost> costs = arcs_.costs(arc);
+      if (!any_cost(costs)) continue;
+      arrived_.add(arcs_[arc].callee, {stack, std::exchange(arcs_[arc].calls, 0)}, costs);
+      std::fill(costs.begin(), costs.end(), 0);
+    }
+    spend_the_rest(node, stack);
+    if (best_stack_[node] == StackId::none) best_stack_[node] = stack;
+  }
+
   void visit(NodeId node) {
     stop_if_cancelled();
-    const CostTable<Parcel> parcels = joined(std::exchange(arrived_[row_of(node)], CostTable<Parcel>(width_)));
+    const CostTable<Parcel> parcels = joined(arrived_.take_all(node));
     std::vector<std::uint32_t> arcs;
     std::vector<std::int64_t> calls;
     CostMatrix out(width_);
@@ -204,7 +271,7 @@ class Expander {
       subtract(column < arcs.size() ? arcs_.costs(arcs[column]) : unspent_[node], cells.costs(row));
       if (column == arcs.size()) continue;
       arcs_[arcs[column]].calls -= calls;
-      arrived_[row_of(arcs_[arcs[column]].callee)].add({stacks[from], calls}, cells.costs(row));
+      arrived_.add(arcs_[arcs[column]].callee, {stacks[from], calls}, cells.costs(row));
     }
   }
 
@@ -212,6 +279,11 @@ class Expander {
     if (!any_cost(costs)) return;
     add_costs(samples_.costs_of({stack, graph_.nodes[node].labels}), costs);
     subtract(self_[node], costs);
+  }
+
+  void spend_the_rest(NodeId node, StackId stack) {
+    scratch_.assign(self_[node].begin(), self_[node].end());
+    spend(node, stack, scratch_);
   }
 
   /// What is still going round in cycles is given up. The self cost that it would have become goes to the likeliest
@@ -224,7 +296,7 @@ class Expander {
         if (below == StackId::none) below = stacks_.push(best_stack_[node], frames_[arcs_[arc].callee]);
       }
       is_estimated_ |= any_cost(self_[node]);
-      spend(node, best_stack_[node], std::vector<Cost>(self_[node].begin(), self_[node].end()));
+      spend_the_rest(node, best_stack_[node]);
     }
   }
 
@@ -243,7 +315,8 @@ class Expander {
   Column<std::int64_t, NodeId> calls_to_come_{graph_.nodes.size()};
 
   const Buckets arcs_of_;
-  std::vector<CostTable<Parcel>> arrived_;
+  WaitingParcels arrived_;
+  std::vector<Cost> scratch_;
   Column<std::uint32_t, StackId> slot_of_;  // in the parcels being joined, if it is right
   Column<StackId, NodeId> best_stack_{graph_.nodes.size()};
   StackTableBuilder stacks_;

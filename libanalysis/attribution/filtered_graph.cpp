@@ -26,19 +26,9 @@ bool FilteredGraph::filter(const NodeSet& marked, KeptStacks kept) {
 
 Column<FilteredGraph::Fate> FilteredGraph::replace_costs(const GraphFilter& filter) {
   const bool was_total_exact = !std::exchange(provenance_.has_estimated_total, false);
-  const EdgeCosts whole_guide = costs_[guide_];
-  const FilteredFlow kept_guide = filter.apply(whole_guide, was_total_exact);
+  FilteredFlow kept_guide = filter.apply(costs_[guide_], was_total_exact);
   Column<Fate> fates(network_.edges().size(), Fate{});
-  for (std::size_t metric = 0; metric < costs_.size(); ++metric) {
-    EdgeCosts& whole = costs_[metric];
-    FilteredFlow kept;
-    if (metric == guide_) {
-      kept = kept_guide;
-    } else if (whole.has_negative_cost()) {
-      kept = filter.follow(whole, whole_guide, kept_guide);
-    } else {
-      kept = filter.apply(whole, was_total_exact);
-    }
+  const auto replace = [&](EdgeCosts& whole, FilteredFlow kept) {
     for (const std::size_t edge : fates.ids()) {
       const bool is_exact = kept.ranges[edge].is_exact();
       const bool is_same = is_exact && whole.ranges[edge].is_exact() && kept.costs[edge] == whole.costs[edge];
@@ -47,7 +37,14 @@ Column<FilteredGraph::Fate> FilteredGraph::replace_costs(const GraphFilter& filt
     }
     provenance_.has_estimated_total |= !kept.is_total_exact;
     whole = {std::move(kept.costs), std::move(kept.ranges)};
+  };
+  for (std::size_t metric = 0; metric < costs_.size(); ++metric) {
+    EdgeCosts& whole = costs_[metric];
+    if (metric == guide_) continue;
+    replace(whole, whole.has_negative_cost() ? filter.follow(whole, costs_[guide_], kept_guide)
+                                             : filter.apply(whole, was_total_exact));
   }
+  replace(costs_[guide_], std::move(kept_guide));
   return fates;
 }
 

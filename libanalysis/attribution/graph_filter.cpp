@@ -23,11 +23,12 @@ GraphFilter::GraphFilter(const Graph& graph, const Network& network, const NodeS
 }
 
 FilteredFlow GraphFilter::apply(const EdgeCosts& whole, bool is_total_exact) const {
-  const PartialFlow below = below_marks(whole);
-  const PartialFlow above = remainder(whole, below);
+  PartialFlow below = below_marks(whole);
+  const bool needs_below = kept_ == KeptStacks::from || kept_ == KeptStacks::up_to;
+  const PartialFlow above = remainder(whole, needs_below ? below : std::exchange(below, {}));
   FilteredFlow result;
   if (kept_ == KeptStacks::from) {
-    result = {below};
+    result = {std::move(below)};
     put_first_arrivals(above, result, &Network::entering_edge);
   } else if (kept_ == KeptStacks::up_to) {
     result = {above};
@@ -45,7 +46,12 @@ FilteredFlow GraphFilter::apply(const EdgeCosts& whole, bool is_total_exact) con
 Column<Belongs> GraphFilter::known_to_be_below(bool trusts_levels) const {
   Column<std::uint32_t> functions(network_.vertex_count(), Digraph::kNoLabel);
   for (const NodeId node : marked_) functions[row_of(node)] = static_cast<std::uint32_t>(graph_.nodes[node].function);
-  const Column<std::uint32_t> marks_above = Digraph(network_.vertex_count(), network_.edges()).spread_labels(functions);
+  const auto leads_to_node = [&](const Digraph::Edge& edge) {
+    return edge.first != network_.source() && edge.second != network_.sink();
+  };
+  std::vector<Digraph::Edge> calls;
+  std::copy_if(network_.edges().begin(), network_.edges().end(), std::back_inserter(calls), leads_to_node);
+  const Column<std::uint32_t> marks_above = Digraph(network_.vertex_count(), std::move(calls)).spread_labels(functions);
 
   Column<Belongs> belongs;
   for (const auto& [from, to] : network_.edges()) {
@@ -76,6 +82,7 @@ PartialFlow GraphFilter::below_marks(const EdgeCosts& whole) const {
 /// What leads to a mark is found like what runs below one, against the direction of the arcs.
 PartialFlow GraphFilter::avoiding_marks(const PartialFlow& above) const {
   std::vector<Digraph::Edge> reversed;
+  reversed.reserve(network_.edges().size());
   Column<Belongs> belongs;
   for (const auto& [from, to] : network_.edges()) {
     reversed.emplace_back(to, from);
@@ -85,9 +92,9 @@ PartialFlow GraphFilter::avoiding_marks(const PartialFlow& above) const {
       belongs.push_back(Belongs::unknown);
     }
   }
-  const std::optional<PartialFlow> leading = trace_part({reversed, std::move(belongs), is_open_}, above);
+  std::optional<PartialFlow> leading = trace_part({reversed, std::move(belongs), is_open_}, above);
   if (!leading) throw std::logic_error("the call graph is out of balance");
-  PartialFlow avoiding = remainder(above, *leading);
+  PartialFlow avoiding = remainder(above, *std::move(leading));
   for (const std::size_t edge : avoiding.belongs.ids()) {
     Belongs& own = avoiding.belongs[edge];
     if (own == Belongs::all || above.belongs[edge] == Belongs::none) own = above.belongs[edge];

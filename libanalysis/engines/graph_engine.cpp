@@ -7,6 +7,7 @@
 #include "libanalysis/engines/engine.h"
 #include "libanalysis/engines/overhead.h"
 #include "libanalysis/flow/balance_check.h"
+#include "libanalysis/model/call_order.h"
 
 namespace profkit {
 namespace {
@@ -15,7 +16,11 @@ namespace {
 class GraphEngine : public Engine {
  public:
   GraphEngine(Profile& profile, EngineOptions options)
-      : profile_(profile), options_(options), graph_(*profile.graph()), hidden_(graph_.nodes.size()) {}
+      : profile_(profile),
+        options_(options),
+        graph_(*profile.graph()),
+        hidden_(graph_.nodes.size()),
+        first_nodes_(graph_.nodes) {}
 
   FunctionSet functions() const override {
     const NodeSet alive = filtered_ ? filtered_->living_nodes() : NodeSet(graph_.nodes.size(), true);
@@ -52,13 +57,24 @@ class GraphEngine : public Engine {
       joined_.resize(profile_.symbols.functions().size());
       remove_self_calls(graph_, joined_);
     }
-    replace_nodes(graph_, graph_.nodes);
+    may_have_equal_nodes() ? replace_nodes(graph_, graph_.nodes) : drop_unused_nodes(graph_);
     if (has_old_gaps) doubt_all_open_pairs(graph_, profile_.symbols.functions().size());
     check.require_same_total(graph_);
     return has_guessed;
   }
 
  private:
+  /// They were all different, and finding those that now are not takes long.
+  bool may_have_equal_nodes() const {
+    FunctionSet was_there(profile_.symbols.functions().size());
+    for (const NodeId id : first_nodes_.ids()) {
+      if (graph_.nodes[id].without_marks() != first_nodes_[id].without_marks()) return true;
+      was_there[first_nodes_[id].function] = true;
+    }
+    const auto is_repeat = [&](const Node& node) { return std::exchange(was_there[node.function], true); };
+    return std::any_of(graph_.nodes.begin() + first_nodes_.size(), graph_.nodes.end(), is_repeat);
+  }
+
   /// Returns whether it had to guess.
   bool remove_hidden_nodes() {
     std::optional<HiddenCallees> callees;
@@ -152,6 +168,7 @@ class GraphEngine : public Engine {
   EngineOptions options_;
   Graph& graph_;
   NodeSet hidden_;
+  Column<Node, NodeId> first_nodes_;
   FileSet hidden_files_;
   FunctionSet joined_;  // those that are not to call themselves
   std::optional<FilteredGraph> filtered_;
@@ -160,6 +177,7 @@ class GraphEngine : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_graph_engine(Profile& profile, EngineOptions options) {
+  put_in_call_order(*profile.graph());
   return std::make_unique<GraphEngine>(profile, options);
 }
 

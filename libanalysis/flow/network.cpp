@@ -48,8 +48,9 @@ std::vector<EdgeCosts> Network::measure(const Graph& graph) const {
 
     // Nothing exact follows from a range that has room above its cost, so that need not be a true bound.
     const auto unknown = [](Cost cost) { return Range{std::min<Cost>(cost, 0), std::max<Cost>(cost, 0) + 1}; };
+    ranges.extend(costs.size());
     for (const std::size_t edge : costs.ids())
-      ranges.push_back(is_marked[edge] ? unknown(costs[edge]) : Range{costs[edge], costs[edge]});
+      ranges[edge] = is_marked[edge] ? unknown(costs[edge]) : Range{costs[edge], costs[edge]};
     for (const NodeId node : graph.nodes.ids()) {
       const std::size_t edge = entering_edge(node);
       if (graph.nodes[node].has_estimated_entry(costs[edge])) ranges[edge] = unknown(costs[edge]);

@@ -1,7 +1,10 @@
 #include "libanalysis/flow/partial_flow.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "libanalysis/flow/max_flow.h"
 #include "libanalysis/support/apportion.h"
+#include "libanalysis/support/buckets.h"
 
 namespace profkit {
 namespace {
@@ -15,8 +18,7 @@ class Tracer {
         belongs_(std::move(question.belongs)),
         is_open_(std::move(question.is_open)),
         whole_(whole),
-        leaving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].first; }),
-        arriving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].second; }) {}
+        leaving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].first; }) {}
 
   std::optional<PartialFlow> run() && {
     decide_by_reach();
@@ -42,13 +44,20 @@ class Tracer {
   /// The vertices that cost from edges of this kind can get to.
   Column<bool> reached_by(Belongs kind) const {
     Column<bool> reached(is_open_.size());
-    std::vector<Digraph::Edge> passable;
-    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
-      if (whole_.ranges[edge].high == 0) continue;
-      if (belongs_[edge] == kind) reached[edges_[edge].second] = true;
-      if (belongs_[edge] == Belongs::unknown) passable.push_back(edges_[edge]);
+    std::vector<Vertex> pending;
+    const auto follow = [&](std::size_t edge, Belongs wanted) {
+      const Vertex to = edges_[edge].second;
+      if (belongs_[edge] != wanted || reached[to] || whole_.ranges[edge].high == 0) return;
+      reached[to] = true;
+      pending.push_back(to);
+    };
+    for (std::size_t edge = 0; edge < edges_.size(); ++edge) follow(edge, kind);
+    while (!pending.empty()) {
+      const Vertex from = pending.back();
+      pending.pop_back();
+      for (const std::uint32_t edge : leaving_[from]) follow(edge, Belongs::unknown);
     }
-    return Digraph(is_open_.size(), std::move(passable)).reachable_from(std::move(reached));
+    return reached;
   }
 
   void decide_by_reach() {
@@ -63,16 +72,24 @@ class Tracer {
 
   /// The vertices where the part meets the rest, callers first as far as cycles allow.
   void order_vertices() {
-    std::vector<Digraph::Edge> free;
-    for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
-      if (is_free(edge)) free.push_back(edges_[edge]);
-    }
-    const Column<std::uint32_t> component = Digraph(is_open_.size(), std::move(free)).components();
+    constexpr Vertex kUnmixed = ~0U;
+    Column<Vertex> place(is_open_.size(), kUnmixed);
     for (Vertex vertex = 0; vertex < is_open_.size(); ++vertex) {
       const auto is_free_edge = [&](std::uint32_t edge) { return is_free(edge); };
-      if (std::any_of(leaving_[vertex].begin(), leaving_[vertex].end(), is_free_edge)) mixed_.push_back(vertex);
+      if (std::none_of(leaving_[vertex].begin(), leaving_[vertex].end(), is_free_edge)) continue;
+      place[vertex] = static_cast<Vertex>(mixed_.size());
+      mixed_.push_back(vertex);
     }
-    std::stable_sort(mixed_.begin(), mixed_.end(), [&](Vertex a, Vertex b) { return component[a] > component[b]; });
+    std::vector<Digraph::Edge> free;
+    for (std::uint32_t edge = 0; edge < edges_.size(); ++edge) {
+      const auto [from, to] = edges_[edge];
+      if (place[to] == kUnmixed) continue;
+      arriving_[to].push_back(edge);
+      if (is_free(edge)) free.emplace_back(place[from], place[to]);
+    }
+    const Column<std::uint32_t> component = Digraph(mixed_.size(), std::move(free)).components();
+    std::stable_sort(mixed_.begin(), mixed_.end(),
+                     [&](Vertex a, Vertex b) { return component[place[a]] > component[place[b]]; });
   }
 
   Range sum_of(std::span<const std::uint32_t> edges) const {
@@ -175,7 +192,8 @@ class Tracer {
   Column<Belongs> belongs_;
   Column<bool> is_open_;
   const EdgeCosts& whole_;
-  const Buckets leaving_, arriving_;
+  const Buckets leaving_;
+  absl::flat_hash_map<Vertex, std::vector<std::uint32_t>> arriving_;  // only at mixed vertices
   std::vector<Vertex> mixed_;
   EdgeCosts part_;
   Column<Cost> excess_;
@@ -187,20 +205,19 @@ std::optional<PartialFlow> trace_part(PartQuestion question, const EdgeCosts& wh
   return Tracer(std::move(question), whole).run();
 }
 
-PartialFlow remainder(const EdgeCosts& whole, const PartialFlow& part) {
-  PartialFlow rest{whole, Column<Belongs>(whole.costs.size())};
-  for (const std::size_t edge : rest.costs.ids()) {
-    rest.costs[edge] -= part.costs[edge];
-    if (part.belongs[edge] == Belongs::all) {
-      rest.belongs[edge] = Belongs::none;
-      rest.ranges[edge] = {};
-    } else if (part.belongs[edge] == Belongs::none) {
-      rest.belongs[edge] = Belongs::all;
+PartialFlow remainder(const EdgeCosts& whole, PartialFlow part) {
+  for (const std::size_t edge : part.costs.ids()) {
+    part.costs[edge] = whole.costs[edge] - part.costs[edge];
+    Belongs& belongs = part.belongs[edge];
+    Range& range = part.ranges[edge];
+    if (belongs == Belongs::unknown) {
+      range = whole.ranges[edge].without(range);
     } else {
-      rest.ranges[edge] = whole.ranges[edge].without(part.ranges[edge]);
+      range = belongs == Belongs::all ? Range() : whole.ranges[edge];
+      belongs = belongs == Belongs::all ? Belongs::none : Belongs::all;
     }
   }
-  return rest;
+  return part;
 }
 
 }  // namespace profkit

@@ -26,6 +26,6 @@ struct PartQuestion {
 std::optional<PartialFlow> trace_part(PartQuestion question, const EdgeCosts& whole);
 
 /// What is left of a flow without one of its parts.
-PartialFlow remainder(const EdgeCosts& whole, const PartialFlow& part);
+PartialFlow remainder(const EdgeCosts& whole, PartialFlow part);
 
 }  // namespace profkit

@@ -51,19 +51,6 @@ CostTable<Row> compacted(const CostTable<Row>& rows, std::size_t node_count) {
   return result;
 }
 
-template <typename Visit>
-void visit_node_references(Graph& graph, Visit visit) {
-  for (SelfCost& row : graph.self) visit(row.node);
-  for (Arc& arc : graph.arcs) {
-    visit(arc.caller);
-    visit(arc.callee);
-  }
-  for (Jump& jump : graph.jumps) {
-    visit(jump.from);
-    visit(jump.to);
-  }
-}
-
 }  // namespace
 
 void compact_rows(Graph& graph) {
@@ -84,6 +71,7 @@ void compact_rows(Graph& graph) {
 void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
   Column<bool, NodeId> used(replacement.size());
   visit_node_references(graph, [&](NodeId node) { used[node] = true; });
+
   InternTable<Node, NodeId> distinct;
   Column<NodeId, NodeId> new_id(replacement.size());
   Column<Node, NodeId> nodes;
@@ -92,6 +80,18 @@ void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement) {
     new_id[node] = distinct.intern(replacement[node].without_marks());
     if (nodes.size() < distinct.size()) nodes.push_back(replacement[node]);
     nodes[new_id[node]].add_marks_of(replacement[node]);
+  }
+  visit_node_references(graph, [&](NodeId& node) { node = new_id[node]; });
+  graph.nodes = std::move(nodes);
+}
+
+void drop_unused_nodes(Graph& graph) {
+  NodeSet used(graph.nodes.size());
+  visit_node_references(graph, [&](NodeId node) { used[node] = true; });
+  Column<NodeId, NodeId> new_id(used.size());
+  Column<Node, NodeId> nodes;
+  for (const NodeId node : used.ids()) {
+    if (used[node]) new_id[node] = nodes.push_back(graph.nodes[node]);
   }
   visit_node_references(graph, [&](NodeId& node) { node = new_id[node]; });
   graph.nodes = std::move(nodes);

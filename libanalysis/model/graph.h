@@ -87,8 +87,22 @@ struct Graph {
   CostTable<SelfCost> self;
   CostTable<Arc> arcs;
   Column<Jump> jumps;
-  bool counts_known = true;  ///< If not, every arc has 0 calls.
+  bool counts_known = true;       ///< If not, every arc has 0 calls.
+  bool is_in_call_order = false;  ///< Nearly so, at least. It only saves put_in_call_order() its work.
 };
+
+template <typename Visit>
+void visit_node_references(Graph& graph, Visit visit) {
+  for (SelfCost& row : graph.self) visit(row.node);
+  for (Arc& arc : graph.arcs) {
+    visit(arc.caller);
+    visit(arc.callee);
+  }
+  for (Jump& jump : graph.jumps) {
+    visit(jump.from);
+    visit(jump.to);
+  }
+}
 
 /// Adds up the rows that differ only in their costs and counts, and sorts all rows by node and position.
 void compact_rows(Graph& graph);
@@ -96,6 +110,9 @@ void compact_rows(Graph& graph);
 /// Moves each node's rows to the node that `replacement` describes for it, merging nodes that then differ at most in
 /// their marks. Nodes that no row mentions are dropped.
 void replace_nodes(Graph& graph, const Column<Node, NodeId>& replacement);
+
+/// Those that no row mentions.
+void drop_unused_nodes(Graph& graph);
 
 /// Gives each node the function that replaces its own, and merges those that are then equal. Later functions stay.
 void replace_functions(Graph& graph, const Column<FunctionId, FunctionId>& replacement);

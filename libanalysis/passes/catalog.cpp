@@ -125,7 +125,9 @@ std::vector<Preset> presets_for(const Profile& profile) {
   std::vector<Preset> fitting;
   for (const Preset& preset : presets()) {
     stop_if_cancelled();
-    if (has_any(select_presets(preset.name).match(input))) fitting.push_back(preset);
+    const Selector signs =
+        preset.sign.empty() ? select_presets(preset.name) : Selector::functions(preset.sign).as_preset(preset.name);
+    if (has_any(signs.match(input))) fitting.push_back(preset);
   }
   return fitting;
 }

@@ -42,14 +42,16 @@ hide-function ^(std|core|alloc|hashbrown|__rustc)::|^__r(ust|dl|g)_|^rust_(begin
 # Methods of its types and of the built-in ones, unless they belong to a trait of yours.
 hide-function ^<[&*]?(mut |const |dyn )?((std|core|alloc|hashbrown)::.*|\w+|[\[(].*) as (std|core|alloc|hashbrown)::
 hide-function ^<(std|core|alloc|hashbrown)::[\w:]+(<.*>)?>::
-)"},
+)",
+     R"(^<?(core|alloc)::)"},
     {"jvm", "the Java virtual machine and its class library", R"(
 hide java,libjvm*,libjava*,libjli*,libjimage*,libverify*,libnio*,libnet.so,libjsvml*
 # perf's map of compiled code puts the return type first.
 hide-function ^(\S+ )?L?(javax?|jdk|sun|com[./]sun)[./][^ (]*(\(|$)
 hide-function ^(Interpreter|InlineCacheBuffer|StubRoutines.*|I2C/C2I adapters.*|[iv]table chunks|[\w ]+[_ ]stub)$
 hide-function ^((Deoptimization|UncommonTrap|Exception|Safepoint)Blob|_\w+_Java|resolve_\w+_call|g1_\w+_barrier_slow)$
-)"},
+)",
+     R"(^(Interpreter$|JavaCalls::|(\S+ )?L?java[./]))"},
     {"allocators", "malloc and its relatives", R"(
 hide libjemalloc*,libtcmalloc*,libmimalloc*
 hide-file malloc/malloc.c
@@ -82,11 +84,13 @@ hide-function ^#<(compiled|lambda|byte-code-function|interpreted-function|unknow
                  kEmacsPlumbing)},
     {"guile", "all but Guile's named procedures", R"(
 hide-function ^(\(anonymous\)|0x[0-9a-f]+$)
-)"},
+)",
+     R"(^\(anonymous\))"},
     {"node", "Node's own modules, and native code", R"(
 hide-file node:*
 hide-kind native
-)"},
+)",
+     R"(^(\(program\)$|node::|v8::))"},
 };
 
 }  // namespace

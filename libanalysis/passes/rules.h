@@ -41,6 +41,9 @@ struct Preset {
   std::string_view name;
   std::string_view summary;
   std::string rules;
+  /// For a preset whose rules match in any profile: a regular expression for a function that only its own profiles
+  /// have.
+  std::string_view sign{};
 };
 
 std::span<const Preset> presets();

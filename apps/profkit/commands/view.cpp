@@ -1,6 +1,9 @@
+#include <malloc.h>
 #include <csignal>
+#include <thread>
 
 #include "apps/profkit/requests.h"
+#include "apps/viewer/answers.h"
 #include "apps/viewer/browser.h"
 #include "apps/viewer/server.h"
 
@@ -20,6 +23,27 @@ void try_first_question(viewer::Session& session, Log& log) {
   const viewer::Question& question = session.first_question;
   const viewer::Inquiry inquiry(session, question);
   inquiry.run(question.base ? inquiry.comparison({}) : inquiry.request(view::Itself{kFunctionsOnly}), log);
+}
+
+/// While the browser starts, a graph can be expanded for the first flame graph.
+void prepare_first_picture(viewer::Session& session) {
+  viewer::Question question = session.first_question;
+  question.ask = "tree";
+  std::thread([&session, question] {
+    try {
+      viewer::answer(session, question);
+    } catch (const std::exception&) {
+      // The page asks again, and shows the cause.
+    }
+  }).detach();
+}
+
+/// Each click makes and drops large tables. Fresh pages from the system would cost a third of its time.
+void reuse_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
 }
 
 /// Threads that start later leave these signals to sigwait().
@@ -44,11 +68,13 @@ int run_view(const Arguments& arguments) {
                                     .threads = threads_of(arguments)});
   try_first_question(session, arguments.log);
 
+  reuse_freed_memory();
   const sigset_t ending = hold_ending_signals();
   std::signal(SIGPIPE, SIG_IGN);  // a browser may hang up at any time
   const viewer::Server server(session, static_cast<std::uint16_t>(arguments.number("port")));
   Output out = Output::open("-");
   (out << server.address() << '\n').commit();
+  prepare_first_picture(session);
   arguments.log.note("Ctrl-C ends the viewer");
   if (!arguments.has("no-browser")) viewer::open_in_browser(server.address(), arguments.log);
 
