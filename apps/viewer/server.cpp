@@ -3,6 +3,7 @@
 #include <civetweb.h>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <future>
 
 #include "apps/viewer/answers.h"
 #include "formats/views/page.h"
@@ -69,7 +70,9 @@ int reply_to_question(mg_connection* connection, Session& session) {
   try {
     std::string body(static_cast<std::size_t>(size), '\0');
     if (mg_read(connection, body.data(), body.size()) != size) throw Error("the question is cut off");
-    return send(connection, ok, answer(session, Question::parse(std::move(body))));
+    // The library's threads have stacks of 100 kB, which reading debug information overflows.
+    const auto work = [&] { return answer(session, Question::parse(std::move(body))); };
+    return send(connection, ok, std::async(std::launch::async, work).get());
   } catch (const Error& error) {
     return refuse(connection, bad_request, error.what());
   } catch (const Cancelled& cancelled) {

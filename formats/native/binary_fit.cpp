@@ -56,7 +56,7 @@ class FitCheck {
     // A broken chain of frame pointers leads into data. So that counts only if no name speaks for the file.
     if (names_.yes == 0) instructions_.no += outside_;
 
-// Recorders pick other aliases, enter a function in its middle after a longjmp, and unwind to stray addresses.
+    // Recorders pick other aliases, enter a function in its middle after a longjmp, and unwind to stray addresses.
     constexpr std::size_t kFewNames = 3, kFewStarts = 20, kFewInstructions = 8, kLeastEvidence = 3;
     if (names_.exceed(kFewNames) || starts_.exceed(kFewStarts) || instructions_.exceed(kFewInstructions))
       return Verdict::misfit;

@@ -3,7 +3,12 @@
   /** @type {{modules: string[], stackIndex: string, metric: string, whole: number, functions: FunctionList}} */
   const data = JSON.parse(document.getElementById("data").textContent);
   /** @type {[typeof import("functions"), typeof import("stack_index")]} */
-  const [{ fitted }, { costOfMatches, matcherFor, unpackIndex }] = [await import(data.modules[0]), await import(data.modules[1])];
+  const [{ fitted, functions, learnFunctions }, { costOfMatches, matcherFor, unpackIndex }] = [
+    await import(data.modules[0]),
+    await import(data.modules[1]),
+  ];
+
+  learnFunctions(data.functions);
 
   const FONT_SIZE = 12;
   const LABEL_INSET = 3;
@@ -18,7 +23,7 @@
     x: parseFloat(element.getAttribute("x")),
     width: parseFloat(element.getAttribute("width")),
     y: Number(element.getAttribute("y")),
-    spellings: element.hasAttribute("data-function") ? data.functions.names[Number(element.getAttribute("data-function"))] : ["all"],
+    info: element.hasAttribute("data-function") ? functions[Number(element.getAttribute("data-function"))] : null,
   }));
   /** @typedef {typeof frames[0]} Frame */
   let zoomed = 0;
@@ -28,13 +33,13 @@
   let verdict = "";
 
   /** @param {Frame} frame @param {number} pixels */
-  function label({ element, spellings }, pixels) {
+  function label({ element, info }, pixels) {
     element.querySelector("text")?.remove();
     if (pixels < LEAST_LABELLED_WIDTH) return;
     const text = element.appendChild(document.createElementNS(element.namespaceURI, "text"));
     text.setAttribute("x", String(LABEL_INSET));
     text.setAttribute("y", String(FONT_SIZE));
-    text.textContent = fitted(spellings, pixels - 2 * LABEL_INSET, FONT_SIZE);
+    text.textContent = fitted(info?.spellings ?? ["all"], pixels - 2 * LABEL_INSET, FONT_SIZE);
   }
 
   /** @param {number} wanted */
@@ -71,11 +76,11 @@
     } catch {
       // A regular expression that is still being typed matches nothing.
     }
-    matches = frames.slice(1).filter((frame) => frame.element.classList.toggle("match", isMatch(frame.spellings[0])));
+    matches = frames.slice(1).filter((frame) => frame.element.classList.toggle("match", isMatch(frame.info.recorded)));
     matches.sort((a, b) => b.width - a.width);
     current = -1;
     const share = ((100 * costOfMatches(stacks, isMatch, data.metric)) / (Math.abs(data.whole) || 1)).toFixed(1);
-    verdict = `${stacks.names.slice(1).filter(isMatch).length} matching names, on stacks of ${stacks.isEstimated ? "~" : ""}${share}%`;
+    verdict = `${stacks.names.filter(isMatch).length} matching names, on stacks of ${stacks.isEstimated ? "~" : ""}${share}%`;
     statusLine.textContent = search.value ? `${verdict}. Enter goes to each frame.` : "";
   }
 

@@ -50,6 +50,11 @@ void FunctionList::write(std::size_t first, JsonWriter& json) const {
   json.column("paths", paths, printable);
   json.column("hue", functions, hue_of);
 
+  // Searches go by the recorded name, as passes do.
+  json.column("recorded", functions, [](const FunctionView& own) {
+    return readable_name(own) == own.name ? std::string() : printable(own.name);
+  });
+
   // The whole name, and then ever shorter spellings of it.
   json.key("names").begin_array();
   for (const FunctionView& function : functions) {

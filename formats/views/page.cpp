@@ -3,7 +3,6 @@
 #include <absl/strings/escaping.h>
 
 #include "formats/io/json_writer.h"
-#include "libanalysis/names/names.h"
 #include "libanalysis/support/printable.h"
 
 namespace profkit {
@@ -19,41 +18,50 @@ constexpr std::pair<std::string_view, std::string_view> kModules[] = {
 #include "page_modules.inc"
 };
 
-/// A profile's stacks by name alone, each name only where it first occurs. That is far smaller.
+/// A profile's stacks by name alone, each name only where it first occurs. That is far smaller. Walked by frame, it
+/// does not depend on the order of the profile's tables.
 class NameStacks {
  public:
-  explicit NameStacks(const Profile& profile)
-      : symbols_(profile.symbols), name_of_(symbols_.functions().size()), stack_of_(profile.stacks()->table.size()) {
+  explicit NameStacks(const Profile& profile) : stack_of_(profile.stacks()->table.size()) {
+    const Column<FrameId, FunctionId> numbers = number_names(profile);
     const StackTable& table = profile.stacks()->table;
+    Column<bool, StackId> is_used(table.size());
+    for (const Sample& sample : profile.stacks()->samples) is_used[sample.stack] = true;
+    for (std::size_t row = table.size(); row-- > 1;)
+      is_used[table[static_cast<StackId>(row)].parent] |= is_used[static_cast<StackId>(row)];
+
+    Column<std::uint32_t, FrameId> times_on_stack(names_.size());
+    const auto name_at = [&](StackId stack) { return numbers[profile.symbols.frames[table[stack].frame].function]; };
     const auto enter = [&](StackId stack) {
-      const StringId name = name_at(table[stack].frame);
+      if (!is_used[stack]) return;
       const StackId parent = stack_of_[table[stack].parent];
-      const bool is_repeat = times_on_stack_[name]++ > 0;
-      stack_of_[stack] = is_repeat ? parent : builder_.push(parent, static_cast<FrameId>(name));
+      const bool is_repeat = times_on_stack[name_at(stack)]++ > 0;
+      stack_of_[stack] = is_repeat ? parent : builder_.push(parent, name_at(stack));
     };
-    walk_stacks(table, enter, [&](StackId stack) { --times_on_stack_[name_at(table[stack].frame)]; });
+    walk_stacks(table, enter, [&](StackId stack) {
+      if (is_used[stack]) --times_on_stack[name_at(stack)];
+    });
   }
 
-  const InternTable<std::string_view, StringId>& names() const { return names_; }
-  /// Its frames are numbers of names.
+  const std::vector<std::string_view>& names() const { return names_; }
+  /// Its frames are places among those names.
   const StackTable& table() const { return builder_.table(); }
   StackId stack_of(const Sample& sample) const { return stack_of_[sample.stack]; }
 
  private:
-  StringId name_at(FrameId frame) {
-    const FunctionId function = symbols_.frames[frame].function;
-    std::optional<StringId>& name = name_of_[row_of(function)];
-    if (!name) {
-      name = names_.intern(printable(readable_name(symbols_.view(function))));
-      times_on_stack_.resize(names_.size());
+  Column<FrameId, FunctionId> number_names(const Profile& profile) {
+    const FunctionSet used = profile.used_functions();
+    for (const FunctionId id : used.ids()) {
+      if (used[id]) names_.push_back(profile.symbols.name(id));
     }
-    return *name;
+    sort_unique(names_);
+    Column<FrameId, FunctionId> numbers;
+    for (const FunctionId id : used.ids())
+      numbers.push_back(static_cast<FrameId>(index_in(names_, profile.symbols.name(id))));
+    return numbers;
   }
 
-  const Symbols& symbols_;
-  InternTable<std::string_view, StringId> names_;
-  std::vector<std::optional<StringId>> name_of_;
-  Column<std::uint32_t, StringId> times_on_stack_;
+  std::vector<std::string_view> names_;
   StackTableBuilder builder_;
   Column<StackId, StackId> stack_of_;
 };
@@ -83,19 +91,28 @@ std::string page_html() {
 std::string stack_index(const Profile& profile, std::span<const Metric> metrics) {
   const NameStacks stacks(profile);
   const StackTable& table = stacks.table();
+  std::vector<StackId> order;
+  Column<std::uint32_t, StackId> depths(table.size());
+  const auto enter = [&](StackId stack) {
+    order.push_back(stack);
+    depths[stack] = depths[table[stack].parent] + 1;
+  };
+  walk_stacks(
+      table, enter, [](StackId /*stack*/) {}, SiblingOrder::by_frame);
+
   std::string packed;
   Output out = Output::to_string(packed, ".gz");
   JsonWriter json(out);
-  json.begin_object().column("names", stacks.names());
-  json.column("name", table, [](const StackRow& row) { return row_of(row.frame); });
-  json.column("rowsToParent", table.ids(), [&](StackId id) { return row_of(id) - row_of(table[id].parent); });
+  json.begin_object().column("names", stacks.names(), printable);
+  json.column("name", order, [&](StackId stack) { return row_of(table[stack].frame); });
+  json.column("depth", order, [&](StackId stack) { return depths[stack]; });
   json.field("isEstimated", profile.metadata.provenance.has_estimated_paths).key("costs").begin_object();
   const CostTable<Sample>& samples = profile.stacks()->samples;
   for (const Metric& metric : metrics) {
     Column<Cost, StackId> costs(table.size());
     for (const std::size_t row : samples.ids())
       add_cost(costs[stacks.stack_of(samples[row])], metric.of(samples.costs(row)));
-    json.column(printable(metric.name), costs);
+    json.column(printable(metric.name), order, [&](StackId stack) { return costs[stack]; });
   }
   json.end_object().end_object();
   out.commit();

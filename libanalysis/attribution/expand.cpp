@@ -158,15 +158,17 @@ class Expander {
 
   /// On a further visit, a stack that has been here twice goes back to its second time.
   StackId stack_for(NodeId node, StackId caller) {
+    const bool may_go_back = best_stack_[node] != StackId::none && graph_.nodes[node].context == StringId::none;
+    const StackTable& table = stacks_.table();
+    const FrameId frame = frames_[node];
     StackId latest = StackId::none;
-    int steps_left = 300;  // a longer way round is rare, and looking for it would take quadratic time
-    for (StackId at = caller; best_stack_[node] != StackId::none && at != StackId::none && steps_left-- > 0;
-         at = stacks_.table()[at].parent) {
-      if (stacks_.table()[at].frame != frames_[node]) continue;
-      if (latest != StackId::none && graph_.nodes[node].context == StringId::none) return latest;
+    int steps_left = may_go_back ? 300 : 0;  // a longer way round is rare, and looking for it would take quadratic time
+    for (StackId at = caller; at != StackId::none && steps_left-- > 0; at = table[at].parent) {
+      if (table[at].frame != frame) continue;
+      if (latest != StackId::none) return latest;
       latest = at;
     }
-    return stacks_.push(caller, frames_[node]);
+    return stacks_.push(caller, frame);
   }
 
   Calls flow(std::span<const Cost> costs, std::int64_t calls, std::optional<FunctionId> function,

@@ -42,6 +42,8 @@ class NamelessMatcher {
         break;
     }
     pair_addresses(false);
+    for (int round = 0; round < kMostRounds && pair_with_names(); ++round) {
+    }
   }
 
  private:
@@ -72,6 +74,27 @@ class NamelessMatcher {
               evidence.callees ? known(is_new, own.callees) : std::vector<Index>{}, evidence.calls ? own.calls : 0};
       return std::get<1>(key).empty() && std::get<2>(key).empty() ? std::nullopt : std::optional(std::move(key));
     });
+  }
+
+  /// A binary may have given its names to only one side. Returns whether it found such a pair.
+  bool pair_with_names() {
+    const auto key_of = [&](bool is_new, Index index) {
+      const Neighbours& own = around(is_new, index);
+      std::pair key{known(is_new, own.callers), known(is_new, own.callees)};
+      return key.first.empty() ? std::nullopt : std::optional(std::move(key));
+    };
+    bool found = false;
+    pairing_.for_each_shared_key(key_of, [&](const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
+      const Build::Unit& before = unit(false, old_units.front());
+      const Build::Unit& after = unit(true, new_units.front());
+      if (old_units.size() > 1 || new_units.size() > 1 || before.is_address() == after.is_address()) return;
+      // A PLT stub gets its object together with its name.
+      const bool is_stub = before.name.ends_with("@plt") || after.name.ends_with("@plt");
+      if (before.object != after.object && !is_stub) return;
+      pairing_.pair(old_units.front(), new_units.front());
+      found = true;
+    });
+    return found;
   }
 
   std::vector<std::string_view> names_around(bool is_new, Index index) const {
@@ -118,7 +141,7 @@ void pair_nameless(const Build& base, const Build& next, Pairing& pairing) {
     return std::any_of(build.units.begin(), build.units.end(),
                        [](const Build::Unit& unit) { return unit.is_address(); });
   };
-  if (has_addresses(base) && has_addresses(next)) NamelessMatcher(base, next, pairing).run();
+  if (has_addresses(base) || has_addresses(next)) NamelessMatcher(base, next, pairing).run();
 }
 
 }  // namespace profkit

@@ -66,6 +66,7 @@ class GraphEngine : public Engine {
  private:
   /// They were all different, and finding those that now are not takes long.
   bool may_have_equal_nodes() const {
+    if (graph_.nodes.size() < first_nodes_.size()) return true;
     FunctionSet was_there(profile_.symbols.functions().size());
     for (const NodeId id : first_nodes_.ids()) {
       if (graph_.nodes[id].without_marks() != first_nodes_[id].without_marks()) return true;

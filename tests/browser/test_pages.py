@@ -1,117 +1,167 @@
-"""Drives the HTML report and the flame graph in headless Chromium."""
-
-import json
-import subprocess
-from pathlib import Path
+"""The HTML report and the flame graph, which work without the engine."""
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from driving import APP, DATA, data
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select
+from selenium.webdriver.support.ui import WebDriverWait
 
-DATA = Path(__file__).parents[2] / "testdata"
-APP = "main;parse;lex 30\nmain;parse 10\nmain;draw 55\nmain 5\n"
 ODD_NAMES = ["</script><img src=x>", '"a"&b\\', "=1+1", "<!--<script>", "]]>"]
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens what a command writes. Afterwards the page must have had no error and asked for nothing."""
-
-    def show(command, *inputs, to):
-        paths = []
-        for number, source in enumerate(inputs):
-            paths.append(source if isinstance(source, Path) else tmp_path / f"{number}.folded")
-            if not isinstance(source, Path):
-                paths[-1].write_text(source)
-        subprocess.run(["profkit", *command.split(), *paths, "-o", tmp_path / to], check=True)
-        browser.get_log("performance")
-        browser.get((tmp_path / to).as_uri())
-        return browser
-
-    yield show
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
-    assert len({url for url in urls if not url.startswith(("data:", "chrome"))}) == 1
-
-
-def text(page, selector):
-    return [found.get_property("textContent") for found in page.find_elements(By.CSS_SELECTOR, selector)]
-
-
-def names(page, table="functions"):
-    return text(page, f"#{table} td.name")
+# A fifth of the cost is in frames that are each far too narrow to draw.
+SCATTERED = "main;big 8000000\n" + "".join(f"main;f{number};Alloc 100\n" for number in range(20_000))
+LONG_NAME = "app::storage::Cache::get(std::string const&, int) const"
 
 
 def test_report_lists_sorts_and_searches(show):
-    page = show("convert", APP, to="report.html")
-    assert names(page) == ["draw", "lex", "parse", "main"]
-    page.find_element(By.XPATH, "//button[.='Inclusive']").click()
-    assert names(page) == ["main", "draw", "parse", "lex"]
-    page.switch_to.active_element.send_keys(Keys.ENTER)
-    assert names(page) == ["lex", "parse", "draw", "main"]
-    ActionChains(page).send_keys("/", "^(parse|lex)$").perform()
-    assert names(page) == ["lex", "parse"]
-    assert "40.0%" in text(page, "#status")[0]
+    page = show("convert", APP)
+    assert page.names() == ["draw", "lex", "parse", "main"]
+    page.click_text("Inclusive", "#functions")
+    assert page.names() == ["main", "draw", "parse", "lex"]
+    page.press(Keys.ENTER)
+    assert page.names() == ["lex", "parse", "draw", "main"]
+    page.press("/", "^(parse|lex)$")
+    assert page.names() == ["lex", "parse"]
+    assert page.text("#found") == "2 functions on stacks of 40 (40.0%)"
+
+
+def test_report_has_the_figures_of_top_and_offers_no_pass(show):
+    page = show("convert --hide libuno_*", DATA / "writer.cg.zst")
+    assert page.agrees_with(data("top --hide libuno_*", DATA / "writer.cg.zst"))
+    page.choose("#by", "object")
+    assert page.agrees_with(data("top --by object --hide libuno_*", DATA / "writer.cg.zst"))
+    assert page.passes() == ["--hide 'libuno_*'"] and not page.find("#add").is_displayed()
+    assert "of self cost" in page.text("#estimated") and page.find("#guessed").is_displayed()
+
+
+def test_search_counts_what_is_too_small_to_draw(show):
+    page = show("convert", SCATTERED)
+    page.press("/", "alloc")
+    assert page.text("#found").endswith("(20.0%)")
+
+
+def test_enter_brings_each_match_into_sight(show):
+    deep = ";".join(f"f{depth}" for depth in range(100))
+    page = show("convert", f"{deep};PDFWriter 5\n{deep};write_pdf 3\n")
+    page.press("/", "PDF")
+    page.press(Keys.ENTER)
+    assert page.text("#found").startswith("1 of 2 functions") and page.text("#status").endswith("PDFWriter")
+    assert page.find("#flame").get_property("scrollTop") > 1000
+    page.press(Keys.ENTER)
+    assert page.text("#selected") == "write_pdf"
 
 
 def test_report_zooms_and_selects_by_mouse_and_keyboard(show):
-    page = show("convert", APP, to="report.html")
-    canvas = page.find_element(By.ID, "canvas")
-
-    def click_near_the_left(row):
-        x, y = 50 - canvas.size["width"] // 2, 18 * row + 9 - canvas.size["height"] // 2
-        ActionChains(page).move_to_element_with_offset(canvas, x, y).click().perform()
-        return text(page, "#selected")[0]
-
-    page.find_element(By.ID, "flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.ENTER)
-    assert (names(page, "callers"), text(page, "#selected"), names(page, "callees")) == (["main"], ["parse"], ["lex"])
-    assert click_near_the_left(2) == "parse"
-    ActionChains(page).send_keys(Keys.ESCAPE).perform()
-    assert click_near_the_left(2) == "draw"
-    page.find_element(By.CSS_SELECTOR, "#callers tbody tr").send_keys(Keys.ENTER)
-    assert names(page, "callees") == ["draw", "parse"]
+    page = show("convert", APP)
+    page.find("#flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.ENTER)
+    page.settle()
+    assert (page.names("callers"), page.text("#selected"), page.names("callees")) == (["main"], "parse", ["lex"])
+    page.at_frame(2, 0.1)
+    assert page.text("#selected") == "parse"
+    page.press(Keys.ESCAPE)
+    page.at_frame(2, 0.2)
+    assert page.text("#selected") == "draw"
+    page.find("#callers .row[tabindex]").send_keys(Keys.ENTER)
+    page.settle()
+    assert page.names("callees") == ["draw", "parse"]
 
 
-def test_report_switches_metric_and_theme(show):
-    page = show("convert", DATA / "pprof/gocpu.pb.gz", to="report.html")
-    Select(page.find_element(By.ID, "metric")).select_by_visible_text("cpu")
-    assert text(page, "#total") == ["cpu: 78.8 s"]
-    light = page.find_element(By.TAG_NAME, "body").value_of_css_property("background-color")
-    page.find_element(By.ID, "theme").click()
-    assert page.find_element(By.TAG_NAME, "body").value_of_css_property("background-color") != light
+def test_a_double_click_zooms_to_the_frame_under_it(show):
+    page = show("convert", "".join(f"main;a;b;c;{side};{side}2 {cost}\n" for side, cost in (("x", 7), ("y", 3))))
+    page.at_frame(5, 0.9, "double_click")
+    page.at_frame(5, 0.1)
+    assert page.text("#selected") == "y"
 
 
-def test_report_says_what_was_hidden_and_estimated(show):
-    page = show("convert --hide libuno_*", DATA / "writer.cg.zst", to="report.html")
-    assert text(page, "#passes") == ["--hide 'libuno_*'"]
-    assert "of self cost" in text(page, "#estimated")[0] and "call paths" in text(page, "#estimated")[0]
-    assert any(cell.startswith("~") for cell in text(page, "#functions td:first-child"))
+def test_the_call_tree_opens_and_turns_over(show):
+    page = show("convert", APP + "main;rare;deep 1\n")
+    page.press("2")
+    assert [name.lstrip("▾▸↓") for name in page.names("tree")] == ["all", "main", "draw", "parse", "lex", "rare"]
+    page.find("#tree").send_keys(Keys.END, Keys.RIGHT, Keys.RIGHT)
+    page.settle()
+    assert page.text("#selected") == "deep"
+    page.click("#inverted")
+    assert page.figures("#tree .row")[:3] == [[101], [55], [30]]
+
+
+def test_controls_match_the_figures_after_back_and_forward(show):
+    page = show("convert", DATA / "pprof/gocpu.pb.gz")
+    page.choose("#metric", "samples")
+    page.go(-1)
+    assert (page.find("#metric").get_property("value"), page.text("#total")) == ("cpu", "cpu: 78.8 s")
+    page.go(1)
+    assert (page.find("#metric").get_property("value"), page.text("#total")) == ("samples", "samples: 7,875")
+    light = page.find("body").value_of_css_property("background-color")
+    page.click("#theme")
+    assert page.find("body").value_of_css_property("background-color") != light
+
+
+@pytest.mark.parametrize("width", [700, 850, 1010, 3840])
+def test_names_get_the_room_and_lose_their_dull_end(show, width):
+    page = show("convert", f"main;{LONG_NAME} 1\n")
+    page.browser.set_window_size(width, 1000)
+    page.reload()
+    assert page.find("#functions .name").size["width"] >= 280
+    assert page.names()[0].startswith("app::storage::Cache::get")
+    assert page.browser.execute_script("return document.body.scrollWidth <= innerWidth")
+
+
+def test_details_open_at_their_top(show):
+    page = show("convert", "".join(f"c{number};hub;d{number} 1\nc{number};hub2;d{number} 1\n" for number in range(30)))
+    page.press("/", "hub")
+    page.press(Keys.ENTER)
+    page.browser.execute_script("document.getElementById('details').scrollTop = 200")
+    assert page.find("#details").get_property("scrollTop") > 0
+    page.press(Keys.ENTER)
+    assert page.find("#details").get_property("scrollTop") == 0
+
+
+def test_report_holds_source_on_request(show):
+    source = DATA / "callgrind/callgrind.out.plain"
+    page = show(f"convert --source 3 --source-dir {DATA / 'callgrind'} --show-only-file main.c", source)
+    page.press("4")
+    assert "cb" in page.text("#source") and page.figures("#source tr")
 
 
 def test_report_shows_a_difference(show):
-    page = show("diff", APP, "main;parse;lex 90\nmain;parse 10\nmain 5\n", to="report.html")
-    assert text(page, "#total") == ["samples: 100 → 105 (+5.0%)"]
-    assert text(page, "#functions td:first-child")[:2] == ["+60", "-55"]
-    page.find_element(By.ID, "flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.RIGHT)
-    assert "55 → 0 (vanished)" in text(page, "#status")[0]
+    page = show("diff", APP, "main;parse;lex 90\nmain;parse 10\nmain 5\n")
+    assert (page.text("#title"), page.text("#total")) == ("0.folded → 1.folded", "samples: 100 → 105 (+5.0%)")
+    assert [row[0] for row in page.figures("#functions .row")[:2]] == [60, -55]
+    page.find("#flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.RIGHT)
+    assert "55 → 0 (vanished)" in page.text("#status")
+    page.click("#to-changes")
+    assert "vanished" in page.text("#changes")
 
 
 def test_names_stay_text(show):
-    profile = "".join(f"main;{name} {9 - number}\n" for number, name in enumerate(ODD_NAMES))
-    page = show("convert", profile, to="report.html")
-    assert names(page) == [*ODD_NAMES, "main"] and not text(page, "img")
-    page = show("convert", profile, to="graph.svg")
-    assert set(ODD_NAMES) < set(text(page, "#frames text")) and not text(page, "img")
+    page = show("convert", "".join(f"main;{name} {9 - number}\n" for number, name in enumerate(ODD_NAMES)))
+    assert page.names() == [*ODD_NAMES, "main"]
+    page.click_text("main", "#functions")
+    page.press("3")
+    assert set(ODD_NAMES) < set(page.texts("#graph text")) and not page.texts("img")
 
 
-def test_flame_graph_zooms_and_searches(show):
-    page = show("convert", APP, to="graph.svg")
-    frames = dict(zip(text(page, "#frames text"), page.find_elements(By.CSS_SELECTOR, "#frames rect"), strict=True))
-    whole = frames["main"].rect["width"]
-    frames["parse"].click()
-    assert frames["lex"].rect["width"] == pytest.approx(0.75 * whole, abs=2) and not frames["draw"].is_displayed()
-    ActionChains(page).send_keys(Keys.ESCAPE, "/", "lex|draw").perform()
-    assert frames["draw"].is_displayed()
-    assert text(page, ".match text") == ["draw", "lex"] and "85.0%" in text(page, "#status")[0]
+def test_names_stay_text_in_the_flame_graph(show):
+    page = show("convert", "".join(f"main;{name} 1\n" for name in ODD_NAMES), to="graph.svg")
+    assert set(ODD_NAMES) < set(page.texts("#frames text")) and not page.texts("img")
+
+
+def frames_of(page):
+    return dict(
+        zip(page.texts("#frames title"), page.browser.find_elements(By.CSS_SELECTOR, "#frames rect"), strict=True)
+    )
+
+
+def test_flame_graph_zooms_refits_and_resets(show):
+    page = show("convert", f"main;{LONG_NAME};lex 4\nmain;draw 96\n", to="graph.svg")
+    frames = {title.split("\n")[0]: frame for title, frame in frames_of(page).items()}
+    assert "get" in page.texts("#frames text")
+    page.do(lambda chain: chain.double_click(frames[LONG_NAME]))
+    assert LONG_NAME in page.texts("#frames text") and not frames["draw"].is_displayed()
+    page.click("#reset")
+    assert frames["draw"].is_displayed() and LONG_NAME not in page.texts("#frames text")
+
+
+def test_flame_graph_searches_all_stacks_in_any_case(show):
+    page = show("convert", SCATTERED, to="graph.svg")
+    page.press("/", "alloc")
+    WebDriverWait(page.browser, 30).until(lambda _: "20.0%" in page.text("#status"))

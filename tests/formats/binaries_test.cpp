@@ -200,7 +200,8 @@ TEST_F(Nameless, FunctionsOfAGraphAreNamedByADebugFileThatFits) {
 TEST_F(Nameless, AStrayAddressDoesNotDiscreditTheBinary) {
   build();
   const std::string start = output_of("nm shop | awk '$3 == \"main\" { printf $1 }'");
-  write("run.perf", fmt::format("shop 1 1.0: 1 cpu-clock:\n\t{1} main ({0})\n\t7fffff [unknown] ({0})\n\n", path("shop"), start));
+  write("run.perf",
+        fmt::format("shop 1 1.0: 1 cpu-clock:\n\t{1} main ({0})\n\t7fffff [unknown] ({0})\n\n", path("shop"), start));
   EXPECT_EQ(run("profkit top run.perf").err, "");
 }
 
@@ -265,7 +266,8 @@ TEST_F(Sampled, TextAndPprofGetTheNamesThatPerfDataGets) {
     sample("-e cpu-clock:u ./shop long");
     output_of("HOME=$PWD perf script --no-inline > text && profkit convert --no-symbolize perf.data -o bare.pb.gz");
     link_debug_file();
-    const std::string own = " --symfs / --format csv --sort name -n 0 --show-only-function ^shop:: ";
+    // Only perf.data tells that a stack was cut off, so the placeholders may differ.
+    const std::string own = " --symfs / --format csv --sort name -n 0 --show-only-function ^shop:: | grep shop::";
     const std::string expected = output_of("profkit top perf.data" + own);
     EXPECT_THAT(expected, HasSubstr("shop::price_of"));
     EXPECT_EQ(output_of("profkit top text" + own), expected);

@@ -55,11 +55,11 @@ TEST_F(PerfFields, ThoseAfterTheSymbolChangeNothing) {
     output_of(fmt::format(
         "perf record -q -N -e cpu-clock {} -d --phys-data --data-page-size --code-page-size -I --user-regs ./app long",
         chains));
-    const std::string plain = output_of("perf script --no-inline | profkit convert - --to folded");
+    const std::string plain = output_of("perf script --no-inline | profkit convert --no-symbolize - --to folded");
     for (const char* fields : {"iregs", "uregs", "insnlen", "insn", "phys_addr", "data_page_size", "code_page_size",
                                "iregs,+uregs,+insnlen,+insn,+phys_addr,+data_page_size,+code_page_size"}) {
-      const Result result =
-          run(fmt::format("perf script --no-inline -F +{} 2>/dev/null | profkit convert - --to folded", fields));
+      const Result result = run(fmt::format(
+          "perf script --no-inline -F +{} 2>/dev/null | profkit convert --no-symbolize - --to folded", fields));
       EXPECT_EQ(result.out + result.err, plain) << chains << ' ' << fields;
     }
   }

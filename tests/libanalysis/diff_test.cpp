@@ -82,6 +82,12 @@ TEST(Diff, MatchesNamelessFunctionsByTheirNeighbours) {
             "0x40 0 -> 8\n0x30 0 -> 7\n0x20 6 -> 0\n0x10 5 -> 0\n");
 }
 
+TEST(Diff, MatchesAFunctionThatOnlyOneSideHasANameFor) {
+  EXPECT_EQ(changes(counted("main;0x10 5\nmain;0x10;read 1\nmain;0x20 70\nmain;0x20;write 1"),
+                    counted("main;load 5\nmain;load;read 1\nmain;store 90\nmain;store;write 1")),
+            "store 70 -> 90\n");
+}
+
 TEST(Diff, ConvertsUnitsBetweenFormats) {
   const Profile php = parse("events: Time_(10ns)\nfn=work\n0 300");
   const Profile perf = parse("app 1 1.0: 5000 cpu-clock:\n\t10 work (/bin/app)\n");

@@ -21,8 +21,8 @@ class Write:
         inverted: bool,
         lines: bool | None,
         source: int,
-        maps: list[bytes],
-        folders: list[bytes],
+        maps: Sequence[bytes],
+        folders: Sequence[bytes],
         /,
     ) -> None: ...
 

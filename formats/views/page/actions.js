@@ -59,7 +59,8 @@ export function act(action, target) {
 }
 
 /** @param {Target} target */
-export const actionsFor = (target) => (isLive ? ACTIONS.filter((action) => target.function >= 0 || action.of === target.by) : []);
+export const actionsFor = (target) =>
+  isLive ? ACTIONS.filter((action) => target.function >= 0 || action.of === target.by) : [];
 
 /** @param {Target} target @param {string} of */
 function headingFor(target, of) {
@@ -75,9 +76,14 @@ export function openActions(target, at) {
   const items = /** @type {import("menu").Item[]} */ ([]);
   actionsFor(target).forEach((action, index, all) => {
     if (action.of !== all[index - 1]?.of) items.push(headingFor(target, action.of));
-    items.push({ text: action.text + (action.help ? `: ${action.help}` : ""), hint: action.key, run: () => act(action, target) });
+    items.push({
+      text: action.text + (action.help ? `: ${action.help}` : ""),
+      hint: action.key,
+      run: () => act(action, target),
+    });
   });
-  if (target.pattern) items.push(target.name, { text: "Keep only this", run: () => keepOnly(target.by, target.pattern) });
+  if (target.pattern)
+    items.push(target.name, { text: "Keep only this", run: () => keepOnly(target.by, target.pattern) });
   if (target.function >= 0) {
     const show = (/** @type {string} */ tab) => () => update({ ...selecting(target.function), tab });
     items.push("Show", { text: "Call graph", run: show("graph") }, { text: "Source", run: show("source") });

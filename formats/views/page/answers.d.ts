@@ -3,60 +3,175 @@
 
 type Pass = [option: string, value: string];
 
-interface FunctionList { first: number; names: string[][]; paths: string[]; object: number[]; file: number[]; hue: number[] }
-interface FunctionInfo { name: string; spellings: string[]; object: string; file: string; hue: number }
-interface Scale { name: string; whole: number; dimension: "time" | "size" | "count"; factor: number }
-interface CostColumn { title: string; isRatio: boolean; scale: Scale; self: number[]; inclusive: number[]; estimated: number[] }
+/** A recorded name is empty unless it differs from the first spelling. */
+interface FunctionList {
+  first: number;
+  names: string[][];
+  recorded: string[];
+  paths: string[];
+  object: number[];
+  file: number[];
+  hue: number[];
+}
+interface FunctionInfo {
+  name: string;
+  recorded: string;
+  spellings: string[];
+  object: string;
+  file: string;
+  hue: number;
+}
+interface Scale {
+  name: string;
+  whole: number;
+  dimension: "time" | "size" | "count";
+  factor: number;
+}
+interface CostColumn {
+  title: string;
+  isRatio: boolean;
+  scale: Scale;
+  self: number[];
+  inclusive: number[];
+  estimated: number[];
+}
 
 interface Start {
-  inputs: string[]; input: number; base: number | null; metric: string; columns: string; passes: Pass[];
+  inputs: string[];
+  input: number;
+  base: number | null;
+  metric: string;
+  columns: string;
+  passes: Pass[];
   options: { name: string; value: string; help: string }[];
 }
 interface Facts {
-  title: string; metric: string; metrics: string[]; applied: string[]; groupings: string[];
-  sides?: string[]; inverted?: boolean; isGraph?: boolean; hasTimes?: boolean; formats?: { name: string; ending: string }[];
+  title: string;
+  metric: string;
+  metrics: string[];
+  applied: string[];
+  groupings: string[];
+  sides?: string[];
+  inverted?: boolean;
+  isGraph?: boolean;
+  hasTimes?: boolean;
+  formats?: { name: string; ending: string }[];
 }
 interface Summary {
-  scale: Scale; total: number; isTotalEstimated: boolean; estimated: string; caveats: string[]; warnings?: string[];
-  base?: number; margin?: number; isReal?: boolean;
+  scale: Scale;
+  total: number;
+  isTotalEstimated: boolean;
+  estimated: string;
+  caveats: string[];
+  warnings?: string[];
+  base?: number;
+  margin?: number;
+  isReal?: boolean;
 }
 interface Table {
-  by: string; rowCount: number; columns: CostColumn[];
-  function?: number[]; name?: string[]; file?: string[]; line?: number[]; pattern?: string[];
-  calls?: number[]; areCallsEstimated?: boolean; low?: number[]; high?: number[];
+  by: string;
+  rowCount: number;
+  columns: CostColumn[];
+  function?: number[];
+  name?: string[];
+  file?: string[];
+  line?: number[];
+  pattern?: string[];
+  calls?: number[];
+  areCallsEstimated?: boolean;
+  low?: number[];
+  high?: number[];
   // Of a comparison:
-  baseSelf?: number[]; baseInclusive?: number[]; margin?: number[]; isReal?: number[]; why?: string[];
+  baseSelf?: number[];
+  baseInclusive?: number[];
+  margin?: number[];
+  isReal?: number[];
+  why?: string[];
 }
 /** Each node comes before those below it, and the first is the whole. */
 interface TreeAnswer {
-  scale: Scale; isEstimated: boolean; isSelfEstimated: boolean; isTotalEstimated: boolean;
-  function: number[]; depth: number[]; total: number[]; self: number[]; weight?: number[]; base?: number[]; baseSelf?: number[];
+  scale: Scale;
+  isEstimated: boolean;
+  isSelfEstimated: boolean;
+  isTotalEstimated: boolean;
+  function: number[];
+  depth: number[];
+  total: number[];
+  self: number[];
+  weight?: number[];
+  base?: number[];
+  baseSelf?: number[];
 }
 /** In a comparison its two metrics are the sides. */
 interface Arcs {
-  caller: number[]; callee: number[]; calls?: number[]; areCallsEstimated?: boolean;
+  caller: number[];
+  callee: number[];
+  calls?: number[];
+  areCallsEstimated?: boolean;
   metrics: { name: string; cost: number[]; estimated: number[] }[];
 }
 interface Block {
-  kind: "heading" | "sentence" | "table" | "row" | "path"; text: string; colour: string;
-  titles?: string[]; isFigure?: boolean[]; rows?: Block[]; cells?: string[]; function?: number; functions?: number[];
+  kind: "heading" | "sentence" | "table" | "row" | "path";
+  text: string;
+  colour: string;
+  titles?: string[];
+  isFigure?: boolean[];
+  rows?: Block[];
+  cells?: string[];
+  function?: number;
+  functions?: number[];
 }
-interface Place { file: string; number: number; text?: string }
-interface Source { lines: (Place & { hidden?: number[] })[]; columns: CostColumn[] }
+interface Place {
+  file: string;
+  number: number;
+  text?: string;
+}
+interface Source {
+  lines: (Place & { hidden?: number[] })[];
+  columns: CostColumn[];
+}
 interface Instruction extends Place {
-  address: string; inlined: string; followsGap: boolean; taken?: number; executed?: number; isJumpEstimated?: boolean;
+  address: string;
+  inlined: string;
+  followsGap: boolean;
+  taken?: number;
+  executed?: number;
+  isJumpEstimated?: boolean;
 }
-interface Instructions { instructions: Instruction[]; columns: CostColumn[]; warnings: string[] }
+interface Instructions {
+  instructions: Instruction[];
+  columns: CostColumn[];
+  warnings: string[];
+}
 interface Track {
-  title: string; id: number; process: number; pattern: string; total: number; keptTotal: number;
-  firstBin: number; bins: number[]; keptBins: number[];
+  title: string;
+  id: number;
+  process: number;
+  pattern: string;
+  total: number;
+  keptTotal: number;
+  firstBin: number;
+  bins: number[];
+  keptBins: number[];
 }
 interface Timeline {
-  scale: Scale; start: number; end: number; keptStart?: number; keptEnd?: number; binCount: number;
-  whole: Track[]; processes: Track[]; threads: Track[];
+  scale: Scale;
+  start: number;
+  end: number;
+  keptStart?: number;
+  keptEnd?: number;
+  binCount: number;
+  whole: Track[];
+  processes: Track[];
+  threads: Track[];
 }
+/** Each stack comes before those that go on from it. */
 interface StackIndex {
-  names: string[]; name: number[]; rowsToParent: number[]; isEstimated: boolean; costs: Record<string, number[]>;
+  names: string[];
+  name: number[];
+  depth: number[];
+  isEstimated: boolean;
+  costs: Record<string, number[]>;
 }
 
 interface Answers {

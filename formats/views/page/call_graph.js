@@ -40,7 +40,11 @@ function layersOf(arcs, costs, centre, side, { depth, rows }) {
     const rank = (/** @type {number} */ number) => inner.indexOf(fresh.find((edge) => edge.other === number).from);
     const numbers = all.slice(0, rows).sort((a, b) => rank(a) - rank(b));
     for (const number of numbers) seen.add(number);
-    layers.push({ numbers, edges: fresh.filter((edge) => numbers.includes(edge.other)), leftOut: all.length - numbers.length });
+    layers.push({
+      numbers,
+      edges: fresh.filter((edge) => numbers.includes(edge.other)),
+      leftOut: all.length - numbers.length,
+    });
   }
   return layers;
 }
@@ -52,11 +56,14 @@ function drawBox({ number, x, y }, width, costs, isCentre) {
   const colour = baseInclusive === undefined ? colourOf(number) : colourOfChange(inclusive, baseInclusive, isReal & 2);
   const line = (/** @type {string[]} */ spellings, /** @type {number} */ dy) =>
     svg("text", { x: x + INSET, y: y + dy }, fitted(spellings, width - 2 * INSET, 12));
-  return svg("g", { class: isCentre ? "node centre" : "node", tabindex: 0, role: "button", ...functionListeners(number) },
+  return svg(
+    "g",
+    { class: isCentre ? "node centre" : "node", tabindex: 0, role: "button", ...functionListeners(number) },
     svg("title", {}, functions[number].name),
     svg("rect", { x, y, width, height: BOX_HEIGHT, rx: 5, fill: colour }),
     line(functions[number].spellings, 15),
-    line([describe(inclusive, baseInclusive, costs.scale, estimated & 2)], 30));
+    line([describe(inclusive, baseInclusive, costs.scale, estimated & 2)], 30),
+  );
 }
 
 /** Its cost stands at the outer end, if `isLabelled`.
@@ -70,9 +77,17 @@ function drawEdge(edge, inner, outer, share, scale, isLabelled) {
   const d = `M${inner.x},${inner.y} C${middle},${inner.y} ${middle},${outer.y} ${outer.x},${outer.y}`;
   const calls = typeof edge.calls === "number" ? `, ${countOf(edge.calls, "call")}` : "";
   return [
-    svg("path", { d, class: edge.isEstimated ? "estimated" : "", "stroke-width": 1 + THICKEST_EDGE * Math.min(share, 1) },
-      svg("title", {}, describe(edge.cost, edge.before, scale, edge.isEstimated) + calls)),
-    isLabelled && svg("text", { class: "cost", x: outer.x + (isLeft ? 4 : -4), y: outer.y - 5, "text-anchor": isLeft ? "start" : "end" }, label),
+    svg(
+      "path",
+      { d, class: edge.isEstimated ? "estimated" : "", "stroke-width": 1 + THICKEST_EDGE * Math.min(share, 1) },
+      svg("title", {}, describe(edge.cost, edge.before, scale, edge.isEstimated) + calls),
+    ),
+    isLabelled &&
+      svg(
+        "text",
+        { class: "cost", x: outer.x + (isLeft ? 4 : -4), y: outer.y - 5, "text-anchor": isLeft ? "start" : "end" },
+        label,
+      ),
   ];
 }
 
@@ -86,17 +101,21 @@ function draw(costs, arcs) {
   const rows = Math.max(Math.floor((box.clientHeight - 3 * MARGIN) / ROW_HEIGHT), LEAST_ROWS);
   const height = Math.max(box.clientHeight, rows * ROW_HEIGHT + 3 * MARGIN);
   /** @param {number[]} numbers @param {number} column Counted from the centre. @returns {Box[]} */
-  const place = (numbers, column) => numbers.map((number, row) => ({
-    number,
-    x: (box.clientWidth - width) / 2 + column * (width + GAP),
-    y: (height - numbers.length * ROW_HEIGHT) / 2 + row * ROW_HEIGHT,
-  }));
+  const place = (numbers, column) =>
+    numbers.map((number, row) => ({
+      number,
+      x: (box.clientWidth - width) / 2 + column * (width + GAP),
+      y: (height - numbers.length * ROW_HEIGHT) / 2 + row * ROW_HEIGHT,
+    }));
 
   const [middle] = place([centre], 0);
   const whole = Math.max(Math.abs(costs.of(centre).inclusive), Math.abs(costs.of(centre).baseInclusive ?? 0), 1);
   const lines = [];
   const boxes = [drawBox(middle, width, costs, true)];
-  for (const [side, sign] of /** @type {const} */ ([["caller", -1], ["callee", 1]])) {
+  for (const [side, sign] of /** @type {const} */ ([
+    ["caller", -1],
+    ["callee", 1],
+  ])) {
     let inner = [middle];
     for (const [distance, layer] of layersOf(arcs, costs, centre, side, { depth, rows }).entries()) {
       const outer = place(layer.numbers, sign * (distance + 1));
@@ -107,10 +126,20 @@ function draw(costs, arcs) {
       };
       for (const edge of layer.edges) {
         const isDearest = layer.edges.find((own) => own.other === edge.other) === edge;
-        lines.push(...drawEdge(edge, end(inner, edge.from, sign > 0), end(outer, edge.other, sign < 0), weightOf(edge) / whole, costs.scale, isDearest));
+        lines.push(
+          ...drawEdge(
+            edge,
+            end(inner, edge.from, sign > 0),
+            end(outer, edge.other, sign < 0),
+            weightOf(edge) / whole,
+            costs.scale,
+            isDearest,
+          ),
+        );
       }
       boxes.push(...outer.map((own) => drawBox(own, width, costs, false)));
-      if (layer.leftOut > 0) boxes.push(svg("text", { x: outer[0].x, y: outer.at(-1).y + ROW_HEIGHT + 6 }, `and ${layer.leftOut} more`));
+      if (layer.leftOut > 0)
+        boxes.push(svg("text", { x: outer[0].x, y: outer.at(-1).y + ROW_HEIGHT + 6 }, `and ${layer.leftOut} more`));
       inner = outer;
     }
   }
@@ -123,8 +152,12 @@ new ResizeObserver(() => pane.isReady && redraw()).observe(box);
 
 onChange(() => {
   if (state.tab !== "graph") return pane.rest();
-  pane.load([subject(), state.selected], () => Promise.all([askCosts(), ask("arcs")]), ([costs, arcs]) => {
-    redraw = () => draw(costs, arcs);
-    redraw();
-  });
+  pane.load(
+    [subject(), state.selected],
+    () => Promise.all([askCosts(), ask("arcs")]),
+    ([costs, arcs]) => {
+      redraw = () => draw(costs, arcs);
+      redraw();
+    },
+  );
 });

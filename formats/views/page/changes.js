@@ -11,12 +11,17 @@ const pane = new Pane($("changes-tab"), "the comparison");
 
 /** @param {number} number @param {number} room */
 export const functionLink = (number, room) =>
-  el("button", { type: "button", class: "plain", title: functions[number].name, ...functionListeners(number) }, fitted(functions[number].spellings, room));
+  el(
+    "button",
+    { type: "button", class: "plain", title: functions[number].name, ...functionListeners(number) },
+    fitted(functions[number].spellings, room),
+  );
 
 /** @param {Block} block @param {number} room */
 function tableFor({ titles, isFigure, rows }, room) {
   /** @param {string} tag @param {import("dom").Child[]} cells */
-  const cellsOf = (tag, cells) => cells.map((cell, column) => el(tag, { class: isFigure[column] ? "figure" : "" }, cell));
+  const cellsOf = (tag, cells) =>
+    cells.map((cell, column) => el(tag, { class: isFigure[column] ? "figure" : "" }, cell));
   /** @param {Block} row */
   function rowFor(row) {
     const cells = row.function === null ? row.cells : [...row.cells.slice(0, -1), functionLink(row.function, room)];
@@ -32,11 +37,17 @@ function elementFor(block) {
   if (block.kind === "table") return tableFor(block, width / 3);
   const text = el(block.kind === "heading" ? "h3" : "p", { class: block.colour }, block.text);
   if (block.kind !== "path") return text;
-  const steps = block.functions.map((number, at) => el("li", {}, number === null ? block.cells[at] : functionLink(number, width - INDENT)));
+  const steps = block.functions.map((number, at) =>
+    el("li", {}, number === null ? block.cells[at] : functionLink(number, width - INDENT)),
+  );
   return el("div", { class: "cause" }, text, el("ol", {}, steps));
 }
 
 onChange(() => {
   if (state.tab !== "changes") return pane.rest();
-  pane.load([subject()], () => ask("changes"), ({ blocks }) => fill($("changes"), blocks.map(elementFor)));
+  pane.load(
+    [subject()],
+    () => ask("changes"),
+    ({ blocks }) => fill($("changes"), blocks.map(elementFor)),
+  );
 });

@@ -4,10 +4,13 @@ import { functions } from "functions";
 
 export const NEUTRAL = "hsl(0 0% 84%)";
 export const MATCH = "hsl(310 85% 72%)";
+/** It lies over frames that are beside the point. */
+export const VEIL = "hsl(0 0% 86% / 0.6)";
 export const FRAME_INK = "#1c2026";
 
 /** By object. Neighbours differ a little. @param {number} number */
-export const colourOf = (number) => `hsl(${functions[number].hue} 62% ${72 + 2 * (functions[number].name.length % 5)}%)`;
+export const colourOf = (number) =>
+  `hsl(${functions[number].hue} 62% ${72 + 2 * (functions[number].name.length % 5)}%)`;
 
 /** Red grew and blue shrank. What is within the noise is grey.
  * @param {number} cost @param {number} before @param {unknown} isReal */

@@ -1,6 +1,7 @@
 // The costs of functions and of the calls between them, for looking up.
 
 import { ask } from "engine";
+import { functions } from "functions";
 import { state } from "state";
 
 /** @typedef {{self: number, inclusive: number, baseSelf?: number, baseInclusive?: number, calls?: number,
@@ -39,11 +40,11 @@ export async function askCosts() {
   return { scale, table, of };
 }
 
-/** The selected function, and else the first of the table. @param {Costs} costs */
-export function shownFunction(costs) {
+/** The selected function, and else the first of the table that has a file, or just the first. @param {Costs} costs */
+export function shownFunction(costs, wantsFile = false) {
   if (costs.of(state.selected)) return state.selected;
   if (costs.table.function.length === 0) throw new Error("The passes have left no function.");
-  return costs.table.function[0];
+  return costs.table.function.find((number) => wantsFile && functions[number].file) ?? costs.table.function[0];
 }
 
 /** A function's calls, the dearest first.
@@ -55,7 +56,13 @@ export function callsOf(arcs, costs, number, wanted) {
   (wanted === "caller" ? arcs.callee : arcs.caller).forEach((own, row) => {
     if (own !== number) return;
     const isEstimated = metric.estimated[row] || base?.estimated[row];
-    calls.push({ other: arcs[wanted][row], cost: metric.cost[row], before: base?.cost[row], calls: arcs.calls?.[row], isEstimated });
+    calls.push({
+      other: arcs[wanted][row],
+      cost: metric.cost[row],
+      before: base?.cost[row],
+      calls: arcs.calls?.[row],
+      isEstimated,
+    });
   });
   return calls.sort((a, b) => weightOf(b) - weightOf(a));
 }

@@ -4,7 +4,7 @@ import { ACTIONS, act, functionListeners, openActions } from "actions";
 import { askCosts, callsOf, rowOf } from "costs";
 import { $, button, el, fill } from "dom";
 import { ask, isLive, subject } from "engine";
-import { COUNT, amount, describe, figure, mark, share } from "figures";
+import { COUNT, amount, countOf, describe, figure, mark, share } from "figures";
 import { functions } from "functions";
 import { below } from "menu";
 import { Pane, whenIdle } from "pane";
@@ -27,52 +27,95 @@ function fillCalls(list, title, calls, scale, areCallsEstimated, limit = FIRST_R
   const cost = (/** @type {number} */ row) => calls[row].cost - (calls[row].before ?? 0);
   /** @type {import("rows").Column[]} */
   const columns = [
-    { title: isChange ? "Δ cost" : "Cost", width: FIGURE_WIDTH, cell: (row) => figure(cost(row), scale, { ...calls[row], isChange }) },
-    { title: "%", width: SHARE_WIDTH, rank: 1, cell: (row) => share(cost(row), scale, isChange) },
-    { title: "Calls", width: FIGURE_WIDTH, cell: (row) => figure(calls[row].calls, COUNT, { isEstimated: areCallsEstimated }) },
+    {
+      title: isChange ? "Δ cost" : "Cost",
+      width: FIGURE_WIDTH,
+      cell: (row) => figure(cost(row), scale, { ...calls[row], isChange }),
+    },
+    { title: "%", width: SHARE_WIDTH, cell: (row) => share(cost(row), scale, isChange) },
+    {
+      title: "Calls",
+      width: FIGURE_WIDTH,
+      cell: (row) => figure(calls[row].calls, COUNT, { isEstimated: areCallsEstimated }),
+    },
     { title, cell: (row, room) => nameCell(calls[row].other, room) },
   ];
-  const { shown, template, room } = layOut(columns.filter((own) => own.title !== "Calls" || calls[0].calls !== undefined), box.clientWidth);
+  const { shown, template, room } = layOut(
+    columns.filter((own) => own.title !== "Calls" || calls[0].calls !== undefined),
+    box.clientWidth,
+  );
   const rowFor = (/** @type {Call} */ call, /** @type {number} */ row) =>
-    el("div", { class: "row", tabindex: 0, role: "button", ...functionListeners(call.other) }, shown.map((own) => own.cell(row, room)));
+    el(
+      "div",
+      { class: "row", tabindex: 0, role: "button", ...functionListeners(call.other) },
+      shown.map((own) => own.cell(row, room)),
+    );
   const showAll = () => fillCalls(list, title, calls, scale, areCallsEstimated, Infinity);
   list.style.setProperty("--columns", template);
-  fill(list, [headRow(shown), ...calls.slice(0, limit).map(rowFor), calls.length > limit && button(`Show all ${calls.length}`, showAll, { style: "margin: 4px 12px" })]);
+  fill(list, [
+    headRow(shown),
+    ...calls.slice(0, limit).map(rowFor),
+    calls.length > limit && button(`Show all ${calls.length}`, showAll, { style: "margin: 4px 12px" }),
+  ]);
   return list;
 }
 
 /** @param {import("costs").FunctionCost} cost @param {import("costs").Costs} costs */
 function costLines(cost, { scale, table }) {
   const isNoise = cost.baseSelf !== undefined && cost.self !== cost.baseSelf && !(cost.isReal & 1);
-  const remarks = [cost.margin > 0 && `±${amount(cost.margin, scale)}`, isNoise && "within the noise", cost.why].filter(Boolean);
-  const calls = typeof cost.calls === "number" && `, in ${mark(table.areCallsEstimated)}${amount(cost.calls, COUNT)} calls`;
-  return el("p", { id: "costs" },
-    `Self ${[describe(cost.self, cost.baseSelf, scale, cost.estimated & 1), ...remarks].join(", ")}`, boundsPane.element, el("br"),
-    `Inclusive ${describe(cost.inclusive, cost.baseInclusive, scale, cost.estimated & 2)}`, calls);
+  const remarks = [cost.margin > 0 && `±${amount(cost.margin, scale)}`, isNoise && "within the noise", cost.why].filter(
+    Boolean,
+  );
+  const calls = typeof cost.calls === "number" && `, in ${mark(table.areCallsEstimated)}${countOf(cost.calls, "call")}`;
+  return el(
+    "p",
+    { id: "costs" },
+    `Self ${[describe(cost.self, cost.baseSelf, scale, cost.estimated & 1), ...remarks].join(", ")}`,
+    boundsPane.element,
+    el("br"),
+    `Inclusive ${describe(cost.inclusive, cost.baseInclusive, scale, cost.estimated & 2)}`,
+    calls,
+  );
 }
 
 /** @param {number} number */
 function actionButtons(number) {
   const target = { function: number };
   const common = ACTIONS.filter((action) => "hlf".includes(action.key));
-  return el("p", { class: "live" },
+  return el(
+    "p",
+    { class: "live" },
     common.map((action) => button(action.text, () => act(action, target), { title: `Key: ${action.key}` })),
-    button("More ▾", (event) => openActions(target, below(/** @type {Element} */ (event.target))), { title: "Key: m" }));
+    button("More ▾", (event) => openActions(target, below(/** @type {Element} */ (event.target))), { title: "Key: m" }),
+  );
 }
 
 /** These take the engine another run of the passes. @param {number} number @param {import("costs").Costs} costs */
 function loadExtras(number, costs) {
   if (state.selected !== number || !pane.isReady) return;
   const { scale } = costs;
-  hiddenPane.load([], () => ask("hidden", { function: number }), (hidden) => {
-    const calls = hidden.function.map((other, row) => ({ other, cost: hidden.cost[row], isEstimated: hidden.estimated[row] }));
-    fillCalls(hiddenPane.element, "Hidden in its self cost", calls, scale, false);
-  });
+  hiddenPane.load(
+    [],
+    () => ask("hidden", { function: number }),
+    (hidden) => {
+      const calls = hidden.function.map((other, row) => ({
+        other,
+        cost: hidden.cost[row],
+        isEstimated: hidden.estimated[row],
+      }));
+      fillCalls(hiddenPane.element, "Hidden in its self cost", calls, scale, false);
+    },
+  );
   if (!(costs.of(number).estimated & 1)) return;
-  boundsPane.load([], () => ask("bounds"), (bounds) => {
-    const row = rowOf(bounds, number);
-    if (row !== undefined) boundsPane.element.textContent = `, surely ${amount(bounds.low[row], scale)} to ${amount(bounds.high[row], scale)}`;
-  });
+  boundsPane.load(
+    [],
+    () => ask("bounds"),
+    (bounds) => {
+      const row = rowOf(bounds, number);
+      if (row !== undefined)
+        boundsPane.element.textContent = `, surely ${amount(bounds.low[row], scale)} to ${amount(bounds.high[row], scale)}`;
+    },
+  );
 }
 
 /** @param {number} number @param {import("costs").Costs} costs @param {Arcs} arcs */
@@ -83,9 +126,23 @@ function draw(number, costs, arcs) {
   if (!cost) return fill(box, [heading, el("p", { class: "faint" }, "The passes have left nothing of this function.")]);
   /** @param {"caller" | "callee"} wanted @param {string} title */
   const list = (wanted, title) =>
-    fillCalls(el("div", { id: `${wanted}s` }), title, callsOf(arcs, costs, number, wanted), costs.scale, arcs.areCallsEstimated) || null;
+    fillCalls(
+      el("div", { id: `${wanted}s` }),
+      title,
+      callsOf(arcs, costs, number, wanted),
+      costs.scale,
+      arcs.areCallsEstimated,
+    ) || null;
   const place = el("p", { id: "place", class: "faint" }, [info.object, info.file].filter(Boolean).join("  ·  "));
-  fill(box, [heading, place, costLines(cost, costs), actionButtons(number), list("caller", "Callers"), hiddenPane.element, list("callee", "Callees")]);
+  fill(box, [
+    heading,
+    place,
+    costLines(cost, costs),
+    actionButtons(number),
+    list("caller", "Callers"),
+    hiddenPane.element,
+    list("callee", "Callees"),
+  ]);
 }
 
 /** @param {[import("costs").Costs, Arcs]} answers */
@@ -105,11 +162,19 @@ onChange(() => {
   const isEmpty = state.selected < 0;
   const hint = () => {
     redraw = () => {};
-    fill(box, [el("p", { class: "faint" }, "Select a frame or a row to see its callers and callees. The key ? lists the other keys.")]);
+    fill(box, [
+      el(
+        "p",
+        { class: "faint" },
+        "Select a frame or a row to see its callers and callees. The key ? lists the other keys.",
+      ),
+    ]);
   };
   pane.element.classList.toggle("empty", isEmpty);
   const key = [subject(), state.selected];
-  const isNew = isEmpty ? pane.load(key, async () => {}, hint) : pane.load(key, () => Promise.all([askCosts(), ask("arcs")]), accept);
+  const isNew = isEmpty
+    ? pane.load(key, async () => {}, hint)
+    : pane.load(key, () => Promise.all([askCosts(), ask("arcs")]), accept);
   if (!isNew) return;
   for (const extra of [hiddenPane, boundsPane]) {
     extra.rest();

@@ -27,7 +27,8 @@ export function fill(element, children) {
 
 /** A function among the attributes listens to that event.
  * @param {string} tag @param {Attributes} attributes @param {...(Child | Child[])} children */
-export const el = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children.flat());
+export const el = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children.flat());
 
 /** @param {string} tag @param {Attributes} attributes @param {...(Child | Child[])} children */
 export const svg = (tag, attributes = {}, ...children) =>
@@ -39,7 +40,11 @@ export const button = (text, click, attributes = {}) => el("button", { type: "bu
 /** @param {string} id @param {[value: string, text: string][]} choices @param {string} chosen */
 export function setChoices(id, choices, chosen) {
   const key = JSON.stringify(choices);
-  if ($(id).dataset.choices !== key) fill($(id), choices.map(([value, text]) => el("option", { value }, text)));
+  if ($(id).dataset.choices !== key)
+    fill(
+      $(id),
+      choices.map(([value, text]) => el("option", { value }, text)),
+    );
   $(id).dataset.choices = key;
   control(id).value = chosen;
 }

@@ -48,7 +48,9 @@ async function fromServer(question) {
 
 /** @param {Fields} question */
 async function fromResults(question) {
-  const found = results.answers.find((own) => Object.entries(own.question).every(([key, value]) => question[key] === value));
+  const found = results.answers.find((own) =>
+    Object.entries(own.question).every(([key, value]) => question[key] === value),
+  );
   if (found) return found;
   throw new Error(`This report does not hold that ${question.ask}. profkit view can show it.`);
 }

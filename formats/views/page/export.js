@@ -8,7 +8,9 @@ import { attempt } from "pane";
 /** Copies it, and shows it in case that is not allowed. @param {string} title @param {string} text */
 export function showText(title, text) {
   const note = el("p", { class: "faint" });
-  const area = /** @type {HTMLTextAreaElement} */ (el("textarea", { id: "copied", rows: 6, readonly: "", "aria-label": title }, text));
+  const area = /** @type {HTMLTextAreaElement} */ (
+    el("textarea", { id: "copied", rows: 6, readonly: "", "aria-label": title }, text)
+  );
   openDialog(title, [area, note]);
   area.select();
   navigator.clipboard.writeText(text).then(
@@ -28,12 +30,27 @@ async function save({ name, ending }) {
 
 const askTexts = async () => ask("texts", { metric: await askMetricList() });
 
-$("export").addEventListener("click", () => attempt(async () => {
-  const { formats } = await askFacts();
-  openMenu([
-    { text: "Copy as command", run: () => attempt(async () => showText("The same as a command", (await askTexts()).command)) },
-    { text: "Copy as rules", run: () => attempt(async () => showText("The passes, for --rules FILE", (await askTexts()).rules)) },
-    "Download",
-    ...formats.map((format) => ({ text: format.name, hint: format.ending, run: () => attempt(() => save(format)) })),
-  ], below($("export")));
-}));
+$("export").addEventListener("click", () =>
+  attempt(async () => {
+    const { formats } = await askFacts();
+    openMenu(
+      [
+        {
+          text: "Copy as command",
+          run: () => attempt(async () => showText("The same as a command", (await askTexts()).command)),
+        },
+        {
+          text: "Copy as rules",
+          run: () => attempt(async () => showText("The passes, for --rules FILE", (await askTexts()).rules)),
+        },
+        "Download",
+        ...formats.map((format) => ({
+          text: format.name,
+          hint: format.ending,
+          run: () => attempt(() => save(format)),
+        })),
+      ],
+      below($("export")),
+    );
+  }),
+);

@@ -2,7 +2,11 @@
 
 import { el } from "dom";
 
-const SUFFIXES = { time: ["ns", "µs", "ms", "s"], size: ["B", "kB", "MB", "GB", "TB", "PB"], count: ["", "k", "M", "G", "T", "P"] };
+const SUFFIXES = {
+  time: ["ns", "µs", "ms", "s"],
+  size: ["B", "kB", "MB", "GB", "TB", "PB"],
+  count: ["", "k", "M", "G", "T", "P"],
+};
 /** Smaller counts keep all their digits. */
 const LEAST_SHORTENED = 1e5;
 const digits = new Intl.NumberFormat("en");
@@ -14,7 +18,8 @@ export const COUNT = { name: "", whole: 0, dimension: "count", factor: 1 };
 export function amount(cost, { dimension, factor }) {
   const suffixes = SUFFIXES[dimension];
   let value = cost * factor;
-  if (value === 0 || (dimension === "count" && Math.abs(value) < LEAST_SHORTENED)) return digits.format(Math.round(value));
+  if (value === 0 || (dimension === "count" && Math.abs(value) < LEAST_SHORTENED))
+    return digits.format(Math.round(value));
   let step = 0;
   for (; Math.abs(value) >= 999.5 && step + 1 < suffixes.length; step++) value /= 1000;
   return `${step === 0 || Math.abs(value) >= 99.95 ? value.toFixed(0) : value.toPrecision(3)} ${suffixes[step]}`;
@@ -50,7 +55,11 @@ export function figure(value, scale, { isEstimated, isChange, isReal = true, isR
   const text = isRatio ? String(Number(value.toPrecision(RATIO_DIGITS))) : amount(value, scale);
   const colour = isChange ? trend(value, isReal) : isEstimated ? "estimated" : "";
   const title = `${isRatio ? value : digits.format(value)}${isEstimated ? ", estimated" : ""}`;
-  return el(tag, { class: `figure ${colour}`, title, "data-value": value }, mark(isEstimated) + (isChange ? plus(value) : "") + text);
+  return el(
+    tag,
+    { class: `figure ${colour}`, title, "data-value": value },
+    mark(isEstimated) + (isChange ? plus(value) : "") + text,
+  );
 }
 
 /** @param {number} part @param {Scale} scale */

@@ -1,7 +1,7 @@
 // The flame graph, with its base at the top.
 
 import { openActions } from "actions";
-import { FRAME_INK, MATCH, NEUTRAL, colourOf, colourOfChange } from "colours";
+import { FRAME_INK, MATCH, NEUTRAL, VEIL, colourOf, colourOfChange } from "colours";
 import { $, penFor, themeColour } from "dom";
 import { fitted, functions } from "functions";
 import { Pane } from "pane";
@@ -56,10 +56,10 @@ function drawFrame(pen, node) {
   const { x, width } = spanOf(node);
   const y = tree.nodes.depth[node] * ROW_HEIGHT - box.scrollTop;
   const isFaded = node < tree.top || (found !== null && !found.matches.has(number));
-  pen.globalAlpha = isFaded ? 0.6 : 1;
-  pen.fillStyle = colourFor(node);
-  pen.fillRect(x, y, width > 2 ? width - 1 : width, ROW_HEIGHT - 1);
-  pen.globalAlpha = 1;
+  for (const colour of isFaded ? [colourFor(node), VEIL] : [colourFor(node)]) {
+    pen.fillStyle = colour;
+    pen.fillRect(x, y, width > 2 ? width - 1 : width, ROW_HEIGHT - 1);
+  }
   pen.fillStyle = FRAME_INK;
   if (number === state.selected) pen.fillRect(x, y + ROW_HEIGHT - 3, Math.max(width - 1, 1), 2);
   if (width < LEAST_LABELLED_WIDTH) return;
@@ -106,7 +106,8 @@ function showChoice() {
     fitHeight();
     const y = tree.nodes.depth[chosen] * ROW_HEIGHT;
     // A frame that is partly in sight stays put, or a double-click would miss it.
-    if (y + ROW_HEIGHT <= box.scrollTop || y >= box.scrollTop + box.clientHeight) box.scrollTop = y - box.clientHeight / 2;
+    if (y + ROW_HEIGHT <= box.scrollTop || y >= box.scrollTop + box.clientHeight)
+      box.scrollTop = y - box.clientHeight / 2;
   }
   say(chosen);
   draw();
@@ -141,8 +142,11 @@ const choosing = (node) => (node > 0 ? selecting(tree.nodes.function[node], tree
 function neighbour(key) {
   const from = Math.max(chosen, 0);
   if (key === "ArrowUp") return tree.parent[from];
-  if (key === "ArrowDown") return from < tree.top ? tree.pathTo(tree.top)[tree.nodes.depth[from]] : tree.children(from)[0];
-  const level = visibleNodes(tree.nodes.depth[from]).filter((node) => tree.nodes.depth[node] === tree.nodes.depth[from]);
+  if (key === "ArrowDown")
+    return from < tree.top ? tree.pathTo(tree.top)[tree.nodes.depth[from]] : tree.children(from)[0];
+  const level = visibleNodes(tree.nodes.depth[from]).filter(
+    (node) => tree.nodes.depth[node] === tree.nodes.depth[from],
+  );
   return key === "ArrowRight" ? level.find((node) => node > from) : level.filter((node) => node < from).at(-1);
 }
 

@@ -6,7 +6,15 @@ export const functions = /** @type {FunctionInfo[]} */ ([]);
 export function learnFunctions(list) {
   list.names.forEach((spellings, row) => {
     const [object, file] = [list.paths[list.object[row]], list.paths[list.file[row]]];
-    functions[list.first + row] ??= { name: spellings[0], spellings, object, file, hue: list.hue[row] };
+    const [name] = spellings;
+    functions[list.first + row] ??= {
+      name,
+      recorded: list.recorded[row] || name,
+      spellings,
+      object,
+      file,
+      hue: list.hue[row],
+    };
   });
 }
 
@@ -26,6 +34,8 @@ export function fitted(spellings, room, size = 13) {
   const whole = spellings.find((text) => text.length <= mostLetters && ruler.measureText(text).width <= room);
   if (whole !== undefined) return whole;
   const start = spellings.at(-1).slice(0, mostLetters);
-  const letters = Math.floor((start.length * room) / ruler.measureText(`${start}…`).width) - 1;
+  const widthOf = (/** @type {number} */ count) => ruler.measureText(`${start.slice(0, count)}…`).width;
+  let letters = Math.floor((start.length * room) / widthOf(start.length));
+  while (letters > 0 && widthOf(letters) > room) letters--;
   return letters >= 2 ? `${start.slice(0, letters)}…` : "";
 }

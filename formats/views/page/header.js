@@ -14,21 +14,50 @@ function showFacts(facts) {
   const sides = facts.sides?.map((name, side) => name || (side === 0 ? "base" : "new"));
   $("title").textContent = $("title").title = sides?.length ? `${sides[0]} → ${sides[1]}` : facts.title;
   document.title = `${$("title").textContent} – profkit`;
-  setChoices("metric", facts.metrics.map((name) => [name, name]), state.metric || facts.metric);
+  setChoices(
+    "metric",
+    facts.metrics.map((name) => [name, name]),
+    state.metric || facts.metric,
+  );
   $("metric").hidden = facts.metrics.length < 2;
+}
+
+const dismissed = /** @type {Set<string>} */ (new Set());
+
+/** @param {string} text */
+function noticeFor(text) {
+  const dismiss = () => {
+    dismissed.add(text);
+    notice.remove();
+  };
+  const notice = el(
+    "p",
+    { class: "warning" },
+    button("✕", dismiss, { class: "plain", "aria-label": "Dismiss" }),
+    ` ${text}`,
+  );
+  return notice;
 }
 
 /** @param {Summary} summary */
 function showSummary({ scale, total, base, margin, isReal, isTotalEstimated, estimated, caveats, warnings = [] }) {
   const isDiff = base !== undefined;
-  const figures = isDiff ? describe(total, base, scale, isTotalEstimated) : mark(isTotalEstimated) + amount(total, scale);
+  const figures = isDiff
+    ? describe(total, base, scale, isTotalEstimated)
+    : mark(isTotalEstimated) + amount(total, scale);
   const noise = margin > 0 && `±${amount(margin, scale)}${isReal ? "" : ", within the noise"}`;
   fill($("summary"), [
-    el("strong", { id: "total", class: isDiff ? trend(total - base, isReal) : "", "data-value": total }, `${scale.name}: ${figures}`),
+    el(
+      "strong",
+      { id: "total", class: isDiff ? trend(total - base, isReal) : "", "data-value": total },
+      `${scale.name}: ${figures}`,
+    ),
     noise && el("span", { class: "faint" }, noise),
-    estimated && button(`~ estimated: ${estimated}`, () => update({ tab: "estimates" }), { id: "estimated", class: "estimate" }),
+    estimated &&
+      button(`~ estimated: ${estimated}`, () => update({ tab: "estimates" }), { id: "estimated", class: "estimate" }),
+    ...caveats.map((text) => el("span", { class: "estimate" }, text)),
   ]);
-  fill($("notices"), [...caveats, ...warnings].map((text) => el("p", { class: "warning" }, text)));
+  fill($("notices"), warnings.filter((text) => !dismissed.has(text)).map(noticeFor));
 }
 
 /** @param {string} cause */

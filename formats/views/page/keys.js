@@ -21,7 +21,13 @@ function showKeys() {
     ...(isLive ? [["a", "Add any pass, such as --time 1.5..2"]] : []),
     ...actionsFor({ function: 0 }).map(({ key, text, help }) => [key, help ? `${text}: ${help}` : text]),
   ];
-  openDialog("Keys", [el("table", {}, keys.map(([key, text]) => el("tr", {}, el("th", {}, key), el("td", {}, text))))]);
+  openDialog("Keys", [
+    el(
+      "table",
+      {},
+      keys.map(([key, text]) => el("tr", {}, el("th", {}, key), el("td", {}, text))),
+    ),
+  ]);
 }
 
 /** @param {string} key @returns {(() => void) | undefined} */
@@ -36,7 +42,9 @@ function commandFor(key) {
 
 $("help").addEventListener("click", showKeys);
 addEventListener("keydown", (event) => {
-  const isTyping = /** @type {Element} */ (event.target).closest("dialog, select, textarea, input:not([type=checkbox])");
+  const isTyping = /** @type {Element} */ (event.target).closest(
+    "dialog, select, textarea, input:not([type=checkbox])",
+  );
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const command = commandFor(event.key);
   if (command) {

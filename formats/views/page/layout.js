@@ -18,8 +18,15 @@ const TABS = [
 
 export const presentTabs = () => TABS.filter((tab) => tab.isThere());
 
-fill($("tabs"), TABS.map(({ name, title }) => button(title, () => update({ tab: name }), { id: `to-${name}`, role: "tab", "aria-controls": `${name}-tab` })));
-$("inverted").addEventListener("change", () => update({ inverted: control("inverted").checked, zoom: [], node: 0, toggled: [] }));
+fill(
+  $("tabs"),
+  TABS.map(({ name, title }) =>
+    button(title, () => update({ tab: name }), { id: `to-${name}`, role: "tab", "aria-controls": `${name}-tab` }),
+  ),
+);
+$("inverted").addEventListener("change", () =>
+  update({ inverted: control("inverted").checked, zoom: [], node: 0, toggled: [] }),
+);
 $("asm").addEventListener("change", () => update({ asm: control("asm").checked }));
 $("reset").addEventListener("click", () => update({ zoom: [] }));
 

@@ -22,7 +22,12 @@ function entryFor(item) {
     item.run();
   };
   const pointermove = () => entry.focus();
-  const entry = el("button", { role: "menuitem", click, pointermove }, el("span", {}, item.text), el("span", { class: "faint" }, item.hint));
+  const entry = el(
+    "button",
+    { role: "menuitem", click, pointermove },
+    el("span", {}, item.text),
+    el("span", { class: "faint" }, item.hint),
+  );
   return entry;
 }
 
@@ -49,7 +54,8 @@ menu.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const hinted = event.key.length === 1 && entries.find((entry) => entry.lastChild.textContent === event.key);
   event.stopPropagation();
-  if (step) entries.at((entries.findIndex((entry) => entry === document.activeElement) + step) % entries.length).focus();
+  if (step)
+    entries.at((entries.findIndex((entry) => entry === document.activeElement) + step) % entries.length).focus();
   else if (hinted) hinted.click();
   else if (event.key === "Escape" || event.key === "Tab") close();
   else return;
@@ -61,7 +67,12 @@ addEventListener("popstate", close);
 /** With `submit` it has a button for that.
  * @param {string} title @param {Node[]} content @param {{text: string, run: () => void}} [submit] */
 export function openDialog(title, content, submit) {
-  const buttons = el("div", {}, button("Close", () => dialog.close()), submit && el("button", {}, submit.text));
+  const buttons = el(
+    "div",
+    {},
+    button("Close", () => dialog.close()),
+    submit && el("button", {}, submit.text),
+  );
   fill(dialog, [el("form", { method: "dialog", submit: () => submit?.run() }, el("h2", {}, title), content, buttons)]);
   dialog.showModal();
 }

@@ -33,13 +33,28 @@ function effectText({ scale, moved, dropped, isEstimated }) {
 /** @param {Pass} pass @param {number} place */
 function chipFor([option, value], place) {
   const text = `--${option} ${value}`.trim();
-  const effect = new Pane(el("span", { class: "effect faint", title: state.base >= 0 ? "In the first run of the new side" : null }, "…"), "its effect");
+  const effect = new Pane(
+    el("span", { class: "effect faint", title: state.base >= 0 ? "In the first run of the new side" : null }, "…"),
+    "its effect",
+  );
   effects.push(effect);
   /** @param {string} sign @param {string} name @param {number | null} to */
   const mover = (sign, name, to) =>
-    button(sign, () => movePass(place, to, `${name}-${to ?? place}`), { id: `${name}-${place}`, class: "plain", title: name, "aria-label": `${name}: ${text}` });
-  return el("li", { class: "chip" }, el("code", { title: text }, text), effect.element,
-    place > 0 && mover("◂", "earlier", place - 1), place + 1 < state.passes.length && mover("▸", "later", place + 1), mover("✕", "remove", null));
+    button(sign, () => movePass(place, to, `${name}-${to ?? place}`), {
+      id: `${name}-${place}`,
+      class: "plain",
+      title: name,
+      "aria-label": `${name}: ${text}`,
+    });
+  return el(
+    "li",
+    { class: "chip" },
+    el("code", { title: text }, text),
+    effect.element,
+    place > 0 && mover("◂", "earlier", place - 1),
+    place + 1 < state.passes.length && mover("▸", "later", place + 1),
+    mover("✕", "remove", null),
+  );
 }
 
 /** One after the other, since each needs the result of the one before. @param {Pane[]} panes */
@@ -50,7 +65,12 @@ function loadEffects(panes, place = 0) {
     panes[place].element.textContent = text;
     loadEffects(panes, place + 1);
   };
-  panes[place].load([], () => ask("effect", { passes: state.passes.slice(0, place + 1) }), (effect) => show(effectText(effect)), () => show("failed"));
+  panes[place].load(
+    [],
+    () => ask("effect", { passes: state.passes.slice(0, place + 1) }),
+    (effect) => show(effectText(effect)),
+    () => show("failed"),
+  );
 }
 
 /** @param {Facts} facts */
@@ -58,7 +78,9 @@ function drawPasses(facts) {
   for (const effect of effects) effect.rest();
   const panes = /** @type {Pane[]} */ ([]);
   effects = panes;
-  const applied = facts.applied.map((text) => el("li", { class: "chip applied" }, el("code", { title: `In the file already: ${text}` }, text)));
+  const applied = facts.applied.map((text) =>
+    el("li", { class: "chip applied" }, el("code", { title: `In the file already: ${text}` }, text)),
+  );
   fill($("passes"), [...applied, ...(isLive ? state.passes.map(chipFor) : [])]);
   $("passbar").hidden = !isLive && applied.length === 0;
   $("labels").hidden = !facts.groupings.some((by) => by.startsWith("label:"));
@@ -72,7 +94,8 @@ const placeOfPreset = (name) => state.passes.findIndex(([option, value]) => opti
 
 function drawPresets() {
   /** @param {string} name */
-  const toggle = (name) => () => (placeOfPreset(name) < 0 ? addPass("preset", [name]) : movePass(placeOfPreset(name), null, ""));
+  const toggle = (name) => () =>
+    placeOfPreset(name) < 0 ? addPass("preset", [name]) : movePass(placeOfPreset(name), null, "");
   fill($("presets"), [
     presets.length > 0 && el("span", { class: "faint" }, "Hide:"),
     ...presets.map(({ name, help }) => button(name, toggle(name), { title: help, "data-preset": name })),
@@ -81,11 +104,18 @@ function drawPresets() {
 }
 
 function markPresets() {
-  for (const own of $("presets").querySelectorAll("button")) own.setAttribute("aria-pressed", String(placeOfPreset(own.dataset.preset) >= 0));
+  for (const own of $("presets").querySelectorAll("button"))
+    own.setAttribute("aria-pressed", String(placeOfPreset(own.dataset.preset) >= 0));
 }
 
 export function openPassDialog() {
-  const choice = /** @type {HTMLSelectElement} */ (el("select", { "aria-label": "Pass" }, start.options.map(({ name }) => el("option", { value: name }, `--${name}`))));
+  const choice = /** @type {HTMLSelectElement} */ (
+    el(
+      "select",
+      { "aria-label": "Pass" },
+      start.options.map(({ name }) => el("option", { value: name }, `--${name}`)),
+    )
+  );
   const value = /** @type {HTMLInputElement} */ (el("input", { "aria-label": "Its value", autofocus: "" }));
   const help = el("p", { class: "faint" });
   function explain() {
@@ -110,15 +140,21 @@ async function openLabelValues(by) {
     hint: `${amount(self[row], scale)}, ${percent(self[row], scale.whole)}`,
     run: () => keepOnly(by, table.pattern[row]),
   }));
-  const rest = rows.length > MOST_VALUES ? [{ text: `List all ${rows.length} in the table`, run: () => update({ by }) }] : [];
+  const rest =
+    rows.length > MOST_VALUES ? [{ text: `List all ${rows.length} in the table`, run: () => update({ by }) }] : [];
   openMenu([`Keep only this ${by}`, ...items, ...rest], below($("labels")));
 }
 
 $("add").addEventListener("click", openPassDialog);
-$("labels").addEventListener("click", () => attempt(async () => {
-  const keys = (await askFacts()).groupings.filter((by) => by.startsWith("label:"));
-  openMenu(keys.map((by) => ({ text: by.slice("label:".length), hint: "▸", run: () => attempt(() => openLabelValues(by)) })), below($("labels")));
-}));
+$("labels").addEventListener("click", () =>
+  attempt(async () => {
+    const keys = (await askFacts()).groupings.filter((by) => by.startsWith("label:"));
+    openMenu(
+      keys.map((by) => ({ text: by.slice("label:".length), hint: "▸", run: () => attempt(() => openLabelValues(by)) })),
+      below($("labels")),
+    );
+  }),
+);
 
 let presetInput = -1;
 onChange(() => {
@@ -127,8 +163,14 @@ onChange(() => {
   markPresets();
   if (!isLive || presetInput === state.input) return;
   presetInput = state.input;
-  whenIdle(() => presetPane.load([state.input], () => ask("presets", { passes: [], metric: "", base: -1 }), (answer) => {
-    presets = answer.presets;
-    drawPresets();
-  }));
+  whenIdle(() =>
+    presetPane.load(
+      [state.input],
+      () => ask("presets", { passes: [], metric: "", base: -1 }),
+      (answer) => {
+        presets = answer.presets;
+        drawPresets();
+      },
+    ),
+  );
 });

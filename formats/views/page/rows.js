@@ -17,35 +17,51 @@ export const SHARE_WIDTH = 62;
 
 /** @param {Column[]} columns @param {number} width */
 export function layOut(columns, width) {
-  const WANTED_ROOM = 340;
+  const WANTED_ROOM = 300;
   const LEAST_ROOM = 120;
   const shown = [...columns];
   const room = () => width - shown.reduce((sum, column) => sum + (column.width ?? 0), 0);
   for (const column of columns.filter((own) => own.rank).sort((a, b) => b.rank - a.rank)) {
     if (room() < WANTED_ROOM) shown.splice(shown.indexOf(column), 1);
   }
-  const template = shown.map((own) => (own.width ? `minmax(0, ${own.width}px)` : `minmax(${LEAST_ROOM}px, 1fr)`)).join(" ");
+  const template = shown
+    .map((own) => (own.width ? `minmax(0, ${own.width}px)` : `minmax(${LEAST_ROOM}px, 1fr)`))
+    .join(" ");
   return { shown, template, room: Math.max(room(), LEAST_ROOM) - CELL_PADDING };
 }
 
 /** @param {Column[]} columns */
 export const headRow = (columns) =>
-  el("div", { class: "row head", role: "row" }, columns.map(({ title, width, isText, sort, click }) =>
-    el("span", { role: "columnheader", class: width && !isText ? "figure" : "", "aria-sort": sort, title },
-      click ? button(title, click, { class: "plain" }) : title)));
+  el(
+    "div",
+    { class: "row head", role: "row" },
+    columns.map(({ title, width, isText, sort, click }) =>
+      el(
+        "span",
+        { role: "columnheader", class: width && !isText ? "figure" : "", "aria-sort": sort, title },
+        click ? button(title, click, { class: "plain" }) : title,
+      ),
+    ),
+  );
 
 /** @param {number} number @param {number} room @param {Node[]} before */
 export function nameCell(number, room, ...before) {
   const SWATCH_WIDTH = 14;
   const { name, spellings, file } = functions[number];
   const swatch = el("i", { class: "swatch", style: `background: ${colourOf(number)}` });
-  return el("span", { class: "name", title: file ? `${name}\n${file}` : name }, before, swatch, fitted(spellings, room - SWATCH_WIDTH));
+  return el(
+    "span",
+    { class: "name", title: file ? `${name}\n${file}` : name },
+    before,
+    swatch,
+    fitted(spellings, room - SWATCH_WIDTH),
+  );
 }
 
 /** @param {(row: number) => number} functionAt @param {number} rank @returns {Column} */
 export const objectColumn = (functionAt, rank) => ({
   title: "Object",
-  width: 150,
+  width: 136,
   rank,
   isText: true,
   cell(row) {
@@ -105,14 +121,19 @@ export class Rows {
   /** @param {number} row */
   #reveal(row) {
     const bottom = (row + (this.hasHead ? 2 : 1)) * ROW_HEIGHT;
-    this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, bottom - this.element.clientHeight), row * ROW_HEIGHT);
+    this.element.scrollTop = Math.min(
+      Math.max(this.element.scrollTop, bottom - this.element.clientHeight),
+      row * ROW_HEIGHT,
+    );
     this.#drawRows();
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
     const page = Math.floor(this.element.clientHeight / ROW_HEIGHT) - 1;
-    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -this.count, End: this.count }[event.key];
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -this.count, End: this.count }[
+      event.key
+    ];
     if (step !== undefined && this.count > 0) {
       event.preventDefault();
       this.handlers.move(Math.max(0, Math.min(this.chosen + step, this.count - 1)));
@@ -142,7 +163,13 @@ export class Rows {
       const cells = shown.map((column) => column.cell(row, room));
       for (const cell of cells) cell.setAttribute("role", "gridcell");
       const id = `${this.element.id}-${row}`;
-      rows.push(el("div", { id, class: "row", role: "row", "aria-rowindex": row + 1, "aria-selected": row === this.chosen }, cells));
+      rows.push(
+        el(
+          "div",
+          { id, class: "row", role: "row", "aria-rowindex": row + 1, "aria-selected": row === this.chosen },
+          cells,
+        ),
+      );
     }
     this.element.setAttribute("aria-activedescendant", this.chosen < 0 ? "" : `${this.element.id}-${this.chosen}`);
     this.#body.style.paddingTop = `${first * ROW_HEIGHT}px`;

@@ -23,7 +23,11 @@ let index = /** @type {Promise<StackIndex>} */ (null);
 let stepWhenFound = 0;
 
 /** @param {string} text */
-const offlineMatcher = (text) => matcherFor(text, functions.map((own) => own.name));
+const offlineMatcher = (text) =>
+  matcherFor(
+    text,
+    functions.map((own) => own.recorded),
+  );
 
 /** @param {string} text @returns {Promise<Found>} */
 async function find(text) {
@@ -31,8 +35,10 @@ async function find(text) {
   const costs = await askCosts();
   const answer = isLive ? await ask("search", { text }) : null;
   const isMatch = isLive ? null : offlineMatcher(text);
-  const numbers = answer?.matches ?? [...functions.keys()].filter((number) => isMatch(functions[number].name));
-  const inOrder = numbers.filter(costs.of).sort((a, b) => Math.abs(costs.of(b).inclusive) - Math.abs(costs.of(a).inclusive));
+  const numbers = answer?.matches ?? [...functions.keys()].filter((number) => isMatch(functions[number].recorded));
+  const inOrder = numbers
+    .filter(costs.of)
+    .sort((a, b) => Math.abs(costs.of(b).inclusive) - Math.abs(costs.of(a).inclusive));
   return { matches: new Set(inOrder), inOrder, pattern: answer?.pattern };
 }
 
@@ -49,7 +55,12 @@ async function measure(wanted) {
   /** @param {string} metric */
   const cost = (metric) => costOfMatches(stacks, offlineMatcher(state.search), metric);
   const isDiff = all.base !== undefined;
-  return describe(cost(isDiff ? "new" : all.scale.name), isDiff ? cost("base") : undefined, all.scale, stacks.isEstimated);
+  return describe(
+    cost(isDiff ? "new" : all.scale.name),
+    isDiff ? cost("base") : undefined,
+    all.scale,
+    stacks.isEstimated,
+  );
 }
 
 /** @param {number} by */
@@ -77,7 +88,12 @@ function show() {
   fill($("found"), [
     offersPasses && button("Hide all", apply("hide-function")),
     offersPasses && button("Focus", apply("focus")),
-    el("span", { title: "Enter goes to the next, and Shift+Enter back" }, text, found.cost && ` on stacks of ${found.cost}`),
+    el(
+      "span",
+      { title: "Enter goes to the next, and Shift+Enter back" },
+      text,
+      found.cost && ` on stacks of ${found.cost}`,
+    ),
   ]);
 }
 
@@ -86,10 +102,14 @@ function accept(answer) {
   found = answer;
   measuring.rest();
   if (answer.inOrder.length > 0) {
-    measuring.load([], () => measure(answer), (cost) => {
-      answer.cost = cost;
-      if (answer === found) show();
-    });
+    measuring.load(
+      [],
+      () => measure(answer),
+      (cost) => {
+        answer.cost = cost;
+        if (answer === found) show();
+      },
+    );
   }
   refresh();
   if (stepWhenFound) step(stepWhenFound);

@@ -18,7 +18,12 @@ const keyOf = (place) => `${place.file}:${place.number}`;
 /** @param {CostColumn[]} columns @param {string[]} more */
 function headFor(columns, ...more) {
   const titles = [`Self ${columns[0].title}`, ...columns.slice(1).map((own) => own.title), "Inclusive", "%"];
-  return el("tr", {}, titles.map((title) => el("th", { class: "figure" }, title)), more.map((title) => el("th", {}, title)));
+  return el(
+    "tr",
+    {},
+    titles.map((title) => el("th", { class: "figure" }, title)),
+    more.map((title) => el("th", {}, title)),
+  );
 }
 
 /** A row whose warmth follows its cost. @param {CostColumn[]} columns @param {number} row @param {Place} place
@@ -27,11 +32,24 @@ function costRow(columns, row, place, dearest, cells) {
   const WARMEST = 0.45;
   const [{ inclusive, estimated, scale }] = columns;
   const warmth = WARMEST * Math.sqrt(Math.abs(inclusive[row]) / (dearest || 1));
-  return el("tr", { "data-place": keyOf(place), style: `--warmth: ${warmth}`, class: Math.abs(inclusive[row]) === dearest ? "dearest" : "" },
-    columns.map((own) => figure(own.self[row] || null, own.scale, { isEstimated: own.estimated[row] & 1, isRatio: own.isRatio, tag: "td" })),
+  return el(
+    "tr",
+    {
+      "data-place": keyOf(place),
+      style: `--warmth: ${warmth}`,
+      class: Math.abs(inclusive[row]) === dearest ? "dearest" : "",
+    },
+    columns.map((own) =>
+      figure(own.self[row] || null, own.scale, {
+        isEstimated: own.estimated[row] & 1,
+        isRatio: own.isRatio,
+        tag: "td",
+      }),
+    ),
     figure(inclusive[row] || null, scale, { isEstimated: estimated[row] & 2, tag: "td" }),
     el("td", { class: "figure faint" }, inclusive[row] !== 0 && percent(inclusive[row], scale.whole)),
-    cells);
+    cells,
+  );
 }
 
 /** @param {CostColumn[]} columns */
@@ -41,7 +59,8 @@ const remark = (parts) => parts.some(Boolean) && el("span", { class: "remark" },
 
 /** @param {Source} source */
 function problemWith({ lines }) {
-  if (lines.every((line) => line.number === 0)) return "The profile has no lines here. Compile with -g, and give perf script -F +srcline.";
+  if (lines.every((line) => line.number === 0))
+    return "The profile has no lines here. Compile with -g, and give perf script -F +srcline.";
   if (lines.some((line) => line.text !== undefined)) return "";
   if (!isLive) return "The source file was not found when this report was written.";
   return "The source file is not below the working folder, or is missing. --source-dir and --source-map tell profkit view where it is.";
@@ -53,22 +72,37 @@ function drawSource(source, number) {
   const dearest = dearestOf(columns);
   const rows = lines.flatMap((line, row) => {
     const hidden = (line.hidden ?? []).map((own) => fitted(functions[own].spellings, NAME_ROOM));
-    const text = el("td", {}, line.number === 0 ? "(no line)" : line.text, remark([hidden.length > 0 && `with ${hidden.join(", ")}`]));
-    const element = costRow(columns, row, line, dearest, [el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`), text]);
+    const text = el(
+      "td",
+      {},
+      line.number === 0 ? "(no line)" : line.text,
+      remark([hidden.length > 0 && `with ${hidden.join(", ")}`]),
+    );
+    const element = costRow(columns, row, line, dearest, [
+      el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`),
+      text,
+    ]);
     const previous = lines[row - 1];
     if (previous?.file === line.file) element.classList.toggle("gap", previous.number + 1 < line.number);
-    return previous?.file === line.file ? [element] : [el("tr", { class: "file" }, el("td", { colspan: columns.length + 4 }, line.file || "???")), element];
+    return previous?.file === line.file
+      ? [element]
+      : [el("tr", { class: "file" }, el("td", { colspan: columns.length + 4 }, line.file || "???")), element];
   });
   const name = fitted(functions[number].spellings, 2 * NAME_ROOM) + (state.base >= 0 ? ", on the new side" : "");
   const problem = problemWith(source);
-  fill($("source"), [problem && el("p", { class: "warning" }, problem), el("table", {}, headFor(columns, "Line", name), rows)]);
+  fill($("source"), [
+    problem && el("p", { class: "warning" }, problem),
+    el("table", {}, headFor(columns, "Line", name), rows),
+  ]);
 }
 
 /** @param {Instructions} answer */
 function drawInstructions({ instructions, columns, warnings }) {
   const dearest = dearestOf(columns);
   const rows = instructions.map((own, row) => {
-    const jump = own.executed !== undefined && `taken ${mark(own.isJumpEstimated)}${amount(own.taken, COUNT)} of ${amount(own.executed, COUNT)}`;
+    const jump =
+      own.executed !== undefined &&
+      `taken ${mark(own.isJumpEstimated)}${amount(own.taken, COUNT)} of ${amount(own.executed, COUNT)}`;
     const cells = [
       el("td", { class: "figure faint" }, own.number > 0 && `${own.number}`),
       el("td", { class: "faint" }, own.address),
@@ -79,7 +113,10 @@ function drawInstructions({ instructions, columns, warnings }) {
     return element;
   });
   const head = headFor(columns, "Line", "Address", "Instruction");
-  fill($("instructions"), [...warnings.map((text) => el("p", { class: "warning" }, text)), el("table", {}, head, rows)]);
+  fill($("instructions"), [
+    ...warnings.map((text) => el("p", { class: "warning" }, text)),
+    el("table", {}, head, rows),
+  ]);
 }
 
 /** @param {HTMLElement} box @returns {HTMLElement[]} */
@@ -93,7 +130,8 @@ function showPlace(box, isNew) {
   const rows = rowsIn(box);
   for (const row of rows) row.setAttribute("aria-selected", String(row.dataset.place === state.place));
   const chosen = rows.filter((row) => row.dataset.place === state.place);
-  const isInSight = (/** @type {HTMLElement} */ row) => row.offsetTop > box.scrollTop && row.offsetTop < box.scrollTop + box.clientHeight - 2 * row.offsetHeight;
+  const isInSight = (/** @type {HTMLElement} */ row) =>
+    row.offsetTop > box.scrollTop && row.offsetTop < box.scrollTop + box.clientHeight - 2 * row.offsetHeight;
   const wanted = chosen[0] ?? (isNew ? rows.find((row) => row.classList.contains("dearest")) : null);
   if (wanted && (isNew || !chosen.some(isInSight))) box.scrollTop = wanted.offsetTop - box.clientHeight / 2;
 }
@@ -117,7 +155,7 @@ $("source").addEventListener("keydown", (event) => {
 function keepUp(pane, kind, isShown, draw) {
   if (!isShown) return pane.rest();
   async function work() {
-    const number = shownFunction(await askCosts());
+    const number = shownFunction(await askCosts(), true);
     return { number, answer: await ask(kind, { function: number, metric: await askMetricList() }) };
   }
   pane.load([subject(), state.selected, state.columns], work, ({ answer, number }) => {

@@ -21,11 +21,11 @@ export function matcherFor(text, names) {
 /** The cost of all stacks that hold a match. @param {StackIndex} index @param {(name: string) => boolean} isMatch @param {string} metric */
 export function costOfMatches(index, isMatch, metric) {
   const isMatchingName = index.names.map(isMatch);
-  const holdsMatch = new Uint8Array(index.name.length);
   let sum = 0;
-  for (let row = 1; row < holdsMatch.length; row++) {
-    holdsMatch[row] = isMatchingName[index.name[row]] ? 1 : holdsMatch[row - index.rowsToParent[row]];
-    if (holdsMatch[row]) sum += index.costs[metric][row];
-  }
+  let depthOfMatch = Infinity;
+  index.depth.forEach((depth, row) => {
+    if (depth <= depthOfMatch) depthOfMatch = isMatchingName[index.name[row]] ? depth : Infinity;
+    if (depth >= depthOfMatch) sum += index.costs[metric][row];
+  });
   return sum;
 }

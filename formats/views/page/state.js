@@ -45,7 +45,8 @@ function address() {
   const fields = new URLSearchParams();
   for (const [key, value] of Object.entries(state)) {
     const text = JSON.stringify(value);
-    if (text !== JSON.stringify(defaults[/** @type {keyof State} */ (key)])) fields.set(key, typeof value === "string" ? value : text);
+    if (text !== JSON.stringify(defaults[/** @type {keyof State} */ (key)]))
+      fields.set(key, typeof value === "string" ? value : text);
   }
   return `#${fields}`;
 }
@@ -57,7 +58,8 @@ function parsed(key, text, otherwise) {
     const value = JSON.parse(text);
     if (!Array.isArray(otherwise)) return typeof value === typeof otherwise ? value : otherwise;
     /** @param {any} item */
-    const fits = (item) => (key === "passes" ? typeof item[0] === "string" && typeof item[1] === "string" : Number.isInteger(item));
+    const fits = (item) =>
+      key === "passes" ? typeof item[0] === "string" && typeof item[1] === "string" : Number.isInteger(item);
     return value.every(fits) ? value : otherwise;
   } catch {
     return otherwise;
@@ -68,7 +70,8 @@ function readAddress() {
   clearTimeout(unsaved);
   unsaved = 0;
   const fields = new URLSearchParams(location.hash.slice(1));
-  for (const [key, value] of Object.entries(defaults)) Object.assign(state, { [key]: parsed(key, fields.get(key), value) });
+  for (const [key, value] of Object.entries(defaults))
+    Object.assign(state, { [key]: parsed(key, fields.get(key), value) });
   refresh();
 }
 

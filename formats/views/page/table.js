@@ -22,15 +22,21 @@ const placeOf = (row) => (table.line ? `${table.file[row]}:${table.line[row]}` :
 
 /** @param {number} row @returns {import("actions").Target} */
 const targetOf = (row) =>
-  table.function ? { function: table.function[row] } : { by: state.by, name: table.name[row], pattern: table.pattern?.[row] };
+  table.function
+    ? { function: table.function[row] }
+    : { by: state.by, name: table.name[row], pattern: table.pattern?.[row] };
 
 /** @param {number} row */
 const choosing = (row) =>
-  table.function ? { ...selecting(table.function[row]), place: placeOf(row) } : { ...selecting(-1), row: table.name[row] };
+  table.function
+    ? { ...selecting(table.function[row]), place: placeOf(row) }
+    : { ...selecting(-1), row: table.name[row] };
 
 /** @param {number} row */
 const isChosen = (row) =>
-  table.function ? table.function[row] === state.selected && (!table.line || placeOf(row) === state.place) : table.name[row] === state.row;
+  table.function
+    ? table.function[row] === state.selected && (!table.line || placeOf(row) === state.place)
+    : table.name[row] === state.row;
 
 const rows = new Rows($("functions"), {
   pick: (index) => update(choosing(order[index])),
@@ -61,13 +67,42 @@ function costColumns() {
   const [{ scale, self, inclusive, estimated }, ...more] = table.columns;
   const hasInclusive = !table.pattern;
   return [
-    figures("Self", (row) => self[row], scale, (row) => ({ isEstimated: estimated[row] & 1 })),
+    figures(
+      "Self",
+      (row) => self[row],
+      scale,
+      (row) => ({ isEstimated: estimated[row] & 1 }),
+    ),
     { title: "%", width: SHARE_WIDTH, cell: (/** @type {number} */ row) => share(self[row], scale) },
-    hasInclusive && figures("Inclusive", (row) => inclusive[row], scale, (row) => ({ isEstimated: estimated[row] & 2 })),
-    hasInclusive && { title: "%", width: SHARE_WIDTH, rank: 1, cell: (/** @type {number} */ row) => share(inclusive[row], scale) },
+    hasInclusive &&
+      figures(
+        "Inclusive",
+        (row) => inclusive[row],
+        scale,
+        (row) => ({ isEstimated: estimated[row] & 2 }),
+      ),
+    hasInclusive && {
+      title: "%",
+      width: SHARE_WIDTH,
+      rank: 3,
+      cell: (/** @type {number} */ row) => share(inclusive[row], scale),
+    },
     ...more.map((own) =>
-      figures(own.title, (row) => own.self[row], own.scale, (row) => ({ isEstimated: own.estimated[row] & 1, isRatio: own.isRatio }))),
-    table.calls && figures("Calls", (row) => table.calls[row], COUNT, () => ({ isEstimated: table.areCallsEstimated }), 2),
+      figures(
+        own.title,
+        (row) => own.self[row],
+        own.scale,
+        (row) => ({ isEstimated: own.estimated[row] & 1, isRatio: own.isRatio }),
+      ),
+    ),
+    table.calls &&
+      figures(
+        "Calls",
+        (row) => table.calls[row],
+        COUNT,
+        () => ({ isEstimated: table.areCallsEstimated }),
+        1,
+      ),
   ];
 }
 
@@ -76,17 +111,45 @@ function changeColumns() {
   const [{ scale, self, inclusive, estimated }] = table.columns;
   const { baseSelf, baseInclusive, margin, isReal, why } = table;
   /** @param {number} flag */
-  const look = (flag) => (/** @type {number} */ row) => ({ isChange: true, isReal: isReal[row] & flag, isEstimated: estimated[row] & flag });
+  const look = (flag) => (/** @type {number} */ row) => ({
+    isChange: true,
+    isReal: isReal[row] & flag,
+    isEstimated: estimated[row] & flag,
+  });
   /** @param {number} row */
-  const noise = (row) => el("span", { class: "figure faint" }, margin[row] !== null && `±${amount(margin[row], scale)}`);
+  const noise = (row) =>
+    el("span", { class: "figure faint" }, margin[row] !== null && `±${amount(margin[row], scale)}`);
   return [
     figures("Δ self", (row) => self[row] - baseSelf[row], scale, look(1)),
     margin.some((own) => own !== null) && { title: "Noise", width: FIGURE_WIDTH, cell: noise },
-    { title: "%", width: SHARE_WIDTH, rank: 1, cell: (/** @type {number} */ row) => share(self[row] - baseSelf[row], scale, true) },
+    {
+      title: "%",
+      width: SHARE_WIDTH,
+      rank: 1,
+      cell: (/** @type {number} */ row) => share(self[row] - baseSelf[row], scale, true),
+    },
     figures("Δ inclusive", (row) => inclusive[row] - baseInclusive[row], scale, look(2)),
-    figures("Base", (row) => baseSelf[row], scale, (row) => ({ isEstimated: estimated[row] & 1 }), 4),
-    figures("New", (row) => self[row], scale, (row) => ({ isEstimated: estimated[row] & 1 }), 3),
-    { title: "Why", width: 130, isText: true, value: (/** @type {number} */ row) => why[row], cell: (/** @type {number} */ row) => el("span", { title: why[row] }, why[row]) },
+    figures(
+      "Base",
+      (row) => baseSelf[row],
+      scale,
+      (row) => ({ isEstimated: estimated[row] & 1 }),
+      4,
+    ),
+    figures(
+      "New",
+      (row) => self[row],
+      scale,
+      (row) => ({ isEstimated: estimated[row] & 1 }),
+      3,
+    ),
+    {
+      title: "Why",
+      width: 130,
+      isText: true,
+      value: (/** @type {number} */ row) => why[row],
+      cell: (/** @type {number} */ row) => el("span", { title: why[row] }, why[row]),
+    },
   ];
 }
 
@@ -100,10 +163,19 @@ function pathCell(path, room) {
 /** @returns {Column[]} */
 function nameColumns() {
   const numbers = table.function;
-  if (!numbers) return [{ title: "Name", value: (row) => table.name[row], cell: (row, room) => pathCell(table.name[row], room) }];
+  if (!numbers)
+    return [{ title: "Name", value: (row) => table.name[row], cell: (row, room) => pathCell(table.name[row], room) }];
   /** @type {Column} */
-  const name = { title: "Function", value: (row) => functions[numbers[row]].name, cell: (row, room) => nameCell(numbers[row], room) };
-  if (!table.line) return [name, { ...objectColumn((row) => numbers[row], 5), value: (row) => baseName(functions[numbers[row]].object) }];
+  const name = {
+    title: "Function",
+    value: (row) => functions[numbers[row]].name,
+    cell: (row, room) => nameCell(numbers[row], room),
+  };
+  if (!table.line)
+    return [
+      name,
+      { ...objectColumn((row) => numbers[row], 2), value: (row) => baseName(functions[numbers[row]].object) },
+    ];
   /** @param {number} row */
   const cell = (row) => el("span", { title: placeOf(row) }, table.line[row] > 0 && baseName(placeOf(row)));
   return [{ title: "Line", width: 190, isText: true, value: placeOf, cell }, name];
@@ -151,9 +223,14 @@ let shownColumns = /** @type {string} */ (null);
 onChange(() => {
   if (shownColumns !== state.columns) control("columns").value = shownColumns = state.columns;
   choices.load([state.input, state.base, state.by], askFacts, (facts) => {
-    setChoices("by", facts.groupings.map((by) => [by, by]), state.by);
+    setChoices(
+      "by",
+      facts.groupings.map((by) => [by, by]),
+      state.by,
+    );
     control("columns").hidden = facts.metrics.length < 2 || state.base >= 0;
-    control("columns").title = `Metrics, their sums and ratios, such as ${facts.metrics.slice(0, 2).reverse().join("/")}`;
+    control("columns").title =
+      `Metrics, their sums and ratios, such as ${facts.metrics.slice(0, 2).reverse().join("/")}`;
   });
   const work = async () => ask("table", { by: state.by, metric: await askMetricList() });
   pane.load([subject(), state.by, state.columns], work, (answer) => {

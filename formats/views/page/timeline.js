@@ -27,7 +27,8 @@ let drag = /** @type {{from: number, to: number}} */ (null);
 let wasDragged = false;
 
 /** @param {Track[]} tracks */
-const peakOf = (tracks) => tracks.reduce((most, track) => track.bins.reduce((own, cost) => Math.max(own, Math.abs(cost)), most), 1);
+const peakOf = (tracks) =>
+  tracks.reduce((most, track) => track.bins.reduce((own, cost) => Math.max(own, Math.abs(cost)), most), 1);
 const trackWidth = () => $("tracks").clientWidth - TITLE_WIDTH;
 /** @param {number} time */
 const xOf = (time) => ((time - times.start) / (times.end - times.start)) * trackWidth();
@@ -38,7 +39,8 @@ function listRows() {
   const hasProcesses = times.processes.length > 1 && times.processes.some((process) => process.id !== null);
   for (const thread of times.threads) ((hasProcesses && threadsOf.get(thread.process)) || loose).push(thread);
   /** @param {number} level */
-  const threadRow = (level) => (/** @type {Track} */ track) => /** @type {Row} */ ({ track, option: "thread", level, threads: [] });
+  const threadRow = (level) => (/** @type {Track} */ track) =>
+    /** @type {Row} */ ({ track, option: "thread", level, threads: [] });
   shown = [{ track: { ...times.whole[0], title: "All" }, option: "", level: 0, threads: [] }];
   for (const track of hasProcesses ? times.processes : []) {
     const threads = threadsOf.get(track.id).length > 1 ? threadsOf.get(track.id) : [];
@@ -49,7 +51,8 @@ function listRows() {
 }
 
 /** @param {Row} row */
-const isKeptAlone = ({ track, option }) => state.passes.some(([own, value]) => own === option && value === track.pattern);
+const isKeptAlone = ({ track, option }) =>
+  state.passes.some(([own, value]) => own === option && value === track.pattern);
 
 /** A second click lets go. @param {number} index */
 function keepAlone(index) {
@@ -60,28 +63,37 @@ function keepAlone(index) {
 /** @param {number} index */
 const toggle = (index) => amend({ opened: withToggled(state.opened, shown[index].track.id) });
 
-const rows = new Rows($("tracks"), {
-  pick(index, event) {
-    if (wasDragged) return;
-    if (/** @type {Element} */ (event.target).classList.contains("twisty") && shown[index].threads.length > 0) toggle(index);
-    else keepAlone(index);
+const rows = new Rows(
+  $("tracks"),
+  {
+    pick(index, event) {
+      if (wasDragged) return;
+      if (/** @type {Element} */ (event.target).classList.contains("twisty") && shown[index].threads.length > 0)
+        toggle(index);
+      else keepAlone(index);
+    },
+    move: (index) => rows.show(COLUMNS, shown.length, index),
+    key(index, event) {
+      const isOpen = state.opened.includes(shown[index].track.id);
+      if (event.key === "Enter") keepAlone(index);
+      if (shown[index].threads.length > 0 && event.key === (isOpen ? "ArrowLeft" : "ArrowRight")) toggle(index);
+    },
   },
-  move: (index) => rows.show(COLUMNS, shown.length, index),
-  key(index, event) {
-    const isOpen = state.opened.includes(shown[index].track.id);
-    if (event.key === "Enter") keepAlone(index);
-    if (shown[index].threads.length > 0 && event.key === (isOpen ? "ArrowLeft" : "ArrowRight")) toggle(index);
-  },
-}, false);
+  false,
+);
 
 /** @param {number} index */
 function titleCell(index) {
   const { track, level, threads } = shown[index];
   const sign = threads.length === 0 ? "" : state.opened.includes(track.id) ? "▾" : "▸";
   const title = `${track.title}: ${amount(track.total, times.scale)}, of which ${amount(track.keptTotal, times.scale)} is kept`;
-  return el("span", { title, class: track.keptTotal === 0 ? "faint" : "", style: `padding-left: ${6 + 14 * level}px` },
+  return el(
+    "span",
+    { title, class: track.keptTotal === 0 ? "faint" : "", style: `padding-left: ${6 + 14 * level}px` },
     el("span", { class: "faint", style: "float: right" }, percent(track.total, times.scale.whole)),
-    el("span", { class: "twisty" }, sign), track.title);
+    el("span", { class: "twisty" }, sign),
+    track.title,
+  );
 }
 
 /** @param {number} index */
@@ -91,11 +103,15 @@ function trackCell(index) {
   const pen = penFor(canvas, trackWidth(), TRACK_HEIGHT);
   const binWidth = trackWidth() / times.binCount;
   const highest = index === 0 ? peakOf([track]) : peak;
-  for (const [bins, colour] of /** @type {[number[], string][]} */ ([[track.bins, "bar"], [track.keptBins, "accent"]])) {
+  for (const [bins, colour] of /** @type {[number[], string][]} */ ([
+    [track.bins, "bar"],
+    [track.keptBins, "accent"],
+  ])) {
     pen.beginPath();
     bins.forEach((cost, bin) => {
       const height = Math.max((Math.abs(cost) / highest) * (TRACK_HEIGHT - 2), 1);
-      if (cost !== 0) pen.rect((track.firstBin + bin) * binWidth, TRACK_HEIGHT - 1 - height, Math.max(binWidth, 1), height);
+      if (cost !== 0)
+        pen.rect((track.firstBin + bin) * binWidth, TRACK_HEIGHT - 1 - height, Math.max(binWidth, 1), height);
     });
     pen.fillStyle = themeColour(colour);
     pen.fill();
@@ -103,14 +119,20 @@ function trackCell(index) {
   return canvas;
 }
 
-const COLUMNS = [{ title: "", width: TITLE_WIDTH, cell: titleCell }, { title: "", cell: trackCell }];
+const COLUMNS = [
+  { title: "", width: TITLE_WIDTH, cell: titleCell },
+  { title: "", cell: trackCell },
+];
 
 /** Enough of them to tell times this far apart. @param {number} step In nanoseconds. */
 const decimalsFor = (step) => Math.min(Math.max(Math.ceil(-Math.log10(step / NANOSECONDS)), 0), 9);
 
 function drawAxis() {
   const LEAST_TICK_DISTANCE = 90;
-  const least = Math.max(((times.end - times.start) * LEAST_TICK_DISTANCE) / Math.max(trackWidth(), LEAST_TICK_DISTANCE), 1);
+  const least = Math.max(
+    ((times.end - times.start) * LEAST_TICK_DISTANCE) / Math.max(trackWidth(), LEAST_TICK_DISTANCE),
+    1,
+  );
   const step = [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(least))).find((own) => own >= least);
   const ticks = [];
   for (let time = Math.ceil(times.start / step) * step; time < times.end; time += step)
@@ -140,7 +162,8 @@ function draw() {
 }
 
 /** @param {PointerEvent} event */
-const xAt = (event) => Math.max(0, Math.min(event.clientX - $("tracks").getBoundingClientRect().left - TITLE_WIDTH, trackWidth()));
+const xAt = (event) =>
+  Math.max(0, Math.min(event.clientX - $("tracks").getBoundingClientRect().left - TITLE_WIDTH, trackWidth()));
 
 $("timeline").addEventListener("pointerdown", (event) => {
   const target = /** @type {Element} */ (event.target);
@@ -159,7 +182,8 @@ addEventListener("pointerup", () => {
   drag = null;
   if (!wasDragged || left === right) return drawRange();
   const perPixel = (times.end - times.start) / trackWidth();
-  const seconds = (/** @type {number} */ x) => ((times.start + x * perPixel) / NANOSECONDS).toFixed(decimalsFor(perPixel));
+  const seconds = (/** @type {number} */ x) =>
+    ((times.start + x * perPixel) / NANOSECONDS).toFixed(decimalsFor(perPixel));
   replacePass(["time"], "time", `${seconds(left)}..${seconds(right)}`);
 });
 
@@ -170,11 +194,15 @@ new ResizeObserver(() => pane.isReady && draw()).observe($("axis"));
 function keepUp() {
   if ($("timeline").hidden) return pane.rest();
   control("fit").setAttribute("aria-pressed", String(state.fitsKept));
-  pane.load([subject(), state.fitsKept], () => ask("timeline", { fitsKept: state.fitsKept }), (answer) => {
-    times = answer;
-    peak = peakOf([...(times.processes.length > 1 ? times.processes : []), ...times.threads]);
-    draw();
-  });
+  pane.load(
+    [subject(), state.fitsKept],
+    () => ask("timeline", { fitsKept: state.fitsKept }),
+    (answer) => {
+      times = answer;
+      peak = peakOf([...(times.processes.length > 1 ? times.processes : []), ...times.threads]);
+      draw();
+    },
+  );
   if (pane.isReady) draw();
 }
 

@@ -36,7 +36,8 @@ export class Tree {
     }
     /** The node that fills the width. A function that is not on the way is passed over, as the engine does. */
     this.top = 0;
-    for (const wanted of state.zoom) this.top = this.children(this.top).find((own) => answer.function[own] === wanted) ?? this.top;
+    for (const wanted of state.zoom)
+      this.top = this.children(this.top).find((own) => answer.function[own] === wanted) ?? this.top;
   }
 
   /** @param {number} node */
@@ -65,7 +66,8 @@ export class Tree {
     if (exact > 0 && isInSight(exact)) return exact;
     let widest = -1;
     this.nodes.function.forEach((own, node) => {
-      if (own === state.selected && isInSight(node) && (widest < 0 || this.weight[node] > this.weight[widest])) widest = node;
+      if (own === state.selected && isInSight(node) && (widest < 0 || this.weight[node] > this.weight[widest]))
+        widest = node;
     });
     return widest;
   }

@@ -73,7 +73,8 @@ const rows = new Rows($("tree"), {
     const { node, isOpen } = shown[row];
     wasOnTwisty = false;
     if (event.key === "ArrowRight" && hasChildren(node)) isOpen ? amend(choosing(node + 1)) : setOpen(row, true);
-    if (event.key === "ArrowLeft" && node !== tree.top) isOpen ? setOpen(row, false) : amend(choosing(tree.parent[node]));
+    if (event.key === "ArrowLeft" && node !== tree.top)
+      isOpen ? setOpen(row, false) : amend(choosing(tree.parent[node]));
   },
 });
 
@@ -84,7 +85,8 @@ function nodeCell(row, room) {
   const sign = !hasChildren(node) ? "" : !isOpen ? "▸" : isOnly ? "↓" : "▾";
   const twisty = el("span", { class: "twisty", style: `margin-left: ${indent}px` }, sign);
   const number = tree.nodes.function[node];
-  const cell = node === 0 ? el("span", { class: "name" }, twisty, "all") : nameCell(number, room - indent - TWISTY_WIDTH, twisty);
+  const cell =
+    node === 0 ? el("span", { class: "name" }, twisty, "all") : nameCell(number, room - indent - TWISTY_WIDTH, twisty);
   cell.classList.toggle("match", found?.matches.has(number) === true);
   if (hasChildren(node)) cell.setAttribute("aria-expanded", String(isOpen));
   return cell;
@@ -103,12 +105,20 @@ function columns() {
     cell(/** @type {number} */ row) {
       const { node } = shown[row];
       const look = { isEstimated: tree.isEstimated(node), isChange, isReal: isChange && tree.isRealChange(node) };
-      return figure(costs === self && valueAt(costs, before, row) === 0 ? null : valueAt(costs, before, row), scale, look);
+      return figure(
+        costs === self && valueAt(costs, before, row) === 0 ? null : valueAt(costs, before, row),
+        scale,
+        look,
+      );
     },
   });
   return [
     figures(tree.isInverted ? "Cost" : "Inclusive", total, base),
-    { title: "%", width: SHARE_WIDTH, cell: (/** @type {number} */ row) => share(valueAt(total, base, row), scale, isChange) },
+    {
+      title: "%",
+      width: SHARE_WIDTH,
+      cell: (/** @type {number} */ row) => share(valueAt(total, base, row), scale, isChange),
+    },
     !tree.isInverted && figures("Self", self, baseSelf),
     { title: tree.isInverted ? "Function, then its callers" : "Function", cell: nodeCell },
     objectColumn((row) => tree.nodes.function[shown[row].node], 1),
@@ -118,7 +128,11 @@ function columns() {
 function draw() {
   const chosen = tree.chosen();
   listRows(chosen);
-  rows.show(columns(), shown.length, shown.findIndex(({ node }) => node === Math.max(chosen, tree.top)));
+  rows.show(
+    columns(),
+    shown.length,
+    shown.findIndex(({ node }) => node === Math.max(chosen, tree.top)),
+  );
 }
 
 onChange(() => {
