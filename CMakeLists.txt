@@ -122,6 +122,10 @@ include(api/install.cmake)
 
 add_executable(profkit_bench EXCLUDE_FROM_ALL tests/bench/in_process.cpp)
 target_link_libraries(profkit_bench PRIVATE profkit_core)
+file(GLOB estimator_sources CONFIGURE_DEPENDS tests/estimator/*.cpp)
+add_executable(profkit_estimator EXCLUDE_FROM_ALL ${estimator_sources} tests/support/context_tree.cpp
+                                                  tests/support/estimate_error.cpp)
+target_link_libraries(profkit_estimator PRIVATE profkit_core fmt::fmt)
 if(PROFKIT_FUZZ OR PROFKIT_TESTS)
   add_executable(profkit_fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp tests/support/exercise.cpp)
   target_link_libraries(profkit_fuzz PRIVATE profkit_core -fsanitize=fuzzer)

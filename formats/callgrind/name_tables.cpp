@@ -93,11 +93,18 @@ NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, Labe
   name.has_node = true;
   name.object = object;
   name.file = file;
-  return name.node = intern({.function = intern_function(symbols_, {object, file, name.name}),
-                             .level = name.level,
-                             .context = name.context,
-                             .labels = labels,
-                             .inline_site = name.inline_site});
+  Node wanted{.function = intern_function(symbols_, {object, file, name.name}),
+              .level = name.level,
+              .context = name.context,
+              .labels = labels,
+              .inline_site = name.inline_site};
+  name.node = intern(wanted);
+  if (name.context == StringId::none) return name.node;
+  names_of_nodes_.resize(graph_.nodes.size(), static_cast<std::uint32_t>(function));
+  if (names_of_nodes_[name.node] == function) return name.node;
+  // Contexts of namesakes read the same. Only their ids tell them apart.
+  wanted.context = symbols_.strings.intern(fmt::format("{}'#{}", symbols_.strings[name.context], function));
+  return name.node = intern(wanted);
 }
 
 NodeId NameTables::intern(const Node& node) {

@@ -60,6 +60,7 @@ class NameTables {
   absl::flat_hash_map<std::tuple<StringId, StringId, std::uint32_t>, std::uint32_t> bare_names_;
   InternTable<Node, NodeId> nodes_;
   Column<Mentions, NodeId> mentions_;
+  Column<std::uint32_t, NodeId> names_of_nodes_;
   std::string undefined_place_;
   std::size_t next_name_length_ = 0;
   std::uint32_t next_inline_site_ = 0;

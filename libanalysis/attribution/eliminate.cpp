@@ -39,7 +39,7 @@ struct Edge {
   Vertex from = 0;
   Vertex to = 0;
   std::int64_t calls = 0;
-  std::uint32_t arc = 0;  ///< The original arc by which it reaches `to`.
+  std::optional<std::uint32_t> arc{};  ///< The original arc by which most of it reaches `to`.
   Marks marks{};
   bool is_gone = false;
 };
@@ -61,14 +61,16 @@ void resolve_divided_rows(Graph& graph, const NodeSet& hidden) {
 /// Takes out one hidden node at a time, joining the edges that reach it to those that leave it.
 class Eliminator {
  public:
-  Eliminator(Profile& profile, NodeSet hidden)
-      : symbols_(profile.symbols),
+  Eliminator(Profile& profile, NodeSet hidden, const EliminationOptions& options)
+      : options_(options),
+        symbols_(profile.symbols),
         graph_(*profile.graph()),
         guide_(profile.metrics.default_column()),
         hidden_(std::move(hidden)),
         node_count_(static_cast<Vertex>(graph_.nodes.size())) {}
 
   bool run() {
+    if (options_.before_guessing && has_any(region_.is_doubtful())) options_.before_guessing();
     add_edges();
     find_entries_above();
     const Buckets members(node_count_, node_count_, [&](std::size_t node) { return region_.component[node]; });
@@ -184,6 +186,7 @@ class Eliminator {
     if (merges) {
       const auto [found, is_new] = edge_ids_.try_emplace({edge.from, edge.to}, id);
       if (!is_new) {
+        if (costs[guide_] > edges_.costs(found->second)[guide_]) edges_[found->second].arc = edge.arc;
         add_costs(edges_.costs(found->second), costs);
         edges_[found->second].calls += edge.calls;
         edges_[found->second].marks |= edge.marks;
@@ -260,7 +263,7 @@ class Eliminator {
     std::vector<std::int64_t> calls(out.size());
     std::transform(out.begin(), out.end(), calls.begin(), [](const Edge& edge) { return edge.calls; });
     const CostTable<Cell> cells =
-        round_shares(estimate_shares(describe(in, out)), in_costs_, out_costs_, calls, guide_);
+        round_shares(options_.estimator(describe(node, in, out)), in_costs_, out_costs_, calls, guide_);
     for (const std::size_t row : cells.ids()) {
       const Edge& first = in[cells[row].in];
       const Edge& second = out[cells[row].out];
@@ -309,18 +312,16 @@ class Eliminator {
     return guess;
   }
 
-  Junction describe(const std::vector<Edge>& in, const std::vector<Edge>& out) const {
+  Junction describe(Vertex node, const std::vector<Edge>& in, const std::vector<Edge>& out) const {
     const auto flow = [&](const Edge& edge, Vertex end, std::span<const Cost> costs) {
-      Calls result{std::abs(static_cast<double>(costs[guide_])), static_cast<double>(edge.calls)};
-      result.all_costs = costs;
-      if (end == kSelf || end == kVoid) return result;
+      if (end == kVoid || end == outside_) return evidence_.flow(costs, edge.calls, std::nullopt, edge.arc);
+      if (end == kSelf) return evidence_.flow(costs, edge.calls, graph_.arcs[*edge.arc].callee, edge.arc);
       const NodeId id = is_entry(end) ? entries_[end - node_count_].caller : as_node(end);
-      const Node& node = graph_.nodes[id];
-      if (!hidden_[id]) result.object = symbols_.functions()[node.function].object;
-      if (end == edge.from || node.level == Node::kOutermost) result.function = node.function;
-      return result;
+      return evidence_.flow(costs, edge.calls, id, edge.arc);
     };
-    Junction junction{.counts_known = graph_.counts_known};
+    Junction junction{evidence_, as_node(node)};
+    junction.in.reserve(in.size());
+    junction.out.reserve(out.size());
     for (std::size_t row = 0; row < in.size(); ++row)
       junction.in.push_back(flow(in[row], in[row].from, in_costs_[row]));
     for (std::size_t row = 0; row < out.size(); ++row)
@@ -333,7 +334,7 @@ class Eliminator {
       const Edge& edge = edges_[row];
       if (edge.is_gone) continue;
       const Entry& entry = entries_[edge.from - node_count_];
-      const Arc exit = graph_.arcs[edge.arc];
+      const Arc exit = graph_.arcs[*edge.arc];
       graph_.arcs.add({entry.caller, exit.callee, entry.site, edge.calls, exit.entry_address, exit.entry_line,
                        edge.marks.estimated, edge.marks.divided},
                       edges_.costs(row));
@@ -363,9 +364,11 @@ class Eliminator {
     return has_one;
   }
 
+  const EliminationOptions& options_;
   Symbols& symbols_;
   Graph& graph_;
   std::size_t guide_;  // the metric that the estimate goes by
+  CallEvidence evidence_{graph_, symbols_, guide_};
   NodeSet hidden_;
   Vertex node_count_;
   std::size_t width_ = graph_.self.width();
@@ -391,12 +394,12 @@ class Eliminator {
 
 }  // namespace
 
-bool eliminate(Profile& profile, NodeSet hidden) {
+bool eliminate(Profile& profile, NodeSet hidden, const EliminationOptions& options) {
   Graph& graph = *profile.graph();
   // The result can have cycles that the recording rules out, so what that proves is noted first.
   infer_levels(graph, profile.symbols);
   if (has_divided_rows(graph)) resolve_divided_rows(graph, hidden);
-  return Eliminator(profile, std::move(hidden)).run();
+  return Eliminator(profile, std::move(hidden), options).run();
 }
 
 }  // namespace profkit

@@ -5,16 +5,22 @@
 #include <numeric>
 
 #include "libanalysis/attribution/likely_costs.h"
+#include "libanalysis/attribution/pair_features.h"
 
 namespace profkit {
 namespace {
 
-double price_of(const Calls& flow) { return flow.cost / std::max(flow.calls, 1.0); }
+inline double T(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
+const double kA = T("A", 0.4), kB = T("B", 0.02), kC = T("C", 0.5), kD = T("D", 0.0), kE = T("E", 1.0), kF = T("F", 1),
+             kG = T("G", 1);
 
 std::vector<std::uint32_t> dearest_first(const std::vector<Calls>& flows) {
   std::vector<std::uint32_t> order(flows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return price_of(flows[a]) > price_of(flows[b]); });
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return flows[a].price() > flows[b].price(); });
   return order;
 }
 
@@ -22,11 +28,14 @@ std::vector<std::uint32_t> dearest_first(const std::vector<Calls>& flows) {
 /// ones that matter. What one of those gets too much or too little, it makes up for in the flows that follow.
 class CallerChooser {
  public:
-  explicit CallerChooser(const Junction& junction) : junction_(junction), likely_(junction) {
+  CallerChooser(const Factors& factors, const Junction& junction)
+      : junction_(junction), likely_(Margins(junction), PairFeatures(junction).weigh(factors)) {
     for (std::size_t in = 0; in < junction.in.size(); ++in) {
       const Calls& flow = junction.in[in];
-      const double variable = likely_.variable_cost(in);
-      accounts_.push_back({flow.cost, variable, 0, std::sqrt(std::max(flow.calls, 1.0) / variable)});
+      const double self = std::min(likely_.of(junction.out.size())[in], flow.cost * 0.99);
+      accounts_.push_back({flow.cost, flow.cost - kD * self, -kD * self,
+                           std::pow(std::max(flow.calls, 1.0) / (flow.cost - kE * self + 1e-9), kC)});
+      calls_in_ += flow.calls;
     }
     for (std::size_t out = 0; out <= junction.out.size(); ++out) {
       for (std::size_t in = 0; in < accounts_.size(); ++in) accounts_[in].expected += likely_.of(out)[in];
@@ -58,7 +67,7 @@ class CallerChooser {
 
   void weigh_candidates(std::uint32_t out) {
     const Calls& flow = junction_.out[out];
-    const bool is_indivisible = junction_.counts_known && flow.calls <= 1;
+    const bool is_indivisible = flow.calls == 1;
     candidates_.clear();
     for (std::uint32_t in = 0; in < accounts_.size(); ++in) {
       Account& account = accounts_[in];
@@ -74,10 +83,12 @@ class CallerChooser {
   void choose_candidates(const Calls& flow) {
     double all = 1e-300;
     for (const Candidate& candidate : candidates_) all += candidate.weight;
-    const double calls = junction_.counts_known ? std::max(flow.calls, 1.0) : HUGE_VAL;
+    const double calls = flow.calls > 0 ? std::max(flow.calls, 1.0) : HUGE_VAL;
     const auto is_worthy = [&](const Candidate& candidate) {
       const double part = candidate.weight / all;
-      return part * calls >= 0.4 && (part >= 0.02 || part * flow.cost > 0.02 * junction_.in[candidate.in].cost);
+      return (part * calls >= kA ||
+              (kG > 0 && calls > 1 && part * flow.cost > kG * 0.5 * junction_.in[candidate.in].cost)) &&
+             (part >= kB || part * flow.cost > kB * junction_.in[candidate.in].cost);
     };
     auto end = std::partition(candidates_.begin(), candidates_.end(), is_worthy);
     if (static_cast<double>(end - candidates_.begin()) > calls) {
@@ -117,20 +128,26 @@ class CallerChooser {
       account.spare -= part;
       if (part == 0 && !(is_last && shares_.size() == first)) continue;
       call_weights +=
-          shares_.emplace_back(Share{candidate.in, out, part, (part + 1e-9) * account.calls_per_cost}).calls;
+          shares_
+              .emplace_back(Share{candidate.in, out, part,
+                                  kF > 0 && calls_in_ > 0 && std::fmod(junction_.out[out].calls, calls_in_) == 0
+                                      ? junction_.in[candidate.in].calls + 1e-9
+                                      : (part + 1e-9) * account.calls_per_cost})
+              .calls;
     }
     for (Share& share : std::span(shares_).subspan(first)) share.calls *= junction_.out[out].calls / call_weights;
   }
 
   const Junction& junction_;
   LikelyCosts likely_;
+  double calls_in_ = 0;
   std::vector<Account> accounts_;
   std::vector<Candidate> candidates_;
   std::vector<Share> shares_;
 };
 
 /// A hub with too many pairs is cut into bands by cost per call, each with its part of the outgoing cost.
-std::vector<Share> estimate_in_bands(const Junction& whole, std::size_t band_size) {
+std::vector<Share> estimate_in_bands(const Factors& factors, const Junction& whole, std::size_t band_size) {
   const auto add_cost = [](double sum, const Calls& flow) { return sum + flow.cost; };
   const double passed_on = std::accumulate(whole.out.begin(), whole.out.end(), 0.0, add_cost) /
                            std::accumulate(whole.in.begin(), whole.in.end(), 1e-9, add_cost);
@@ -141,7 +158,7 @@ std::vector<Share> estimate_in_bands(const Junction& whole, std::size_t band_siz
   double used = 0;  // the fraction of the next outgoing flow that earlier bands took
   for (std::size_t first_in = 0; first_in < ins.size(); first_in += band_size) {
     const bool is_last = first_in + band_size >= ins.size();
-    Junction band{.counts_known = whole.counts_known};
+    Junction band{whole.evidence, whole.node};
     for (std::size_t i = first_in; i < std::min(first_in + band_size, ins.size()); ++i)
       band.in.push_back(whole.in[ins[i]]);
     double budget = is_last ? HUGE_VAL : passed_on * std::accumulate(band.in.begin(), band.in.end(), 0.0, add_cost);
@@ -156,7 +173,7 @@ std::vector<Share> estimate_in_bands(const Junction& whole, std::size_t band_siz
       used = ends_here ? 0 : used + fraction;
       if (ends_here) ++next_out;
     }
-    for (const Share& share : CallerChooser(band).run()) {
+    for (const Share& share : CallerChooser(factors, band).run()) {
       shares.push_back({ins[first_in + share.in], outs[first_out + share.out], share.cost, share.calls});
     }
   }
@@ -167,6 +184,11 @@ std::vector<Share> estimate_in_bands(const Junction& whole, std::size_t band_siz
 }  // namespace
 
 std::vector<Share> estimate_shares(const Junction& junction) {
+  static const Factors kFitted = factors_of(fitted_weights());
+  return estimate_shares_by(kFitted, junction);
+}
+
+std::vector<Share> estimate_shares_by(const Factors& factors, const Junction& junction) {
   constexpr std::size_t kMostPairs = 1'000'000;
   if (junction.in.size() == 1 || junction.out.empty()) {
     std::vector<Share> shares;
@@ -174,8 +196,8 @@ std::vector<Share> estimate_shares(const Junction& junction) {
       shares.push_back({0, static_cast<std::uint32_t>(shares.size()), out.cost, out.calls});
     return shares;
   }
-  if (junction.in.size() * junction.out.size() <= kMostPairs) return CallerChooser(junction).run();
-  return estimate_in_bands(junction, std::max<std::size_t>(kMostPairs / junction.out.size(), 1));
+  if (junction.in.size() * junction.out.size() <= kMostPairs) return CallerChooser(factors, junction).run();
+  return estimate_in_bands(factors, junction, std::max<std::size_t>(kMostPairs / junction.out.size(), 1));
 }
 
 }  // namespace profkit

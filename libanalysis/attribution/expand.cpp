@@ -1,7 +1,9 @@
 #include "libanalysis/attribution/expand.h"
 
+#include "libanalysis/attribution/estimate.h"
 #include "libanalysis/attribution/round_shares.h"
 #include "libanalysis/support/buckets.h"
+#include "libanalysis/support/callers_first.h"
 #include "libanalysis/support/job_control.h"
 
 namespace profkit {
@@ -11,6 +13,7 @@ namespace {
 struct Parcel {
   StackId caller{};
   std::int64_t calls = 0;
+  std::optional<std::uint32_t> arc{};
 };
 
 /// The parcels that wait at each node, in the order of their arrival.
@@ -85,7 +88,9 @@ class Expander {
       if (any_cost(scratch_)) arrived_.add(node, {}, scratch_);
       for (Cost& cost : unspent_[node]) cost = std::max<Cost>(-cost, 0);
     }
-    const std::vector<NodeId> order = callers_first();
+    const std::vector<NodeId> order = callers_first<NodeId>(
+        graph_.nodes.size(), arcs_of_, [&](NodeId node) { return arrived_.has_any(node); },
+        [&](std::uint32_t arc) { return arcs_[arc].callee; });
     const std::size_t most_stacks = 100'000 + 8 * arcs_.size();
     for (int sweep = 0; sweep < kMostSweeps && stacks_.table().size() < most_stacks; ++sweep) {
       for (const NodeId node : order) {
@@ -101,30 +106,6 @@ class Expander {
   }
 
  private:
-  /// Depth first from the roots and reversed, so that only an arc that closes a cycle leads backwards.
-  std::vector<NodeId> callers_first() const {
-    std::vector<NodeId> order;
-    NodeSet is_seen(graph_.nodes.size());
-    std::vector<std::pair<NodeId, std::size_t>> path;
-    for (const bool only_roots : {true, false}) {
-      for (const NodeId root : graph_.nodes.ids()) {
-        if (is_seen[root] || (only_roots && !arrived_.has_any(root))) continue;
-        is_seen[root] = true;
-        for (path.emplace_back(root, 0); !path.empty();) {
-          auto& [node, next] = path.back();
-          if (next == arcs_of_[node].size()) {
-            order.push_back(node);
-            path.pop_back();
-          } else if (const NodeId callee = arcs_[arcs_of_[node][next++]].callee;
-                     !std::exchange(is_seen[callee], true)) {
-            path.emplace_back(callee, 0);
-          }
-        }
-      }
-    }
-    return {order.rbegin(), order.rend()};
-  }
-
   double weight(std::span<const Cost> costs) const { return std::abs(static_cast<double>(costs[guide_])); }
   FunctionId function_at(StackId stack) const { return symbols_.frames[stacks_.table()[stack].frame].function; }
 
@@ -171,13 +152,16 @@ class Expander {
     return stacks_.push(caller, frame);
   }
 
-  Calls flow(std::span<const Cost> costs, std::int64_t calls, std::optional<FunctionId> function,
-             bool is_on_stack_once) const {
-    Calls result{weight(costs), static_cast<double>(calls)};
-    result.all_costs = costs;
-    if (function) result.object = symbols_.functions()[*function].object;
-    if (is_on_stack_once) result.function = function;
-    return result;
+  Calls flow(const Parcel& parcel, std::span<const Cost> costs) const {
+    const std::optional<NodeId> caller = parcel.arc ? std::optional(arcs_[*parcel.arc].caller) : std::nullopt;
+    return evidence_.flow(costs, parcel.calls, caller, parcel.arc);
+  }
+
+  /// The stand-in for hidden roots is no caller worth drawing.
+  StackId caller_for(NodeId node, StackId stack) const {
+    const bool is_stand_in = stacks_.table()[stack].parent == StackId::none &&
+                             symbols_.name(graph_.nodes[node].function) == kNoVisibleCallerName;
+    return is_stand_in ? StackId::none : stack;
   }
 
   bool is_all_in_one_parcel(NodeId node) {
@@ -198,7 +182,7 @@ class Expander {
     for (const std::uint32_t arc : arcs_of_[node]) {
       const std::span<Cost> costs = arcs_.costs(arc);
       if (!any_cost(costs)) continue;
-      arrived_.add(arcs_[arc].callee, {stack, std::exchange(arcs_[arc].calls, 0)}, costs);
+      arrived_.add(arcs_[arc].callee, {caller_for(node, stack), std::exchange(arcs_[arc].calls, 0), arc}, costs);
       std::fill(costs.begin(), costs.end(), 0);
     }
     spend_the_rest(node, stack);
@@ -233,22 +217,16 @@ class Expander {
     }
     if (any_cost(to_come)) add_costs(in.add_row(), to_come);
 
-    Junction junction{.counts_known = graph_.counts_known};
+    Junction junction{evidence_, node};
     std::vector<StackId> stacks;
     for (const std::size_t row : parcels.ids()) {
-      const StackId caller = parcels[row].caller;
-      stacks.push_back(stack_for(node, caller));
-      junction.in.push_back(flow(in[row], parcels[row].calls,
-                                 caller == StackId::none ? std::nullopt : std::optional(function_at(caller)), true));
+      stacks.push_back(stack_for(node, parcels[row].caller));
+      junction.in.push_back(flow(parcels[row], in[row]));
     }
-    if (in.size() > parcels.size())
-      junction.in.push_back(flow(in[parcels.size()], calls_to_come_[node], std::nullopt, false));
-    for (std::size_t column = 0; column < out.size(); ++column) {
-      const Node* callee = column < arcs.size() ? &graph_.nodes[arcs_[arcs[column]].callee] : nullptr;
-      junction.out.push_back(flow(out[column], calls[column],
-                                  callee != nullptr ? std::optional(callee->function) : std::nullopt,
-                                  callee != nullptr && callee->level == Node::kOutermost));
-    }
+    if (in.size() > parcels.size()) junction.in.push_back(flow({.calls = calls_to_come_[node]}, in[parcels.size()]));
+    for (std::size_t column = 0; column < arcs.size(); ++column)
+      junction.out.push_back(evidence_.flow(out[column], calls[column], arcs_[arcs[column]].callee, arcs[column]));
+    if (out.size() > arcs.size()) junction.out.push_back(flow({}, out[arcs.size()]));
     is_estimated_ |= in.size() > 1 && out.size() + (any_cost(self_[node]) ? 1 : 0) > 1;
     const CostTable<Cell> cells = round_shares(estimate_shares(junction), in, out, calls, guide_);
     send_on(node, cells, arcs, stacks);
@@ -273,7 +251,7 @@ class Expander {
       subtract(column < arcs.size() ? arcs_.costs(arcs[column]) : unspent_[node], cells.costs(row));
       if (column == arcs.size()) continue;
       arcs_[arcs[column]].calls -= calls;
-      arrived_.add(arcs_[arcs[column]].callee, {stacks[from], calls}, cells.costs(row));
+      arrived_.add(arcs_[arcs[column]].callee, {caller_for(node, stacks[from]), calls, arcs[column]}, cells.costs(row));
     }
   }
 
@@ -295,7 +273,8 @@ class Expander {
       if (best_stack_[node] == StackId::none) best_stack_[node] = stacks_.push(StackId::none, frames_[node]);
       for (const std::uint32_t arc : arcs_of_[node]) {
         StackId& below = best_stack_[arcs_[arc].callee];
-        if (below == StackId::none) below = stacks_.push(best_stack_[node], frames_[arcs_[arc].callee]);
+        if (below == StackId::none)
+          below = stacks_.push(caller_for(node, best_stack_[node]), frames_[arcs_[arc].callee]);
       }
       is_estimated_ |= any_cost(self_[node]);
       spend_the_rest(node, best_stack_[node]);
@@ -306,6 +285,7 @@ class Expander {
   Symbols& symbols_;
   std::size_t guide_;
   std::size_t width_ = graph_.self.width();
+  CallEvidence evidence_{graph_, symbols_, guide_};
   double least_parcel_ = 0;
   bool is_estimated_ = false;
   Column<FrameId, NodeId> frames_;

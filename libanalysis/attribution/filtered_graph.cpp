@@ -1,13 +1,15 @@
 #include "libanalysis/attribution/filtered_graph.h"
 
+#include <cmath>
 #include "libanalysis/support/buckets.h"
 
 namespace profkit {
 
-FilteredGraph::FilteredGraph(Profile& profile)
+FilteredGraph::FilteredGraph(Profile& profile, Estimator estimator)
     : profile_(profile),
       graph_(*profile.graph()),
       provenance_(profile.metadata.provenance),
+      estimator_(std::move(estimator)),
       guide_(profile.metrics.default_column()),
       network_(graph_),
       costs_(network_.measure(graph_)) {}
@@ -24,9 +26,11 @@ bool FilteredGraph::filter(const NodeSet& marked, KeptStacks kept) {
   return std::any_of(fates.begin(), fates.end(), [](const Fate& fate) { return !fate.is_whole && !fate.is_exact; });
 }
 
-Column<FilteredGraph::Fate> FilteredGraph::replace_costs(const GraphFilter& filter) {
+Column<FilteredGraph::Fate> FilteredGraph::replace_costs(GraphFilter filter) {
   const bool was_total_exact = !std::exchange(provenance_.has_estimated_total, false);
-  FilteredFlow kept_guide = filter.apply(costs_[guide_], was_total_exact);
+  FilteredFlow kept_guide =
+      filter.estimate(costs_[guide_], was_total_exact, {graph_, profile_.symbols, guide_}, estimator_);
+  kept_calls_ = std::move(kept_guide.calls);
   Column<Fate> fates(network_.edges().size(), Fate{});
   const auto replace = [&](EdgeCosts& whole, FilteredFlow kept) {
     for (const std::size_t edge : fates.ids()) {
@@ -75,13 +79,13 @@ void FilteredGraph::write_arcs(const Column<Fate>& fates, const FunctionSet& tor
   for (const std::size_t row : graph_.arcs.ids()) {
     Arc& arc = graph_.arcs[row];
     const std::span<Cost> costs = graph_.arcs.costs(row);
-    const Cost before = costs[guide_];
     for (std::size_t metric = 0; metric < costs.size(); ++metric) costs[metric] = costs_[metric].costs[row];
     if (!fates[row].is_whole || torn[graph_.nodes[arc.caller].function]) arc.estimated = !fates[row].is_exact;
     if (fates[row].is_whole) continue;
     const std::int64_t fewest_calls = arc.calls > 0 && any_cost(costs) ? 1 : 0;
     provenance_.has_estimated_calls |= graph_.counts_known && may_carry_cost(row);
-    arc.calls = std::max(scaled_cost(arc.calls, costs[guide_], before), fewest_calls);
+    if (kept_calls_[row] < static_cast<double>(arc.calls)) arc.calls = std::llround(kept_calls_[row]);
+    arc.calls = any_cost(costs) ? std::max(arc.calls, fewest_calls) : 0;
   }
 }
 

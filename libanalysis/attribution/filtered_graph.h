@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libanalysis/attribution/estimate.h"
 #include "libanalysis/attribution/graph_filter.h"
 #include "libanalysis/model/profile.h"
 
@@ -9,7 +10,7 @@ namespace profkit {
 /// carries over from one filter to the next.
 class FilteredGraph {
  public:
-  explicit FilteredGraph(Profile& profile);
+  explicit FilteredGraph(Profile& profile, Estimator estimator = estimate_shares);
 
   /// Changes costs and marks, and adds self rows. Returns whether it had to estimate.
   bool filter(const NodeSet& marked, KeptStacks kept);
@@ -29,7 +30,7 @@ class FilteredGraph {
     bool is_exact = true;
   };
 
-  Column<Fate> replace_costs(const GraphFilter& filter);
+  Column<Fate> replace_costs(GraphFilter filter);
   void move_calls_into_self_rows(const NodeSet& marked);
   FunctionSet torn_functions(const Column<Fate>& fates) const;
   void write_arcs(const Column<Fate>& fates, const FunctionSet& torn);
@@ -41,9 +42,11 @@ class FilteredGraph {
   Profile& profile_;
   Graph& graph_;
   Provenance& provenance_;
-  std::size_t guide_;  // the metric that calls follow
+  Estimator estimator_;
+  std::size_t guide_;  // the metric that the estimate goes by
   Network network_;
   std::vector<EdgeCosts> costs_;
+  Column<double> kept_calls_;  // by arc, of the latest filter
 };
 
 }  // namespace profkit

@@ -2,15 +2,49 @@
 
 #include <cmath>
 
+#include "libanalysis/attribution/part_estimate.h"
 #include "libanalysis/support/apportion.h"
 
 namespace profkit {
 
+namespace {
+
+/// `cost` times `part` over `whole`, but at most `cost`.
 Cost scaled_cost(Cost cost, Cost part, Cost whole) {
   if (part == 0) return 0;
   if (part >= whole) return cost;
   return std::llround(static_cast<double>(cost) * static_cast<double>(part) / static_cast<double>(whole));
 }
+
+Column<double> fractions_of(const EdgeCosts& part, const EdgeCosts& whole) {
+  Column<double> fractions(part.costs.size());
+  for (const std::size_t edge : fractions.ids())
+    fractions[edge] = static_cast<double>(part.costs[edge]) / std::max(static_cast<double>(whole.costs[edge]), 1.0);
+  return fractions;
+}
+
+/// It aims at these fractions of each edge.
+MeetingWeigher weigher_towards(const Column<double>& fractions, const EdgeCosts& whole) {
+  return [&](const Meeting& meeting) {
+    std::vector<double> weights;
+    for (const std::uint32_t edge : meeting.leaving) {
+      const double wanted = fractions[edge] * static_cast<double>(whole.costs[edge]);
+      weights.push_back(std::max(wanted - static_cast<double>(meeting.part[edge]), 0.0));
+    }
+    return weights;
+  };
+}
+
+PartialFlow avoiding_marks(const PartialFlow& above, PartialFlow leading) {
+  PartialFlow avoiding = remainder(above, std::move(leading));
+  for (const std::size_t edge : avoiding.belongs.ids()) {
+    Belongs& own = avoiding.belongs[edge];
+    if (own == Belongs::all || above.belongs[edge] == Belongs::none) own = above.belongs[edge];
+  }
+  return avoiding;
+}
+
+}  // namespace
 
 GraphFilter::GraphFilter(const Graph& graph, const Network& network, const NodeSet& marked, KeptStacks kept)
     : graph_(graph), network_(network), kept_(kept), is_open_(network.vertex_count()) {
@@ -22,10 +56,44 @@ GraphFilter::GraphFilter(const Graph& graph, const Network& network, const NodeS
   }
 }
 
+FilteredFlow GraphFilter::estimate(const EdgeCosts& whole, bool is_total_exact, const CallEvidence& evidence,
+                                   const Estimator& estimator) {
+  Column<double> calls;
+  for (const Arc& arc : graph_.arcs) calls.push_back(static_cast<double>(arc.calls));
+  std::optional<PartEstimate> part;
+  const MeetingWeigher weigh = [&](const Meeting& meeting) { return part->weigh(meeting); };
+  PartialFlow below = below_marks(whole, [&] {
+    part.emplace(evidence, estimator, network_, PartEstimate::Way::down, whole.costs, calls);
+    return MeetingWeigher(weigh);
+  });
+  guide_below_ = fractions_of(below, whole);
+  const PartialFlow above = remainder(whole, below);
+  for (const std::size_t arc : calls.ids()) calls[arc] -= part->calls_of(arc, below.costs[arc]);
+
+  PartialFlow leading;
+  if (looks_up()) {
+    part.emplace(evidence, estimator, network_, PartEstimate::Way::up, above.costs, calls);
+    leading = leading_to_marks(above, weigh);
+    guide_leading_ = fractions_of(leading, above);
+    for (const std::size_t arc : calls.ids()) calls[arc] -= part->calls_of(arc, leading.costs[arc]);
+  }
+  if (kept_ == KeptStacks::from || kept_ == KeptStacks::through) {
+    for (const std::size_t arc : calls.ids()) calls[arc] = static_cast<double>(graph_.arcs[arc].calls) - calls[arc];
+  }
+  FilteredFlow result = keep(whole, std::move(below), above, std::move(leading), is_total_exact);
+  result.calls = std::move(calls);
+  return result;
+}
+
 FilteredFlow GraphFilter::apply(const EdgeCosts& whole, bool is_total_exact) const {
-  PartialFlow below = below_marks(whole);
-  const bool needs_below = kept_ == KeptStacks::from || kept_ == KeptStacks::up_to;
-  const PartialFlow above = remainder(whole, needs_below ? below : std::exchange(below, {}));
+  PartialFlow below = below_marks(whole, [&] { return weigher_towards(guide_below_, whole); });
+  const PartialFlow above = remainder(whole, below);
+  PartialFlow leading = looks_up() ? leading_to_marks(above, weigher_towards(guide_leading_, above)) : PartialFlow();
+  return keep(whole, std::move(below), above, std::move(leading), is_total_exact);
+}
+
+FilteredFlow GraphFilter::keep(const EdgeCosts& whole, PartialFlow below, const PartialFlow& above, PartialFlow leading,
+                               bool is_total_exact) const {
   FilteredFlow result;
   if (kept_ == KeptStacks::from) {
     result = {std::move(below)};
@@ -35,9 +103,9 @@ FilteredFlow GraphFilter::apply(const EdgeCosts& whole, bool is_total_exact) con
     put_first_arrivals(above, result, &Network::self_edge);
     leave_unspent(below, result);
   } else if (kept_ == KeptStacks::avoiding) {
-    result = {avoiding_marks(above)};
+    result = {avoiding_marks(above, std::move(leading))};
   } else {
-    result = {remainder(whole, avoiding_marks(above))};
+    result = {remainder(whole, avoiding_marks(above, std::move(leading)))};
   }
   judge_total(above, whole, is_total_exact, result);
   return result;
@@ -69,18 +137,19 @@ Column<Belongs> GraphFilter::known_to_be_below(bool trusts_levels) const {
   return belongs;
 }
 
-PartialFlow GraphFilter::below_marks(const EdgeCosts& whole) const {
+PartialFlow GraphFilter::below_marks(const EdgeCosts& whole,
+                                     const std::function<MeetingWeigher()>& make_weigher) const {
   // An earlier estimate, or a recording that began inside a recursion, can be at odds with the levels. Without them
   // there is always an answer, since any flow falls into paths and cycles.
   for (const bool trusts_levels : {true, false}) {
-    if (auto below = trace_part({network_.edges(), known_to_be_below(trusts_levels), is_open_}, whole))
+    if (auto below = trace_part({network_.edges(), known_to_be_below(trusts_levels), is_open_, make_weigher()}, whole))
       return *std::move(below);
   }
   throw std::logic_error("the call graph is out of balance");
 }
 
 /// What leads to a mark is found like what runs below one, against the direction of the arcs.
-PartialFlow GraphFilter::avoiding_marks(const PartialFlow& above) const {
+PartialFlow GraphFilter::leading_to_marks(const PartialFlow& above, MeetingWeigher weigh) const {
   std::vector<Digraph::Edge> reversed;
   reversed.reserve(network_.edges().size());
   Column<Belongs> belongs;
@@ -92,14 +161,9 @@ PartialFlow GraphFilter::avoiding_marks(const PartialFlow& above) const {
       belongs.push_back(Belongs::unknown);
     }
   }
-  std::optional<PartialFlow> leading = trace_part({reversed, std::move(belongs), is_open_}, above);
+  std::optional<PartialFlow> leading = trace_part({reversed, std::move(belongs), is_open_, std::move(weigh)}, above);
   if (!leading) throw std::logic_error("the call graph is out of balance");
-  PartialFlow avoiding = remainder(above, *std::move(leading));
-  for (const std::size_t edge : avoiding.belongs.ids()) {
-    Belongs& own = avoiding.belongs[edge];
-    if (own == Belongs::all || above.belongs[edge] == Belongs::none) own = above.belongs[edge];
-  }
-  return avoiding;
+  return *std::move(leading);
 }
 
 /// Puts on one edge of each marked node what reaches it with no mark on the stack.

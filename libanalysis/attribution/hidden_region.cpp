@@ -50,4 +50,10 @@ HiddenRegion::HiddenRegion(const Graph& graph, const NodeSet& hidden, const Cost
   }
 }
 
+NodeSet HiddenRegion::is_doubtful() const {
+  NodeSet doubtful(is_shared.size());
+  for (const NodeId node : is_shared.ids()) doubtful[node] = is_shared[node] && !is_dead_end[node];
+  return doubtful;
+}
+
 }  // namespace profkit

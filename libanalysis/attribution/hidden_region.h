@@ -9,8 +9,12 @@ namespace profkit {
 struct HiddenRegion {
   HiddenRegion(const Graph& graph, const NodeSet& hidden, const CostMatrix& entering);
 
-  Digraph calls;  ///< Those from one hidden node to another.
-                  /// No visible code runs below it, so all cost that reaches it is its caller's self cost.
+  /// The nodes at which the graph does not tell which visible function's cost goes where.
+  NodeSet is_doubtful() const;
+
+  /// Those from one hidden node to another.
+  Digraph calls;
+  /// No visible code runs below it, so all cost that reaches it is its caller's self cost.
   NodeSet is_dead_end;
   /// More than one visible function can be its nearest visible caller.
   NodeSet is_shared;

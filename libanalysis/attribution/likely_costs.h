@@ -2,28 +2,29 @@
 
 #include <span>
 
-#include "libanalysis/attribution/estimate.h"
+#include "libanalysis/attribution/junction.h"
 
 namespace profkit {
+
+/// What the rows and columns of a junction's table of pairs must add up to. None is 0.
+struct Margins {
+  explicit Margins(const Junction& junction);
+
+  std::vector<double> in;
+  std::vector<double> out;  ///< The last is the self cost.
+};
 
 /// For every pair of an incoming and an outgoing flow, the cost that is expected to pass from one to the other.
 class LikelyCosts {
  public:
-  explicit LikelyCosts(const Junction& junction);
+  /// `weights` are as from PairFeatures::weigh(). Only their ratios within rows and columns matter.
+  LikelyCosts(const Margins& margins, std::vector<double> weights);
 
-  /// By incoming flow. One past the last outgoing flow stands for the self cost that varies from call to call.
+  /// By incoming flow. One past the last outgoing flow stands for the self cost.
   std::span<const double> of(std::size_t out) const { return std::span(costs_).subspan(out * rows_, rows_); }
-  /// An incoming flow's cost beyond the self cost that every call has.
-  double variable_cost(std::size_t in) const { return variable_[in]; }
 
  private:
-  void set_aside_fixed_cost(const Junction& junction);
-  void weigh_pairs(const Junction& junction);
-  void fit_to_totals(const Junction& junction);
-
   std::size_t rows_;
-  std::vector<double> variable_;
-  double variable_self_ = 0;
   std::vector<double> costs_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libanalysis/attribution/estimate.h"
+#include "libanalysis/attribution/junction.h"
 #include "libanalysis/model/costs.h"
 
 namespace profkit {

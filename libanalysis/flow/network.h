@@ -33,6 +33,7 @@ class Network {
   Vertex crossing() const { return source() + 2; }
   const std::vector<Digraph::Edge>& edges() const { return edges_; }
 
+  bool is_arc(std::size_t edge) const { return edge < arc_count_; }
   /// To the sink: its self cost.
   std::size_t self_edge(NodeId node) const { return arc_count_ + 3 * row_of(node); }
   /// From the source: the cost that entered the program there.

@@ -5,6 +5,7 @@
 #include "libanalysis/flow/max_flow.h"
 #include "libanalysis/support/apportion.h"
 #include "libanalysis/support/buckets.h"
+#include "libanalysis/support/callers_first.h"
 
 namespace profkit {
 namespace {
@@ -17,6 +18,7 @@ class Tracer {
       : edges_(question.edges),
         belongs_(std::move(question.belongs)),
         is_open_(std::move(question.is_open)),
+        weigh_(std::move(question.weigh)),
         whole_(whole),
         leaving_(is_open_.size(), edges_.size(), [&](std::size_t edge) { return edges_[edge].first; }) {}
 
@@ -87,9 +89,18 @@ class Tracer {
       arriving_[to].push_back(edge);
       if (is_free(edge)) free.emplace_back(place[from], place[to]);
     }
+    const auto is_reached = [&](Vertex at) {
+      const std::vector<std::uint32_t>& edges = arriving_[mixed_[at]];
+      return std::any_of(edges.begin(), edges.end(),
+                         [&](std::uint32_t edge) { return belongs_[edge] == Belongs::all; });
+    };
+    const Buckets leaving(mixed_.size(), free.size(), [&](std::size_t edge) { return free[edge].first; });
+    std::vector<Vertex> order = callers_first<Vertex>(mixed_.size(), leaving, is_reached,
+                                                      [&](std::uint32_t edge) { return free[edge].second; });
     const Column<std::uint32_t> component = Digraph(mixed_.size(), std::move(free)).components();
-    std::stable_sort(mixed_.begin(), mixed_.end(),
-                     [&](Vertex a, Vertex b) { return component[place[a]] > component[place[b]]; });
+    std::stable_sort(order.begin(), order.end(), [&](Vertex a, Vertex b) { return component[a] > component[b]; });
+    for (Vertex& vertex : order) vertex = mixed_[vertex];
+    mixed_ = std::move(order);
   }
 
   Range sum_of(std::span<const std::uint32_t> edges) const {
@@ -127,18 +138,29 @@ class Tracer {
     constexpr int kMostSweeps = 40;
     excess_.resize(is_open_.size());
     for (std::size_t edge = 0; edge < edges_.size(); ++edge) add(edge, std::exchange(part_.costs[edge], 0));
+    // Weighing takes time, which a crumb of the part is not worth.
+    constexpr Cost kCrumbsInPart = 10'000;
+    Cost crumb = 0;
+    for (const Vertex vertex : mixed_) crumb += std::max<Cost>(excess_[vertex], 0) / kCrumbsInPart;
     for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
       for (const Vertex vertex : mixed_) {
-        if (excess_[vertex] <= 0) continue;
-        const std::span<const std::uint32_t> out = leaving_[vertex];
-        const auto room = [&](std::size_t i) {
-          return is_free(out[i]) ? whole_.costs[out[i]] - part_.costs[out[i]] : 0;
-        };
-        apportion(
-            excess_[vertex], out.size(), [&](std::size_t i) { return static_cast<double>(room(i)); },
-            [&](std::size_t i, Cost amount) { add(out[i], std::min(amount, room(i))); });
+        if (excess_[vertex] > crumb) {
+          const std::vector<double> weights = weigh_({vertex, arriving_[vertex], leaving_[vertex], part_.costs});
+          pass_on(vertex, [&](std::size_t i, Cost room) { return room > 0 ? weights[i] : 0; });
+        }
+        if (excess_[vertex] > 0) pass_on(vertex, [](std::size_t, Cost room) { return static_cast<double>(room); });
       }
     }
+  }
+
+  /// `weight` gets the place of a leaving edge and the room that it has.
+  template <typename Weight>
+  void pass_on(Vertex vertex, Weight weight) {
+    const std::span<const std::uint32_t> out = leaving_[vertex];
+    const auto room = [&](std::size_t i) { return is_free(out[i]) ? whole_.costs[out[i]] - part_.costs[out[i]] : 0; };
+    apportion(
+        excess_[vertex], out.size(), [&](std::size_t i) { return weight(i, room(i)); },
+        [&](std::size_t i, Cost amount) { add(out[i], weight(i, room(i)) > 0 ? std::min(amount, room(i)) : 0); });
   }
 
   /// Reroutes what is stuck in a cycle or before a full edge, and fetches what known edges lack. Returns whether
@@ -191,6 +213,7 @@ class Tracer {
   const std::vector<Digraph::Edge>& edges_;
   Column<Belongs> belongs_;
   Column<bool> is_open_;
+  MeetingWeigher weigh_;
   const EdgeCosts& whole_;
   const Buckets leaving_;
   absl::flat_hash_map<Vertex, std::vector<std::uint32_t>> arriving_;  // only at mixed vertices

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "libanalysis/model/graph.h"
+
+namespace profkit {
+
+/// Some calls and their inclusive cost.
+struct Calls {
+  double cost = 0;
+  double calls = 0;                    ///< 0 if they were not counted.
+  std::optional<NodeId> end{};         ///< Where they come from or go to. That can be several calls away.
+  std::optional<std::uint32_t> arc{};  ///< The recorded arc that most of them took last.
+  std::span<const Cost> all_costs{};   ///< In every metric, if known.
+
+  double price() const { return cost / std::max(calls, 1.0); }
+};
+
+/// What names and the rest of a graph say about its flows. It works things out when they are first asked for.
+class CallEvidence {
+ public:
+  /// Equal parts of two names hint that the functions belong together.
+  struct NameParts {
+    std::uint64_t start = 0;  ///< The first characters, the very first in the highest byte. Or the address.
+    std::uint32_t scope = 0;  ///< A hash of the class or namespace, or 0.
+    std::uint32_t last = 0;   ///< A hash of what follows that.
+    bool is_address = false;
+  };
+
+  /// `guide` is the metric that estimates go by.
+  CallEvidence(const Graph& graph, const Symbols& symbols, std::size_t guide)
+      : graph_(graph), symbols_(symbols), guide_(guide) {}
+
+  Calls flow(std::span<const Cost> costs, std::int64_t calls, std::optional<NodeId> end,
+             std::optional<std::uint32_t> arc) const;
+  /// All of a recorded arc, with its caller as the end.
+  Calls whole_arc(std::uint32_t arc) const;
+
+  const Node& node(NodeId id) const { return graph_.nodes[id]; }
+  const Function& function_of(NodeId id) const { return symbols_.functions()[node(id).function]; }
+  NameParts name_of(NodeId id) const;
+  /// The first other object on the dearest way down from a node.
+  std::optional<ObjectId> next_object(NodeId id) const;
+
+ private:
+  const Graph& graph_;
+  const Symbols& symbols_;
+  std::size_t guide_;
+  mutable std::vector<std::optional<NameParts>> names_;  // by function
+  mutable Column<std::uint32_t, NodeId> dearest_arcs_;
+};
+
+/// What a graph knows of one function: the calls that came in and those that went out, but not which led to which.
+struct Junction {
+  const CallEvidence& evidence;
+  NodeId node{};
+  std::vector<Calls> in{};
+  std::vector<Calls> out{};
+};
+
+/// The part of an outgoing flow that an incoming one caused.
+struct Share {
+  std::uint32_t in = 0;
+  std::uint32_t out = 0;
+  double cost = 0;
+  double calls = 0;
+};
+
+/// Shares out every outgoing flow. What an incoming flow has left is its part of the self cost. The shares of one
+/// outgoing flow are adjacent.
+using Estimator = std::function<std::vector<Share>(const Junction&)>;
+
+}  // namespace profkit
