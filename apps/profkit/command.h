@@ -18,6 +18,7 @@ struct Arguments {
   std::vector<Setting> options;
   std::vector<Setting> passes;
   Log& log;
+  std::vector<std::string> foreign{};  ///< For a command that runs a program, the unknown words before "--".
 
   bool has(std::string_view option) const { return value(option).has_value(); }
   /// The last value that was given.
@@ -41,8 +42,10 @@ struct Command {
   std::vector<Option> options;
   int (*run)(const Arguments& arguments);
   bool reads_profiles = true;
+  bool runs_program = false;  ///< Its inputs are the words after "--".
 };
 
+Command record_command();
 Command fold_command();
 Command convert_command();
 Command top_command();

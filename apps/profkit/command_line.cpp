@@ -17,7 +17,7 @@ namespace {
 namespace po = boost::program_options;
 
 std::vector<po::option> split_words(const std::vector<std::string>& words, const std::vector<Option>& options,
-                                    std::string_view command) {
+                                    const Command& command) {
   po::options_description known;
   std::vector<std::string_view> names;
   for (const Option& option : options) {
@@ -28,13 +28,15 @@ std::vector<po::option> split_words(const std::vector<std::string>& words, const
   try {
     // Abbreviations would break with every new option.
     constexpr int kStyle = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-    return po::command_line_parser(words).options(known).style(kStyle).run().options;
+    po::command_line_parser parser(words);
+    if (command.runs_program) parser.allow_unregistered();
+    return parser.options(known).style(kStyle).run().options;
   } catch (const po::unknown_option& error) {
     const std::string given = error.get_option_name();
     std::string_view name = given;
     take_prefix(name, "--");
-    throw Error(fmt::format("{} has no option {}; the nearest is --{} (see profkit {} --help)", command, excerpt(given),
-                            nearest_matches(take_until(name, '='), names).front(), command));
+    throw Error(fmt::format("{} has no option {}; the nearest is --{} (see profkit {} --help)", command.name,
+                            excerpt(given), nearest_matches(take_until(name, '='), names).front(), command.name));
   }
 }
 
@@ -42,7 +44,13 @@ Arguments parse(const std::vector<std::string>& words, const Command& command, L
   const std::vector<Option> passes = options_of_passes();
   Arguments arguments{.known = all_options(command), .log = log};
   std::string open_list;  // the option that takes the next word
-  for (const po::option& given : split_words(words, arguments.known, command.name)) {
+  const auto end = command.runs_program ? std::find(words.begin(), words.end(), "--") : words.end();
+  if (end != words.end()) arguments.inputs.assign(end + 1, words.end());
+  for (const po::option& given : split_words({words.begin(), end}, arguments.known, command)) {
+    if (command.runs_program && (given.unregistered || given.position_key >= 0)) {
+      arguments.foreign.insert(arguments.foreign.end(), given.original_tokens.begin(), given.original_tokens.end());
+      continue;
+    }
     const Setting setting{given.position_key >= 0 ? open_list : given.string_key,
                           given.value.empty() ? "" : given.value.front()};
     if (setting.option.empty()) {

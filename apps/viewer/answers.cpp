@@ -190,7 +190,7 @@ class Answer {
     page_.scale(result.metric, result.profile->whole(result.metric));
     json_.column("function", explanation.doubts, [&](const Doubt& doubt) { return number_of(doubt.function); });
     json_.column("cost", explanation.doubts, [](const Doubt& doubt) { return doubt.cost; });
-    json_.field("command", recording_command(explanation));
+    json_.field("command", exact_recording_command(inquiry_.source_on_files(), !explanation.was_estimated));
   }
 
   void patterns() {

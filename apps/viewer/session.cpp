@@ -57,12 +57,15 @@ Request Inquiry::comparison(view::Diff view) const {
   return {{.passes = question_.passes}, question_.metric, std::move(view), session_.settings.threads};
 }
 
+Source Inquiry::source_on_files() const {
+  return {session_.inputs.as_files(question_.input).front().input, question_.passes};
+}
+
 Request Inquiry::on_files() const {
-  const std::vector<Source>& runs = session_.inputs.as_files(question_.input);
-  if (!question_.base) return {{runs.front().input, question_.passes}, question_.metric, view::Top{}};
+  if (!question_.base) return {source_on_files(), question_.metric, view::Top{}};
   Request both = comparison({});
   std::get<view::Diff>(both.view).base = session_.inputs.as_files(*question_.base);
-  std::get<view::Diff>(both.view).next = runs;
+  std::get<view::Diff>(both.view).next = session_.inputs.as_files(question_.input);
   return both;
 }
 

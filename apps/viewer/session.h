@@ -56,6 +56,8 @@ class Inquiry {
   Request comparison(view::Diff view) const;
   /// One of those two, on files as the command line would name them.
   Request on_files() const;
+  /// Of a comparison, the first run of the new side.
+  Source source_on_files() const;
 
   Result run(const Request& request, Log& log = Log::silent()) const {
     return session_.runner.run(request, log, stop_);

@@ -12,6 +12,9 @@ inline constexpr std::string_view kDefaultMark = "#default-event ";  // then an 
 inline constexpr std::string_view kNoCountsMark = "#call-counts-unknown";
 inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this function's recursion was not tracked
 
+// Then what valgrind called this function, before its binary gave it a name.
+inline constexpr std::string_view kRecordedNameMark = "#recorded-as ";
+
 // The next function to be named has an apostrophe in its name proper. Then the length of that.
 inline constexpr std::string_view kNameLengthMark = "#name-length ";
 // The next function to be named stands for one place where it was inlined. Then Node::inline_site.

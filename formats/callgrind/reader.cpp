@@ -330,6 +330,8 @@ class Reader {
       names_.mentions()[*node_].is_any_level = true;
     } else if (node_mark != std::end(kNodeMarks) && node_) {
       graph_.nodes[*node_].*node_mark->flag = true;
+    } else if (node_ && take_prefix(line, kRecordedNameMark)) {
+      profile_.symbols.set_recorded_name(graph_.nodes[*node_].function, profile_.symbols.strings.intern(line));
     } else if (take_prefix(line, kInlinedMark)) {
       names_.set_next_inline_site(parse_integer<std::uint32_t>(line).value_or(0));
     } else if (take_prefix(line, kNameLengthMark)) {

@@ -5,6 +5,7 @@
 #include "formats/callgrind/node_names.h"
 #include "formats/common/legend.h"
 #include "formats/common/provenance_text.h"
+#include "libanalysis/model/estimated_share.h"
 #include "libanalysis/model/project.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/text.h"
@@ -191,6 +192,8 @@ class Writer {
     if (std::exchange(file_, function.file) != function.file) write_file("fl=(", function.file);
     write_function("fn=(", block);
     if (blocks_[block].level == Node::kAnyLevel) out_ << kAnyLevelMark << '\n';
+    if (const StringId name = symbols_.details(blocks_[block].function).recorded_name; name != StringId::none)
+      out_ << kRecordedNameMark << one_line(symbols_.strings[name]) << '\n';
     for (const NodeMark& mark : kNodeMarks) {
       if (marks_[block].*mark.flag) out_ << mark.text << '\n';
     }

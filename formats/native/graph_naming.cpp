@@ -40,6 +40,7 @@ class ObjectNamer {
       const bool is_nameless_here = symbols_.details(id).nameless;
       if (is_nameless_here && found.name != StringId::none && !is_nameless(map_.strings[found.name])) {
         replacement[id] = function_for(found, map_.strings[found.name]);
+        symbols_.set_recorded_name(replacement[id], symbols_.functions()[id].name);
       } else if (!is_nameless_here && object_.wants_inlined && found.file != StringId::none) {
         replacement[id] = function_for(found, symbols_.name(id));
       }

@@ -88,6 +88,7 @@ void move_stubs(Profile& profile, const std::vector<StubCaller>& callers) {
   for (const StubCaller& caller : callers) {
     for (const auto& [id, name] : caller.names) {
       replacement[id] = symbols.intern_function({caller.object, FileId::none, symbols.strings.intern(name)});
+      symbols.set_recorded_name(replacement[id], symbols.functions()[id].name);
       shifts[id] = caller.load_address;
     }
   }

@@ -26,6 +26,13 @@ class CommandWords {
     add_option("symfs", files.symfs);
   }
 
+  void add_passes(std::span<const Setting> passes) {
+    for (const Setting& pass : passes) {
+      add_flag(pass.option, pass.value.empty());
+      add_option(pass.option, pass.value);
+    }
+  }
+
   void add_paths(std::span<const Source> runs) {
     for (const Source& run : runs) {
       for (const std::string& path : std::get<Files>(run.input).paths)
@@ -57,16 +64,22 @@ std::string command_line_of(const Request& request) {
   CommandWords words(diff != nullptr ? "diff" : "top");
   words.add_reading(std::get<Files>((diff != nullptr ? diff->base.front() : request.source).input));
   words.add_option("metric", request.metric);
-  for (const Setting& pass : request.source.passes) {
-    words.add_flag(pass.option, pass.value.empty());
-    words.add_option(pass.option, pass.value);
-  }
+  words.add_passes(request.source.passes);
   if (diff != nullptr) {
     words.add_comparison(*diff);
   } else {
     words.add_paths({&request.source, 1});
   }
   return words.text();
+}
+
+std::string exact_recording_command(const Source& source, bool is_like) {
+  CommandWords words("record");
+  words.add_flag("exact");
+  const std::vector<std::string>& paths = std::get<Files>(source.input).paths;
+  if (is_like && paths.size() == 1 && paths.front() != "-") words.add_option("like", paths.front());
+  words.add_passes(source.passes);
+  return words.text() + " -o exact.cg -- PROGRAM...";
 }
 
 std::string name_of_runs(std::span<const Source> runs) {

@@ -5,6 +5,7 @@
 
 #include "formats/views/views.h"
 #include "libanalysis/names/short_names.h"
+#include "libanalysis/reports/columns.h"
 #include "libanalysis/reports/function_graph.h"
 #include "libanalysis/support/buckets.h"
 #include "libanalysis/support/printable.h"
@@ -51,6 +52,7 @@ class DotWriter {
          << "\"];\n  node [fontname=sans, shape=box, style=\"filled,rounded\", color=gray60];\n  edge [fontname=sans, "
             "fontsize=10, color=gray35];\n";
     for (const Groups::Id id : nodes) write_node(id);
+    for (const Groups::Id id : nodes) is_shown_[id] = !is_stand_in(id);
     write_edges(nodes);
     out_ << "}\n";
   }
@@ -80,10 +82,11 @@ class DotWriter {
       if (arcs()[row].caller != arcs()[row].callee) largest = std::max(largest, std::abs(arc_figure(row)));
     }
     const auto interest = [&](Groups::Id id) {
-      const double inclusive = std::abs(figure(id, &GroupCost::inclusive));
+      const double inclusive = std::abs(figure(id, is_stand_in(id) ? &GroupCost::self : &GroupCost::inclusive));
       return std::max(std::abs(figure(id, &GroupCost::self)), inclusive - largest_callee[id]) + 0.01 * inclusive;
     };
     std::vector<Groups::Id> nodes = graph_.present;
+    std::erase_if(nodes, [&](Groups::Id id) { return is_stand_in(id) && std::abs(figure(id, &GroupCost::self)) == 0; });
     std::stable_sort(nodes.begin(), nodes.end(), [&](Groups::Id a, Groups::Id b) { return interest(a) > interest(b); });
     nodes.resize(std::min(nodes.size(), kMostNodes));
     if (graph_.present.size() > kMostNodes)
@@ -93,20 +96,26 @@ class DotWriter {
   }
 
   const std::vector<GroupArc>& arcs() const { return graph_.arcs.back(); }
+  /// It is drawn for its own cost, and not as the caller of the visible roots.
+  bool is_stand_in(Groups::Id id) const {
+    return profile_.symbols.name(static_cast<FunctionId>(id)) == kNoVisibleCallerName;
+  }
 
   void write_node(Groups::Id id) {
     constexpr std::size_t kWidestName = 44;
     const FunctionView function = profile_.symbols.view(static_cast<FunctionId>(id));
     const GroupCost& cost = graph_.costs.back()[id];
     const double self = figure(id, &GroupCost::self);
-    const double inclusive = figure(id, &GroupCost::inclusive);
+    const double inclusive = is_stand_in(id) ? self : figure(id, &GroupCost::inclusive);
     const double hue = is_diff() ? (inclusive > 0 ? 0.01 : 0.6) : hue_of(function) / 360.0;
     const std::string object = function.object.empty() ? "" : escaped(base_name(function.object)) + "\\n";
-    out_ << fmt::format(R"(  n{} [label="{}\n{}{}\nself {}", fontsize={:.0f}, fillcolor="{:.3f} {:.2f} 1"];)",
-                        row_of(id), escaped(fitted_name(function.name, kWidestName)), object,
-                        text(inclusive, cost.is_inclusive_estimated), text(self, cost.is_self_estimated),
-                        10 + 20 * std::sqrt(std::abs(self) / scale_), hue,
-                        is_diff() ? 0.5 * std::sqrt(std::min(std::abs(inclusive) / scale_, 1.0)) : 0.22)
+    out_ << fmt::format(
+                R"(  n{} [label="{}\n{}{}\nself {}", fontsize={:.0f}, fillcolor="{:.3f} {:.2f} 1"];)", row_of(id),
+                escaped(fitted_name(function.name, kWidestName)), object,
+                text(inclusive, is_diff() ? cost.is_inclusive_estimated : figures_of(cost).inclusive.is_marked()),
+                text(self, is_diff() ? cost.is_self_estimated : figures_of(cost).self.is_marked()),
+                10 + 20 * std::sqrt(std::abs(self) / scale_), hue,
+                is_diff() ? 0.5 * std::sqrt(std::min(std::abs(inclusive) / scale_, 1.0)) : 0.22)
          << '\n';
   }
 

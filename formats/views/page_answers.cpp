@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "libanalysis/model/estimated_share.h"
 #include "libanalysis/names/short_names.h"
 #include "libanalysis/passes/patterns.h"
 #include "libanalysis/reports/diff_text.h"
@@ -39,7 +40,7 @@ void write_columns(const PageAnswers& out, const Profile& profile, std::span<con
     }
     out.json.column("estimated", rows, [&](const auto& row) {
       const ColumnFigures figures = figures_of(row, index);
-      return both_flags(figures.self.is_estimated, figures.inclusive.is_estimated);
+      return both_flags(figures.self.is_marked(), figures.inclusive.is_marked());
     });
     out.json.end_object();
   }
@@ -175,7 +176,7 @@ void PageAnswers::table(const Profile& profile, const TopReport& report) const {
   }
   write_columns(*this, profile, report.columns, rows, [](const TopRow& row, std::size_t column) {
     if (!row.columns.empty()) return row.columns[column];
-    return ColumnFigures{{row.self, {}, row.is_self_estimated}, {row.inclusive, {}, row.is_inclusive_estimated}};
+    return figures_of(row);
   });
 }
 

@@ -23,6 +23,8 @@ Column<Range> ranges_of(const PendingGraph& pending, const Metric& metric) {
   return ranges;
 }
 
+enum class Effort { quick, tight };
+
 /// The hidden nodes as a network from each group to one target, without the nodes that do not lead there.
 class Reach {
  public:
@@ -36,7 +38,41 @@ class Reach {
   }
 
   /// The most that each group can send to the target.
-  Column<Cost, Groups::Id> solve() && {
+  Column<Cost, Groups::Id> solve(Effort effort) && {
+    effort == Effort::quick ? add_up_capacities() : find_maximum_flows();
+    return std::move(most_);
+  }
+
+ private:
+  /// No vertex passes on more than its edges can, nor a cycle more than the edges that leave it. This counts a narrow
+  /// place again for each way that leads to it.
+  void add_up_capacities() {
+    const std::size_t count = target_ + 1 + most_.size();
+    std::vector<Digraph::Edge> inner;
+    for (const MaxFlow::Edge& edge : edges_) {
+      if (edge.from < target_ && edge.to < target_) inner.emplace_back(edge.from, edge.to);
+    }
+    const Column<std::uint32_t> components = Digraph(target_, std::move(inner)).components();
+    const auto component = [&](Vertex vertex) { return vertex < target_ ? components[vertex] : vertex; };
+    const Buckets leaving(count, edges_.size(), [&](std::size_t edge) { return component(edges_[edge].from); });
+    Column<Cost> most(count);
+    most[target_] = Range::kUnbounded;
+    for (Vertex from = 0; from < count; ++from) {
+      Cost whole_cycle = 0;
+      for (const std::uint32_t edge : leaving[from]) {
+        const Vertex to = edges_[edge].to;
+        if (component(to) != from) add_cost(whole_cycle, std::min(edges_[edge].capacity, most[to]));
+      }
+      for (const std::uint32_t edge : leaving[from]) {
+        const auto [vertex, to, capacity, flow] = edges_[edge];
+        const Cost more = std::min(capacity, component(to) == from ? whole_cycle : most[to]);
+        most[vertex] += std::min(more, whole_cycle - most[vertex]);
+      }
+    }
+    for (const Groups::Id group : most_.ids()) most_[group] = most[vertex_of(group)];
+  }
+
+  void find_maximum_flows() {
     const std::size_t count = target_ + 1 + most_.size();
     std::vector<Digraph::Edge> reversed;
     for (const MaxFlow::Edge& edge : edges_) reversed.emplace_back(edge.to, edge.from);
@@ -46,26 +82,30 @@ class Reach {
     std::erase_if(edges_, [&](const MaxFlow::Edge& edge) { return !leads_there[edge.to]; });
     MaxFlow flow(count, edges_);
     for (const Groups::Id group : most_.ids()) most_[group] = flow.probe(vertex_of(group), target_);
-    return std::move(most_);
   }
 
- private:
   Vertex target_;
   std::vector<MaxFlow::Edge> edges_;
   Column<Cost, Groups::Id> most_;
 };
 
-}  // namespace
+/// If the passes did not need the stand-in, this adds a group for it.
+Groups::Id group_without_visible_caller(const Symbols& symbols, GroupBy by, Groups& groups) {
+  for (const FunctionId id : groups.of.ids()) {
+    if (symbols.object(id).empty() && symbols.name(id) == kNoVisibleCallerName) return groups.of[id];
+  }
+  return static_cast<Groups::Id>(by == GroupBy::function ? groups.count++ : 0);
+}
 
 // Any part of a flow can be completed to the whole. So a group's hidden self cost is at most the maximum flow from its
 // calls to hidden self cost, and at least what its calls bring less the maximum flow from them to anything else.
-Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Metric& metric, const Groups& groups,
-                                      Groups::Id outside) {
-  const Graph& graph = pending.graph;
-  const Network& network = pending.network;
-  const Column<Range> ranges = ranges_of(pending, metric);
+Column<Range, Groups::Id> bound_self_costs(const Graph& graph, const NodeSet& hidden, const Network& network,
+                                           const Column<Range>& ranges, const Symbols& symbols, GroupBy by,
+                                           Effort effort) {
+  Groups groups = make_groups(symbols, by);
+  const Groups::Id outside = group_without_visible_caller(symbols, by, groups);
   const auto is_hidden = [&](Vertex vertex) {
-    return vertex < graph.nodes.size() && pending.hidden[static_cast<NodeId>(vertex)];
+    return vertex < graph.nodes.size() && hidden[static_cast<NodeId>(vertex)];
   };
   const auto is_self_edge = [&](std::size_t edge, Vertex from) {
     return edge == network.self_edge(static_cast<NodeId>(from));
@@ -106,10 +146,45 @@ Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Metric&
       to_others.add(to_others.vertex_of(group), to, range.low);
     }
   }
-  const Column<Cost, Groups::Id> most_kept = std::move(to_self).solve();
-  const Column<Cost, Groups::Id> most_passed_on = std::move(to_others).solve();
+  const Column<Cost, Groups::Id> most_kept = std::move(to_self).solve(effort);
+  const Column<Cost, Groups::Id> most_passed_on = std::move(to_others).solve(effort);
   for (const Groups::Id group : bounds.ids()) bounds[group] += {-most_passed_on[group], most_kept[group]};
   return bounds;
+}
+
+}  // namespace
+
+Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Symbols& symbols, const Metric& metric,
+                                      GroupBy by) {
+  return bound_self_costs(pending.graph, pending.hidden, pending.network, ranges_of(pending, metric), symbols, by,
+                          Effort::tight);
+}
+
+std::vector<Column<FunctionRanges, FunctionId>> quick_ranges(const Graph& graph, const NodeSet& hidden,
+                                                             const Network& network,
+                                                             const std::vector<EdgeCosts>& costs,
+                                                             const Symbols& symbols) {
+  std::vector<Column<FunctionRanges, FunctionId>> metrics;
+  for (const EdgeCosts& metric : costs) {
+    Column<FunctionRanges, FunctionId>& ranges = metrics.emplace_back();
+    if (metric.has_negative_cost()) continue;
+    for (const Range self :
+         bound_self_costs(graph, hidden, network, metric.ranges, symbols, GroupBy::function, Effort::quick))
+      ranges.push_back({self});
+
+    Column<Range> in(network.vertex_count());
+    Column<Range> out(network.vertex_count());
+    for (const std::size_t edge : metric.ranges.ids()) {
+      out[network.edges()[edge].first] += metric.ranges[edge];
+      in[network.edges()[edge].second] += metric.ranges[edge];
+    }
+    for (const NodeId id : graph.nodes.ids()) {
+      if (hidden[id] || graph.nodes[id].level != Node::kOutermost) continue;
+      out[row_of(id)].narrow_to(in[row_of(id)]);
+      ranges[graph.nodes[id].function].outermost += out[row_of(id)].without(metric.ranges[network.unspent_edge(id)]);
+    }
+  }
+  return metrics;
 }
 
 }  // namespace profkit

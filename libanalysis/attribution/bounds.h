@@ -2,13 +2,20 @@
 
 #include "libanalysis/attribution/pending_graph.h"
 #include "libanalysis/model/groups.h"
-#include "libanalysis/model/metrics.h"
+#include "libanalysis/model/profile.h"
 
 namespace profkit {
 
 /// The lowest and highest self cost that each group can have once the hidden nodes are gone, in any run that gives
-/// this graph. `outside` is the group that takes the cost without a visible caller. Throws on negative costs.
-Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Metric& metric, const Groups& groups,
-                                      Groups::Id outside);
+/// this graph. `symbols` are those that the passes left. Throws on negative costs.
+Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Symbols& symbols, const Metric& metric,
+                                      GroupBy by);
+
+/// The same in linear time, for each function and stored metric, but wider than they need be. One past the functions
+/// is the cost without a visible caller, if that has no function yet. A metric with negative costs has none.
+std::vector<Column<FunctionRanges, FunctionId>> quick_ranges(const Graph& graph, const NodeSet& hidden,
+                                                             const Network& network,
+                                                             const std::vector<EdgeCosts>& costs,
+                                                             const Symbols& symbols);
 
 }  // namespace profkit

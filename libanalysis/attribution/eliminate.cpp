@@ -42,6 +42,7 @@ struct Edge {
   std::optional<std::uint32_t> arc{};  ///< The original arc by which most of it reaches `to`.
   Marks marks{};
   bool is_gone = false;
+  std::int64_t first_calls = calls;  ///< Those of the original arc by which it leaves `from`.
 };
 
 /// How a hidden function's cost divides among its lines does not matter. How it divides among its nodes does, since
@@ -268,8 +269,13 @@ class Eliminator {
       const Edge& first = in[cells[row].in];
       const Edge& second = out[cells[row].out];
       if (cells[row].calls == 0 && !any_cost(cells.costs(row))) continue;
-      add_edge({first.from, second.to, cells[row].calls, second.arc, guess | first.marks | second.marks},
-               cells.costs(row), true);
+      const Edge joined{.from = first.from,
+                        .to = second.to,
+                        .calls = cells[row].calls,
+                        .arc = second.arc,
+                        .marks = guess | first.marks | second.marks,
+                        .first_calls = first.first_calls};
+      add_edge(joined, cells.costs(row), true);
     }
     for (std::size_t row = 0; row < in.size(); ++row) {
       add_self(in[row].from, in_costs_[row], guess | in[row].marks | links(node).self);
@@ -322,8 +328,10 @@ class Eliminator {
     Junction junction{evidence_, as_node(node)};
     junction.in.reserve(in.size());
     junction.out.reserve(out.size());
-    for (std::size_t row = 0; row < in.size(); ++row)
+    for (std::size_t row = 0; row < in.size(); ++row) {
       junction.in.push_back(flow(in[row], in[row].from, in_costs_[row]));
+      junction.in.back().first_calls = static_cast<double>(in[row].first_calls);
+    }
     for (std::size_t row = 0; row < out.size(); ++row)
       junction.out.push_back(flow(out[row], out[row].to, out_costs_[row]));
     return junction;

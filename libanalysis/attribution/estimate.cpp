@@ -1,6 +1,7 @@
 #include "libanalysis/attribution/estimate.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -10,12 +11,18 @@
 namespace profkit {
 namespace {
 
-inline double T(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const double kA = T("A", 0.4), kB = T("B", 0.02), kC = T("C", 0.5), kD = T("D", 0.0), kE = T("E", 1.0), kF = T("F", 1),
-             kG = T("G", 1);
+// `./dev estimator` shows what a change to these four does. The error is flat around them.
+
+/// A caller is left out unless it is likely to have made so many of the calls,
+constexpr double kLeastCalls = 0.4;
+/// or they are so much of its cost.
+constexpr double kMainPart = 0.5;
+/// It is also left out if the share is below this part of both flows. Without it, far more arcs never happened.
+constexpr double kLeastPart = 0.01;
+/// The calls of a dear caller are dearer, by its price to this power.
+constexpr double kPricePower = 0.2;
+
+constexpr double kNotZero = 1e-9;  // where a flow without cost would divide
 
 std::vector<std::uint32_t> dearest_first(const std::vector<Calls>& flows) {
   std::vector<std::uint32_t> order(flows.size());
@@ -30,11 +37,9 @@ class CallerChooser {
  public:
   CallerChooser(const Factors& factors, const Junction& junction)
       : junction_(junction), likely_(Margins(junction), PairFeatures(junction).weigh(factors)) {
-    for (std::size_t in = 0; in < junction.in.size(); ++in) {
-      const Calls& flow = junction.in[in];
-      const double self = std::min(likely_.of(junction.out.size())[in], flow.cost * 0.99);
-      accounts_.push_back({flow.cost, flow.cost - kD * self, -kD * self,
-                           std::pow(std::max(flow.calls, 1.0) / (flow.cost - kE * self + 1e-9), kC)});
+    accounts_.reserve(junction.in.size());
+    for (const Calls& flow : junction.in) {
+      accounts_.push_back({.room = flow.cost, .calls_per_cost = std::pow(flow.price() + kNotZero, -kPricePower)});
       calls_in_ += flow.calls;
     }
     for (std::size_t out = 0; out <= junction.out.size(); ++out) {
@@ -54,14 +59,14 @@ class CallerChooser {
 
  private:
   struct Account {
-    double room;      // all the cost that it has left
-    double spare;     // the same without its fixed self cost
-    double expected;  // in the flows that are still to come
-    double calls_per_cost;
+    double room = 0;            // the cost that it has left
+    double expected = 0;        // in the flows that are still to come
+    double calls_per_cost = 0;  // only in relation to the others
   };
   struct Candidate {
     double weight;
     std::uint32_t in;
+    double tightness = 0;
     bool operator>(const Candidate& other) const { return std::pair(weight, in) > std::pair(other.weight, other.in); }
   };
 
@@ -72,8 +77,9 @@ class CallerChooser {
     for (std::uint32_t in = 0; in < accounts_.size(); ++in) {
       Account& account = accounts_[in];
       const double likely = likely_.of(out)[in];
-      double weight = likely * (std::max(account.spare, 0.0) + 1e-3 * account.room + 1e-9) / (account.expected + 1e-12);
-      if (is_indivisible && account.room < flow.cost) weight *= 1e-3;
+      double weight = likely * (account.room + kNotZero) / (account.expected + kNotZero);
+      constexpr double kLastResort = 1e-3;  // earlier guesses may have left room nowhere
+      if (is_indivisible && account.room < flow.cost) weight *= kLastResort;
       account.expected = std::max(account.expected - likely, 0.0);
       candidates_.push_back({weight, in});
     }
@@ -81,14 +87,15 @@ class CallerChooser {
 
   /// Keeps those that probably made a call and get a part that counts, and as many more as the cost needs room.
   void choose_candidates(const Calls& flow) {
-    double all = 1e-300;
+    double all = DBL_MIN;
     for (const Candidate& candidate : candidates_) all += candidate.weight;
     const double calls = flow.calls > 0 ? std::max(flow.calls, 1.0) : HUGE_VAL;
     const auto is_worthy = [&](const Candidate& candidate) {
       const double part = candidate.weight / all;
-      return (part * calls >= kA ||
-              (kG > 0 && calls > 1 && part * flow.cost > kG * 0.5 * junction_.in[candidate.in].cost)) &&
-             (part >= kB || part * flow.cost > kB * junction_.in[candidate.in].cost);
+      const double cost = part * flow.cost;
+      const double callers_cost = junction_.in[candidate.in].cost;
+      const bool made_a_call = part * calls >= kLeastCalls || (calls > 1 && cost > kMainPart * callers_cost);
+      return made_a_call && (part >= kLeastPart || cost > kLeastPart * callers_cost);
     };
     auto end = std::partition(candidates_.begin(), candidates_.end(), is_worthy);
     if (static_cast<double>(end - candidates_.begin()) > calls) {
@@ -108,14 +115,14 @@ class CallerChooser {
 
   /// Splits the flow by weight. What overflows one candidate goes to the others, so the tightest go first.
   void fill(std::uint32_t out) {
-    const auto tightness = [&](const Candidate& c) {
-      return std::pair(c.weight / (accounts_[c.in].room + 1e-300), c.in);
-    };
-    std::sort(candidates_.begin(), candidates_.end(), [&](auto& a, auto& b) { return tightness(a) > tightness(b); });
+    for (Candidate& candidate : candidates_)
+      candidate.tightness = candidate.weight / (accounts_[candidate.in].room + kNotZero);
+    std::sort(candidates_.begin(), candidates_.end(), [](const Candidate& a, const Candidate& b) {
+      return std::pair(a.tightness, a.in) > std::pair(b.tightness, b.in);
+    });
     double weights = 0;
     for (const Candidate& candidate : candidates_) weights += candidate.weight;
     double rest = junction_.out[out].cost;
-    double call_weights = 0;
     const std::size_t first = shares_.size();
     for (const Candidate& candidate : candidates_) {
       Account& account = accounts_[candidate.in];
@@ -125,17 +132,20 @@ class CallerChooser {
       weights -= candidate.weight;
       rest -= part;
       account.room -= part;
-      account.spare -= part;
-      if (part == 0 && !(is_last && shares_.size() == first)) continue;
-      call_weights +=
-          shares_
-              .emplace_back(Share{candidate.in, out, part,
-                                  kF > 0 && calls_in_ > 0 && std::fmod(junction_.out[out].calls, calls_in_) == 0
-                                      ? junction_.in[candidate.in].calls + 1e-9
-                                      : (part + 1e-9) * account.calls_per_cost})
-              .calls;
+      if (part > 0 || (is_last && shares_.size() == first)) shares_.push_back({candidate.in, out, part});
     }
-    for (Share& share : std::span(shares_).subspan(first)) share.calls *= junction_.out[out].calls / call_weights;
+    share_calls(junction_.out[out], std::span(shares_).subspan(first));
+  }
+
+  void share_calls(const Calls& flow, std::span<Share> shares) const {
+    const bool is_made_every_time = shares.size() > 1 && flow.is_multiple_of(calls_in_);
+    double all = 0;
+    for (Share& share : shares) {
+      share.calls = is_made_every_time ? junction_.in[share.in].calls + kNotZero
+                                       : (share.cost + kNotZero) * accounts_[share.in].calls_per_cost;
+      all += share.calls;
+    }
+    for (Share& share : shares) share.calls *= flow.calls / all;
   }
 
   const Junction& junction_;

@@ -54,9 +54,10 @@ class WaitingParcels {
 /// of its arcs. Nodes on a cycle are visited again and again, each time with part of their cost still to come.
 class Expander {
  public:
-  Expander(const Graph& graph, Symbols& symbols, std::size_t guide)
+  Expander(const Graph& graph, const Symbols& symbols, InternTable<Frame, FrameId>& frames, std::size_t guide)
       : graph_(graph),
         symbols_(symbols),
+        frame_table_(frames),
         guide_(guide),
         arcs_(graph.arcs),
         arcs_of_(graph.nodes.size(), graph.arcs.size(), [&](std::size_t row) { return graph.arcs[row].caller; }),
@@ -70,7 +71,7 @@ class Expander {
     std::vector<std::optional<FrameId>> known(2 * symbols.functions().size());
     for (const Node& node : graph.nodes) {
       std::optional<FrameId>& frame = known[2 * row_of(node.function) + (node.is_inlined() ? 1 : 0)];
-      if (!frame) frame = symbols.frames.intern({.function = node.function, .inlined = node.is_inlined()});
+      if (!frame) frame = frames.intern({.function = node.function, .inlined = node.is_inlined()});
       frames_.push_back(*frame);
     }
     for (const Arc& arc : graph.arcs) {
@@ -107,7 +108,7 @@ class Expander {
 
  private:
   double weight(std::span<const Cost> costs) const { return std::abs(static_cast<double>(costs[guide_])); }
-  FunctionId function_at(StackId stack) const { return symbols_.frames[stacks_.table()[stack].frame].function; }
+  FunctionId function_at(StackId stack) const { return frame_table_[stacks_.table()[stack].frame].function; }
 
   /// Joins the parcels from one stack, and adds the small ones to the largest from the same function.
   CostTable<Parcel> joined(const CostTable<Parcel>& parcels) {
@@ -282,7 +283,8 @@ class Expander {
   }
 
   const Graph& graph_;
-  Symbols& symbols_;
+  const Symbols& symbols_;
+  const InternTable<Frame, FrameId>& frame_table_;
   std::size_t guide_;
   std::size_t width_ = graph_.self.width();
   CallEvidence evidence_{graph_, symbols_, guide_};
@@ -307,16 +309,24 @@ class Expander {
 
 }  // namespace
 
+Expansion expand(const Profile& profile, std::size_t guide) {
+  InternTable<Frame, FrameId> frames = profile.symbols.frames;
+  Expander expander(*profile.graph(), profile.symbols, frames, guide);
+  Stacks stacks = expander.run();
+  return {std::move(frames), std::move(stacks), expander.is_estimated()};
+}
+
 Profile expanded(const Profile& profile, const std::string& metric, Log& log) {
   if (profile.graph() == nullptr) return profile;
   Profile result{profile.symbols, profile.metrics, profile.metadata, {}};
   const Graph& graph = *profile.graph();
-  Expander expander(graph, result.symbols, profile.metrics.find(metric).terms.front().column);
-  result.body = expander.run();
+  Expansion expansion = expand(profile, profile.metrics.find(metric).terms.front().column);
+  result.symbols.frames = std::move(expansion.frames);
+  result.body = std::move(expansion.stacks);
   Provenance& provenance = result.metadata.provenance;
   provenance.has_estimated_calls = false;  // stacks have none
   const NodeSet has_guessed_share = nodes_with_guessed_shares(graph);
-  if (expander.is_estimated() || has_estimates(graph) || has_any(has_guessed_share)) {
+  if (expansion.is_estimated || has_estimates(graph) || has_any(has_guessed_share)) {
     provenance.has_estimated_paths = true;
     log.note("the call paths are estimated, since a call graph does not hold them; self costs are unchanged");
   }

@@ -10,4 +10,12 @@ namespace profkit {
 /// join a larger one, so that the result stays in proportion to the graph.
 Profile expanded(const Profile& profile, const std::string& metric = "", Log& log = Log::silent());
 
+/// The same without a copy of the symbols.
+struct Expansion {
+  InternTable<Frame, FrameId> frames;  ///< The profile's, and those that the stacks add.
+  Stacks stacks;
+  bool is_estimated = false;
+};
+Expansion expand(const Profile& profile, std::size_t guide);
+
 }  // namespace profkit

@@ -1,34 +1,67 @@
 #include "libanalysis/attribution/explain.h"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <set>
 
-#include "libanalysis/attribution/hidden_region.h"
-#include "libanalysis/support/printable.h"
-#include "libanalysis/support/text.h"
+#include "libanalysis/attribution/context_options.h"
+#include "libanalysis/attribution/eliminate.h"
 
 namespace profkit {
 namespace {
 
-constexpr std::uint32_t kWholeContext = 1000;
-
-NodeSet doubtful_nodes(const Graph& graph, const NodeSet& hidden) {
-  const HiddenRegion region(graph, hidden, entering_costs(graph));
-  NodeSet doubtful;
-  for (const NodeId node : graph.nodes.ids()) doubtful.push_back(region.is_shared[node] && !region.is_dead_end[node]);
-  return doubtful;
+/// The cost of all but the dearest group.
+template <typename Key>
+double beside_the_dearest(const std::map<Key, double>& costs) {
+  double sum = 0;
+  double dearest = 0;
+  for (const auto& [key, cost] : costs) {
+    sum += cost;
+    dearest = std::max(dearest, cost);
+  }
+  return sum - dearest;
 }
 
-std::vector<Doubt> list_doubts(const Profile& profile, const PendingGraph& pending, const Metric& metric) {
+/// By node. A wrong guess at a junction can misplace about this much.
+Column<double, NodeId> open_costs(const Profile& profile, const PendingGraph& pending, const HiddenRegion& region,
+                                  const Metric& metric) {
+  Column<double, NodeId> open(pending.graph.nodes.size());
+  const auto cost_of = [&](const Calls& flow) { return std::abs(static_cast<double>(metric.of(flow.all_costs))); };
+  const auto observe = [&](const Junction& junction) {
+    std::map<std::optional<FunctionId>, double> from;
+    std::map<std::optional<FunctionId>, double> to;
+    const auto end_of = [&](const Calls& flow) -> std::optional<FunctionId> {
+      if (!flow.end || region.is_dead_end[*flow.end]) return std::nullopt;
+      return junction.evidence.node(*flow.end).function;
+    };
+    for (const Calls& flow : junction.in) {
+      from[end_of(flow)] += cost_of(flow);
+      to[std::nullopt] += cost_of(flow);
+    }
+    for (const Calls& flow : junction.out) {
+      to[end_of(flow)] += cost_of(flow);
+      to[std::nullopt] -= cost_of(flow);
+    }
+    if (region.is_shared[junction.node])
+      open[junction.node] = std::min(beside_the_dearest(from), beside_the_dearest(to));
+    return estimate_shares(junction);
+  };
+  Profile trial{profile.symbols, profile.metrics, {}, pending.graph};
+  eliminate(trial, pending.hidden, {observe});
+  return open;
+}
+
+std::vector<Doubt> list_doubts(const Profile& profile, const PendingGraph& pending, const NodeSet& doubtful,
+                               const Column<double, NodeId>& open, const Metric& metric) {
   const Graph& graph = pending.graph;
-  const NodeSet doubtful = doubtful_nodes(graph, pending.hidden);
   struct Tally {
     Cost cost = 0;
+    double open = 0;
     std::set<FunctionId> callers, callees;
   };
   std::map<FunctionId, Tally> tallies;
+  for (const NodeId node : graph.nodes.ids()) {
+    if (doubtful[node]) tallies[graph.nodes[node].function].open += open[node];
+  }
   for (const std::size_t row : graph.arcs.ids()) {
     const Arc& arc = graph.arcs[row];
     const Node& caller = graph.nodes[arc.caller];
@@ -42,99 +75,32 @@ std::vector<Doubt> list_doubts(const Profile& profile, const PendingGraph& pendi
   const Cost total = profile.total(metric);
   std::vector<Doubt> doubts;
   for (const auto& [function, tally] : tallies) {
-    // With one caller it only passes on the doubt of that one.
-    if (tally.callers.size() > 1)
-      doubts.push_back({function, std::min(tally.cost, total), tally.callers.size(), tally.callees.size()});
+    const Cost cost = std::min(tally.cost, total);
+    const Cost open_cost = tally.open < static_cast<double>(cost) ? static_cast<Cost>(tally.open) : cost;
+    if (open_cost > 0 || tally.callers.size() > 1)
+      doubts.push_back({function, cost, tally.callers.size(), tally.callees.size(), open_cost});
   }
-  std::stable_sort(doubts.begin(), doubts.end(), [](const Doubt& a, const Doubt& b) { return a.cost > b.cost; });
+  std::stable_sort(doubts.begin(), doubts.end(), [](const Doubt& a, const Doubt& b) { return a.open > b.open; });
   return doubts;
-}
-
-/// The graph of a new recording before the advice: one node for each function.
-std::pair<Graph, NodeSet> by_function(const Profile& profile, const PendingGraph& pending) {
-  const Graph& old = pending.graph;
-  const auto merged = [&](NodeId node) { return static_cast<NodeId>(old.nodes[node].function); };
-  Graph graph(old.self.width());
-  for (const FunctionId function : profile.symbols.functions().ids()) graph.nodes.push_back({function});
-  NodeSet hidden(graph.nodes.size());
-  for (const NodeId node : old.nodes.ids()) hidden[merged(node)] |= pending.hidden[node];
-  for (const std::size_t row : old.self.ids()) graph.self.add({merged(old.self[row].node)}, old.self.costs(row));
-  for (const std::size_t row : old.arcs.ids()) {
-    graph.arcs.add({merged(old.arcs[row].caller), merged(old.arcs[row].callee)}, old.arcs.costs(row));
-  }
-  return {std::move(graph), std::move(hidden)};
-}
-
-/// A context must reach up to a caller whose owner is certain. No length does that for a function on a cycle, so
-/// those are skipped, and then appear in no context.
-std::vector<std::string> advise(const Profile& profile, const PendingGraph& pending) {
-  const auto [graph, hidden] = by_function(profile, pending);
-  const NodeSet doubtful = doubtful_nodes(graph, hidden);
-  std::vector<Digraph::Edge> edges;
-  for (const Arc& arc : graph.arcs) {
-    if (doubtful[arc.caller] && doubtful[arc.callee]) edges.emplace_back(row_of(arc.caller), row_of(arc.callee));
-  }
-  const Column<std::uint32_t> component = Digraph(graph.nodes.size(), edges).components();
-  std::set<std::string_view> visible_names;
-  for (const NodeId node : pending.hidden.ids()) {
-    if (!pending.hidden[node]) visible_names.insert(profile.symbols.name(pending.graph.nodes[node].function));
-  }
-  Column<bool> is_skipped(graph.nodes.size());  // by component, as is the next
-  Column<std::uint32_t> callers(graph.nodes.size(), 1);
-  for (const auto& [from, to] : edges) is_skipped[component[from]] |= component[from] == component[to];
-  for (const auto& [from, to] : edges) {
-    // Skipping goes by name, and would take a visible namesake too.
-    if (is_skipped[component[from]] && visible_names.contains(profile.symbols.name(static_cast<FunctionId>(from)))) {
-      is_skipped[component[from]] = false;
-      callers[component[from]] = kWholeContext;
-    }
-  }
-  const Buckets leaving(graph.nodes.size(), edges.size(),
-                        [&](std::size_t edge) { return component[edges[edge].first]; });
-  for (std::size_t from = graph.nodes.size(); from-- > 0;) {
-    for (const std::uint32_t edge : leaving[from]) {
-      std::uint32_t& needed = callers[component[edges[edge].second]];
-      needed = std::min(std::max(needed, callers[from] + (is_skipped[from] ? 0 : 1)), kWholeContext);
-    }
-  }
-
-  // valgrind goes by names alone, so namesakes get the longest context that one of them needs.
-  std::map<std::string_view, std::uint32_t> contexts;
-  std::set<std::string_view> skipped;
-  for (const NodeId node : graph.nodes.ids()) {
-    if (!doubtful[node]) continue;
-    const std::string_view name = profile.symbols.name(graph.nodes[node].function);
-    if (is_skipped[component[row_of(node)]]) {
-      skipped.insert(name);
-    } else {
-      contexts[name] = std::max(contexts[name], callers[component[row_of(node)]]);
-    }
-  }
-  constexpr std::size_t kMostListed = 20;
-  std::vector<std::string> options;
-  std::uint32_t longest = 0;
-  for (const auto& [name, length] : contexts) {
-    longest = std::max(longest, length);
-    options.push_back(fmt::format("--separate-callers{}={}", length, name));
-  }
-  if (options.size() > kMostListed && longest < kWholeContext)
-    options = {fmt::format("--separate-callers={}", longest)};
-  for (const std::string_view name : skipped) options.push_back(fmt::format("--fn-skip={}", name));
-  return options;
 }
 
 }  // namespace
 
-std::string recording_command(const Explanation& explanation) {
-  std::string command = "valgrind --tool=callgrind \\\n";
-  for (const std::string& option : explanation.options) command += "    " + shell_quoted(printable(option)) + " \\\n";
-  if (explanation.doubts.empty()) command += "    --separate-callers=1000 \\\n";
-  return command + "    PROGRAM";
-}
-
 Explanation explain(const Profile& profile, const PendingGraph& pending, const Metric& metric) {
-  Explanation explanation{.doubts = list_doubts(profile, pending, metric)};
-  if (!explanation.doubts.empty()) explanation.options = advise(profile, pending);
+  const HiddenRegion region(pending.graph, pending.hidden, entering_costs(pending.graph));
+  const NodeSet doubtful = region.is_doubtful();
+  Explanation explanation{.was_estimated = pending.was_estimated};
+  if (has_any(doubtful)) {
+    const Column<double, NodeId> open = open_costs(profile, pending, region, metric);
+    explanation.doubts = list_doubts(profile, pending, doubtful, open, metric);
+    const ContextOptions options(profile.symbols, pending, metric);
+    explanation.options = options.for_all_doubt();
+    constexpr std::size_t kFew = 3;
+    explanation.short_options = explanation.options.size() <= kFew ? explanation.options : options.for_most_doubt(open);
+  }
+  // A cut can depend on any caller, however far up.
+  if (has_estimates(pending.graph))
+    explanation.options = explanation.short_options = ContextOptions::for_whole_contexts();
   return explanation;
 }
 

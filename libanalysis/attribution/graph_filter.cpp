@@ -60,22 +60,21 @@ FilteredFlow GraphFilter::estimate(const EdgeCosts& whole, bool is_total_exact, 
                                    const Estimator& estimator) {
   Column<double> calls;
   for (const Arc& arc : graph_.arcs) calls.push_back(static_cast<double>(arc.calls));
-  std::optional<PartEstimate> part;
-  const MeetingWeigher weigh = [&](const Meeting& meeting) { return part->weigh(meeting); };
+  std::optional<DownwardEstimate> down;
   PartialFlow below = below_marks(whole, [&] {
-    part.emplace(evidence, estimator, network_, PartEstimate::Way::down, whole.costs, calls);
-    return MeetingWeigher(weigh);
+    down.emplace(CountedFlow{evidence, network_, whole.costs, calls}, estimator);
+    return std::bind_front(&DownwardEstimate::weigh, &*down);
   });
   guide_below_ = fractions_of(below, whole);
   const PartialFlow above = remainder(whole, below);
-  for (const std::size_t arc : calls.ids()) calls[arc] -= part->calls_of(arc, below.costs[arc]);
+  for (const std::size_t arc : calls.ids()) calls[arc] -= down->calls_of(arc, below.costs[arc]);
 
   PartialFlow leading;
   if (looks_up()) {
-    part.emplace(evidence, estimator, network_, PartEstimate::Way::up, above.costs, calls);
-    leading = leading_to_marks(above, weigh);
+    UpwardEstimate up({evidence, network_, above.costs, calls}, estimator);
+    leading = leading_to_marks(above, std::bind_front(&UpwardEstimate::weigh, &up));
     guide_leading_ = fractions_of(leading, above);
-    for (const std::size_t arc : calls.ids()) calls[arc] -= part->calls_of(arc, leading.costs[arc]);
+    for (const std::size_t arc : calls.ids()) calls[arc] *= 1 - guide_leading_[arc];
   }
   if (kept_ == KeptStacks::from || kept_ == KeptStacks::through) {
     for (const std::size_t arc : calls.ids()) calls[arc] = static_cast<double>(graph_.arcs[arc].calls) - calls[arc];

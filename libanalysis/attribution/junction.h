@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "libanalysis/model/graph.h"
 
 namespace profkit {
+
+inline bool is_multiple(double value, double of) { return of > 0 && std::floor(value / of) * of == value; }
 
 /// Some calls and their inclusive cost.
 struct Calls {
@@ -16,20 +19,15 @@ struct Calls {
   std::optional<std::uint32_t> arc{};  ///< The recorded arc that most of them took last.
   std::span<const Cost> all_costs{};   ///< In every metric, if known.
 
+  double first_calls = 0;  ///< The recorded number at the far end, if known.
+
   double price() const { return cost / std::max(calls, 1.0); }
+  bool is_multiple_of(double count) const { return is_multiple(calls, count); }
 };
 
-/// What names and the rest of a graph say about its flows. It works things out when they are first asked for.
+/// The graph and the symbols that flows are of.
 class CallEvidence {
  public:
-  /// Equal parts of two names hint that the functions belong together.
-  struct NameParts {
-    std::uint64_t start = 0;  ///< The first characters, the very first in the highest byte. Or the address.
-    std::uint32_t scope = 0;  ///< A hash of the class or namespace, or 0.
-    std::uint32_t last = 0;   ///< A hash of what follows that.
-    bool is_address = false;
-  };
-
   /// `guide` is the metric that estimates go by.
   CallEvidence(const Graph& graph, const Symbols& symbols, std::size_t guide)
       : graph_(graph), symbols_(symbols), guide_(guide) {}
@@ -41,16 +39,14 @@ class CallEvidence {
 
   const Node& node(NodeId id) const { return graph_.nodes[id]; }
   const Function& function_of(NodeId id) const { return symbols_.functions()[node(id).function]; }
-  NameParts name_of(NodeId id) const;
-  /// The first other object on the dearest way down from a node.
-  std::optional<ObjectId> next_object(NodeId id) const;
+  /// The first four characters of its name proper, or the page of its address. Related functions often share them.
+  std::uint64_t name_start(NodeId id) const;
 
  private:
   const Graph& graph_;
   const Symbols& symbols_;
   std::size_t guide_;
-  mutable std::vector<std::optional<NameParts>> names_;  // by function
-  mutable Column<std::uint32_t, NodeId> dearest_arcs_;
+  mutable Column<std::uint64_t, FunctionId> name_starts_;  // 0 until it is asked for
 };
 
 /// What a graph knows of one function: the calls that came in and those that went out, but not which led to which.

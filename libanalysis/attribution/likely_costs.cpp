@@ -34,8 +34,8 @@ Margins::Margins(const Junction& junction) {
 // Sinkhorn scaling: rows and columns are scaled in turn until both add up to their flows' costs.
 LikelyCosts::LikelyCosts(const Margins& margins, std::vector<double> weights)
     : rows_(margins.in.size()), costs_(std::move(weights)) {
-  constexpr int kMostRounds = 16;
-  constexpr double kCloseEnough = 0.02;  // of a row's cost; the choice of callers makes up for the rest
+  constexpr int kMostRounds = 12;
+  constexpr double kCloseEnough = 0.005;  // of a row's cost; the choice of callers makes up for the rest
   std::vector<double> scales = margins.in;
   std::vector<double> sums(rows_);
   const auto column_scale = [&](std::size_t out) { return margins.out[out] / dot(scales, of(out)); };

@@ -1,38 +1,60 @@
 #pragma once
 
+// The estimator's answers to where a part of a flow goes.
+
+#include <map>
+
 #include "libanalysis/attribution/junction.h"
 #include "libanalysis/flow/partial_flow.h"
 
 namespace profkit {
 
-/// Leads a part of a flow through the network as the estimator would. Where the part meets the rest, the two are
-/// different flows of a junction, each with its own price.
-class PartEstimate {
- public:
-  enum class Way { down, up };
+/// A flow of the metric that guides the estimate.
+struct CountedFlow {
+  const CallEvidence& evidence;
+  const Network& network;
+  const Column<Cost>& costs;    ///< By edge.
+  const Column<double>& calls;  ///< By arc.
 
-  /// `whole` is the flow that it is part of, by edge, and `calls` are that flow's, by arc.
-  PartEstimate(const CallEvidence& evidence, const Estimator& estimator, const Network& network, Way way,
-               const Column<Cost>& whole, Column<double> calls);
+  /// So much of an edge, as `vertex` sees it.
+  Calls part_of(std::uint32_t edge, Network::Vertex vertex, Cost cost, double part_calls) const;
+  /// Whether it is a flow of that vertex's junction, where self cost is what is left over.
+  bool is_flow_of(std::uint32_t edge, Network::Vertex vertex) const;
+};
+
+/// Follows some calls down. Where they meet the others, the two are different flows, each with its own price.
+class DownwardEstimate {
+ public:
+  DownwardEstimate(const CountedFlow& whole, const Estimator& estimator);
+
+  /// A MeetingWeigher.
+  std::vector<double> weigh(const Meeting& meeting);
+  /// The calls of so much of the part on an edge.
+  double calls_of(std::size_t edge, Cost part) const;
+
+ private:
+  CountedFlow whole_;
+  const Estimator& estimator_;
+  Column<double> part_prices_;  // by arc; 0 until there is an estimate
+  Column<Cost> weighed_;        // by edge: the part that has been at a meeting
+};
+
+/// Follows cost up to its callers, in the reversed network. It is part of the cost of many calls, and so has no price.
+class UpwardEstimate {
+ public:
+  UpwardEstimate(const CountedFlow& whole, const Estimator& estimator);
 
   /// A MeetingWeigher.
   std::vector<double> weigh(const Meeting& meeting);
 
-  /// The calls of so much of the part on an arc.
-  double calls_of(std::size_t arc, Cost part) const;
-
  private:
-  Calls flow(std::uint32_t edge, Network::Vertex vertex, Cost cost, double calls) const;
-  Calls rest_of(std::uint32_t edge, const Meeting& meeting) const;
+  /// Those of its whole flows, by their places in the meeting.
+  const std::vector<Share>& shares_at(const Meeting& meeting);
 
-  const CallEvidence& evidence_;
+  CountedFlow whole_;
   const Estimator& estimator_;
-  const Network& network_;
-  Way way_;
-  const Column<Cost>& whole_;
-  Column<double> calls_;
-  Column<double> part_prices_;  // by arc; 0 until there is an estimate
-  Column<Cost> weighed_;        // by edge: the part that has been at a meeting
+  std::map<Network::Vertex, std::vector<Share>> shares_;
+  Column<Cost> weighed_;
 };
 
 }  // namespace profkit

@@ -10,7 +10,9 @@ struct PendingGraph {
   Graph graph;
   NodeSet hidden;
   Network network;
-  std::vector<EdgeCosts> costs;  ///< For each stored metric.
+  std::vector<EdgeCosts> costs;                  ///< For each stored metric.
+  Column<FunctionId, NodeId> first_functions{};  ///< Before any pass renamed them.
+  bool was_estimated = false;                    ///< It had marks before any pass.
 };
 
 }  // namespace profkit

@@ -28,6 +28,7 @@ inline constexpr std::string_view kCurveNames[] = {
     "price in over the mean: called about every time",
     "price in over the mean: called in a loop",
     "price in over the mean: called exactly every time",
+    "price in over the mean: called exactly every time, at one price",
     "price out over that of the arc that led in",
     "self cost, by what a call has left over the mean: same every time",
     "self cost, by what a call has left over the mean: no sign of a loop",
@@ -48,27 +49,18 @@ inline constexpr std::string_view kClueNames[] = {
     "equal recorded counts: 4 to 15",
     "equal recorded counts: more",
     "as many calls as the arc that led in",
-    "nearly equal counts",
-    "twice the calls",
+    "as many calls as it began with",
+    "as many calls as all other callers made",
     "cannot fit an estimated flow",
     "cannot fit a recorded flow",
     "leaves just the mean self cost",
     "too rare for calls that all cost the same",
     "calls its caller's outermost activation",
-    "calls its caller again",
-    "both ends are nested activations",
-    "both ends in another object",
-    "both ends in its own object",
-    "leads on to the caller's object",
-    "both ends in one file",
-    "names share 2 or 3 characters",
-    "names share 4 to 7 characters",
-    "names share more characters",
-    "names share their scope",
-    "names share their last part",
-    "addresses within 1 KB",
-    "addresses within 8 KB",
-    "addresses within 64 KB",
+    "a choice, with both ends nested activations",
+    "a choice, with both ends in another object",
+    "a choice, with both ends in its own object",
+    "a choice, with both ends in one file",
+    "a choice, with names that begin alike",
 };
 
 /// The logarithms of a ratio to base 2. Beyond the ends a curve is level.
@@ -81,7 +73,7 @@ using Weights = std::array<double, kFirstClueWeight + std::size(kClueNames)>;
 
 /// A feature with its value: one step of a curve, or a clue.
 using Slot = std::uint16_t;
-inline constexpr int kStepsPerDoubling = 4;
+inline constexpr int kStepsPerDoubling = 16;
 inline constexpr int kLastStep = static_cast<int>(kKnots[std::size(kKnots) - 1]) * kStepsPerDoubling;
 inline constexpr int kStepsPerCurve = 2 * kLastStep + 1;
 inline constexpr int kFirstClueSlot = static_cast<int>(std::size(kCurveNames)) * kStepsPerCurve;

@@ -1,3 +1,4 @@
+#include "libanalysis/attribution/bounds.h"
 #include "libanalysis/attribution/eliminate.h"
 #include "libanalysis/attribution/filtered_graph.h"
 #include "libanalysis/attribution/hidden_callees.h"
@@ -34,15 +35,21 @@ class GraphEngine : public Engine {
   }
 
   std::optional<PendingGraph> pending() override {
-    if (filtered_) return PendingGraph{graph_, hidden_, filtered_->network(), filtered_->costs()};
+    Column<FunctionId, NodeId> functions;
+    for (const Node& node : first_nodes_) functions.push_back(node.function);
+    const bool was_estimated = filtered_ ? was_estimated_ : has_estimates(graph_);
+    if (filtered_)
+      return PendingGraph{graph_,       hidden_, filtered_->network(), filtered_->costs(), std::move(functions),
+                          was_estimated};
     Graph graph = graph_;
     merge_hidden_inlined(graph, hidden_);
     const Network network(graph);
     std::vector<EdgeCosts> costs = network.measure(graph);
-    return PendingGraph{std::move(graph), hidden_, network, std::move(costs)};
+    return PendingGraph{std::move(graph), hidden_, network, std::move(costs), std::move(functions), was_estimated};
   }
 
   bool finish() override {
+    if (filtered_ && !was_estimated_ && has_estimates(graph_)) keep_ranges(filtered_->network(), filtered_->costs());
     if (filtered_) filtered_->drop_dead_rows();
     // Which arcs an earlier estimate left out is no longer known.
     const auto may_call_more = [](const Node& node) { return node.may_call_more; };
@@ -60,6 +67,7 @@ class GraphEngine : public Engine {
     may_have_equal_nodes() ? replace_nodes(graph_, graph_.nodes) : drop_unused_nodes(graph_);
     if (has_old_gaps) doubt_all_open_pairs(graph_, profile_.symbols.functions().size());
     check.require_same_total(graph_);
+    for (auto& ranges : profile_.ranges) ranges.resize(ranges.empty() ? 0 : profile_.symbols.functions().size());
     return has_guessed;
   }
 
@@ -76,12 +84,24 @@ class GraphEngine : public Engine {
     return std::any_of(graph_.nodes.begin() + first_nodes_.size(), graph_.nodes.end(), is_repeat);
   }
 
+  /// The ranges of marked rows are only stand-ins.
+  bool is_unmarked() const { return !has_estimates(graph_) && !has_divided_rows(graph_); }
+
+  void keep_ranges(const Network& network, const std::vector<EdgeCosts>& costs) {
+    profile_.ranges = quick_ranges(graph_, hidden_, network, costs, profile_.symbols);
+  }
+
   /// Returns whether it had to guess.
   bool remove_hidden_nodes() {
     std::optional<HiddenCallees> callees;
     if (options_.keeps_hidden_costs) callees.emplace(graph_, hidden_);
     merge_hidden_inlined(graph_, hidden_);
-    const bool has_guessed = eliminate(profile_, hidden_);
+    const auto before_guessing = [&] {
+      if (!profile_.ranges.empty() || !is_unmarked()) return;
+      const Network network(graph_);
+      keep_ranges(network, network.measure(graph_));
+    };
+    const bool has_guessed = eliminate(profile_, hidden_, {.before_guessing = before_guessing});
     if (callees) profile_.hidden_costs = std::move(*callees).costs_in(graph_);
     return has_guessed;
   }
@@ -157,6 +177,7 @@ class GraphEngine : public Engine {
   }
 
   bool filter(const NodeSet& marked, KeptStacks kept) {
+    if (!filtered_) was_estimated_ = !is_unmarked();
     FilteredGraph& filtered = filtered_ ? *filtered_ : filtered_.emplace(profile_);
     const BalanceCheck check(graph_);
     const bool has_estimated = filtered.filter(marked, kept);
@@ -173,6 +194,7 @@ class GraphEngine : public Engine {
   FileSet hidden_files_;
   FunctionSet joined_;  // those that are not to call themselves
   std::optional<FilteredGraph> filtered_;
+  bool was_estimated_ = false;  // before the first filter
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "libanalysis/measure/graph_inclusive.h"
 #include "libanalysis/measure/once_per_stack.h"
+#include "libanalysis/model/estimated_share.h"
 
 namespace profkit {
 namespace {
@@ -34,7 +35,16 @@ GroupCosts costs_in(const Graph& graph, const Profile& profile, const Metric& me
     of(arc.callee).calls += arc.calls;
     if (&of(arc.caller) == &of(arc.callee)) of(arc.callee).inner_calls += arc.calls;
   }
-  add_inclusive_costs(profile, metric, groups, costs);
+  const Column<FunctionRanges, FunctionId> of_functions = ranges_in(profile, metric);
+  Column<FunctionRanges, Groups::Id> ranges(of_functions.empty() ? 0 : groups.count);
+  for (const FunctionId function : of_functions.ids()) {
+    ranges[groups.of[function]].self += of_functions[function].self;
+    ranges[groups.of[function]].outermost += of_functions[function].outermost;
+  }
+  for (const Groups::Id group : ranges.ids()) {
+    costs[group].is_self_nearly_exact = ranges[group].self.is_close_to(costs[group].self);
+  }
+  add_inclusive_costs(profile, metric, groups, ranges, costs);
   return costs;
 }
 
@@ -47,6 +57,7 @@ GroupCosts group_costs(const Profile& profile, const Metric& metric, const Group
   for (GroupCost& cost : costs) {
     cost.is_inclusive_estimated |= provenance.has_estimated_paths || metric.has_estimated_stacks();
     cost.is_self_estimated |= provenance.has_estimated_self || metric.has_estimated_stacks();
+    cost.is_inclusive_nearly_exact &= !provenance.has_estimated_paths;
   }
   return costs;
 }

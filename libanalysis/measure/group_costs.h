@@ -13,7 +13,9 @@ struct GroupCost {
   bool is_present = false;
   bool is_self_estimated = false;
   bool is_inclusive_estimated = false;
-  bool has_calls = false;  ///< They were counted. Where code was inlined they never are.
+  bool has_calls = false;             ///< They were counted. Where code was inlined they never are.
+  bool is_self_nearly_exact = false;  ///< As in ColumnValue.
+  bool is_inclusive_nearly_exact = false;
 };
 
 using GroupCosts = Column<GroupCost, Groups::Id>;

@@ -118,7 +118,7 @@ InclusiveBounds bound_inclusive_costs(const Graph& graph, const GraphCosts& cost
     if (own.outermost > 0) inclusive.low = std::max(inclusive.low, own.outermost);
     if (!cycles.can_return_to(group)) inclusive.low = std::max(inclusive.low, entries.low);
     if (is_total_exact) inclusive.high = std::min(inclusive.high, costs.ceiling);
-    bounds.push_back({inclusive, entries.high});
+    bounds.push_back(inclusive);
   }
   return bounds;
 }

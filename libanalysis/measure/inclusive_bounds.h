@@ -11,12 +11,7 @@ enum class Trust {
   exact_rows,  ///< An estimate could be any cost, and arcs may be missing.
 };
 
-struct InclusiveBound {
-  Range inclusive{};
-  Cost entries = 0;  ///< At most. It counts a stack as often as that enters the group.
-};
-
-using InclusiveBounds = Column<InclusiveBound, Groups::Id>;
+using InclusiveBounds = Column<Range, Groups::Id>;
 
 /// What a graph proves about each group's inclusive cost.
 InclusiveBounds bound_inclusive_costs(const Graph& graph, const GraphCosts& costs, const Groups& groups, Trust trust,

@@ -18,6 +18,10 @@ struct ColumnValue {
   Cost cost = 0;
   std::optional<Cost> divisor{};
   bool is_estimated = false;
+  bool is_nearly_exact = false;  ///< Though estimated, it is known to within 0.1%.
+
+  /// Whether text shows a ~.
+  bool is_marked() const { return is_estimated && !is_nearly_exact; }
 
   /// Nothing for a ratio whose divisor is 0.
   std::optional<double> number() const;

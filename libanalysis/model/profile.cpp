@@ -1,10 +1,5 @@
 #include "libanalysis/model/profile.h"
 
-#include <fmt/format.h>
-
-#include "libanalysis/support/text.h"
-#include "libanalysis/support/units.h"
-
 namespace profkit {
 namespace {
 
@@ -98,24 +93,6 @@ FunctionSet Profile::used_functions() const {
     }
   }
   return used;
-}
-
-std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
-  const Graph* graph = profile.graph();
-  const Provenance& provenance = profile.metadata.provenance;
-  if (provenance.has_estimated_self) return "the call paths and the self costs";
-  if (provenance.has_estimated_paths) return "the call paths";
-  if (graph == nullptr) return {};
-  const auto is_estimated = [](const auto& row) { return row.estimated; };
-  const auto arcs = std::count_if(graph->arcs.begin(), graph->arcs.end(), is_estimated);
-  if (arcs == 0 && std::none_of(graph->self.begin(), graph->self.end(), is_estimated)) return {};
-  Cost self = 0;
-  for (const std::size_t row : graph->self.ids()) {
-    if (graph->self[row].estimated) add_cost(self, metric.of(graph->self.costs(row)));
-  }
-  return fmt::format("{} {} of self cost ({} of the total), and {} of {}", readable_amount(self, metric.unit),
-                     metric.name, percent(self, profile.total(metric)), with_commas(arcs),
-                     count_of(graph->arcs.size(), "arc"));
 }
 
 FunctionId no_stack_function(Symbols& symbols) {

@@ -7,6 +7,7 @@
 #include "libanalysis/model/graph.h"
 #include "libanalysis/model/metrics.h"
 #include "libanalysis/model/provenance.h"
+#include "libanalysis/model/range.h"
 #include "libanalysis/model/stacks.h"
 #include "libanalysis/model/symbols.h"
 
@@ -59,6 +60,12 @@ struct HiddenCost {
   bool is_inlined = false;  ///< All of that cost arose at the site's own address. Only stacks tell.
 };
 
+/// What a function's estimated figures could really be.
+struct FunctionRanges {
+  Range self{};
+  Range outermost{};  ///< All that its outermost activations spend.
+};
+
 struct Profile {
   Symbols symbols;
   Metrics metrics;
@@ -66,6 +73,8 @@ struct Profile {
   std::variant<Stacks, Graph> body;
   /// From the last run of passes, if that was asked to keep them. A sum has none.
   CostTable<HiddenCost> hidden_costs{};
+  /// For each stored metric, if the last run of passes estimated in a graph that had no marks. No file keeps them.
+  std::vector<Column<FunctionRanges, FunctionId>> ranges{};
 
   Stacks* stacks() { return std::get_if<Stacks>(&body); }
   const Stacks* stacks() const { return std::get_if<Stacks>(&body); }
@@ -89,9 +98,6 @@ struct Profile {
   /// Whether each function still occurs in the body.
   FunctionSet used_functions() const;
 };
-
-/// How much of a profile passes could only estimate, in words. Empty if all is exact.
-std::string describe_estimated_share(const Profile& profile, const Metric& metric);
 
 /// The function that stands in for a missing stack, so that the sample keeps its cost.
 FunctionId no_stack_function(Symbols& symbols);

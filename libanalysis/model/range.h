@@ -6,6 +6,9 @@
 
 namespace profkit {
 
+/// One of so many parts is too little doubt to mention.
+inline constexpr Cost kNegligibleParts = 1000;
+
 /// The lowest and the highest that a cost can be.
 struct Range {
   static constexpr Cost kUnbounded = std::numeric_limits<Cost>::max();
@@ -14,6 +17,11 @@ struct Range {
   Cost high = 0;
 
   bool is_exact() const { return low == high; }
+
+  /// Whether the truth is less than 0.1% from an estimate, which text then shows without a mark.
+  bool is_close_to(Cost estimate) const {
+    return low >= 0 && low <= estimate && std::max(high - estimate, estimate - low) < estimate / kNegligibleParts;
+  }
 
   Range& operator+=(const Range& other) {
     add_cost(low, other.low);

@@ -52,6 +52,7 @@ class Import {
       const Function& f = from.functions()[id];
       FunctionDetails details = from.details(id);
       details.linkage_name = strings_[details.linkage_name];
+      details.recorded_name = strings_[details.recorded_name];
       functions_.push_back(into.intern_function({objects_[f.object], files_[f.file], strings_[f.name]}, details));
     }
     for (const Frame& f : from.frames) {

@@ -37,7 +37,8 @@ struct FunctionDetails {
   StringId linkage_name{};
   std::uint32_t first_line = 0;
   FunctionKind kind = FunctionKind::native;
-  bool nameless = false;  ///< The profile has no symbol for it, and its name is only an address.
+  bool nameless = false;     ///< The profile has no symbol for it, and its name is only an address.
+  StringId recorded_name{};  ///< In a call graph, the address that it had for a name before it got this one.
 };
 
 /// A place in the code. Zero stands for unknown. With inlining, the file can differ from the function's.
@@ -136,6 +137,7 @@ class Symbols {
                              FunctionDetails details = {});
 
   void set_kind(FunctionId id, FunctionKind kind) { details_[id].kind = kind; }
+  void set_recorded_name(FunctionId id, StringId name) { details_[id].recorded_name = name; }
 
   const InternTable<Function, FunctionId>& functions() const { return functions_; }
   const FunctionDetails& details(FunctionId id) const { return details_[id]; }

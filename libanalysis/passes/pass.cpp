@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/engines/stitch.h"
+#include "libanalysis/model/estimated_share.h"
 #include "libanalysis/model/metric_columns.h"
 #include "libanalysis/support/job_control.h"
 #include "libanalysis/support/text.h"
@@ -49,8 +50,8 @@ class PassRunner {
     if (engine_->finish()) {
       for (const std::string& pass : hiding_passes_) provenance_.blame(pass);
     }
-    const std::string share = describe_estimated_share(profile_, metric_);
-    if (!share.empty()) log_.note("estimated, as the recording does not tell: " + share);
+    if (has_notable_estimates(profile_, metric_))
+      log_.note("estimated, as the recording does not tell: " + describe_estimated_share(profile_, metric_));
   }
 
  private:
@@ -106,6 +107,7 @@ PassResult run_passes(Profile& profile, const std::vector<Pass>& passes, const P
   PassResult result;
   if (passes.empty() && !options.keeps_pending_graph) return result;
   if (!passes.empty()) profile.hidden_costs = CostTable<HiddenCost>();
+  if (!passes.empty()) profile.ranges.clear();
   PassRunner runner(profile, options);
   for (const Pass& pass : passes) {
     stop_if_cancelled();

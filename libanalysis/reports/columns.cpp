@@ -10,6 +10,7 @@ void ColumnFigures::add(const ColumnFigures& other) {
     Cost divisor = sum.divisor.value_or(0);
     add_cost(divisor, part.divisor.value_or(0));
     if (part.divisor) sum.divisor = divisor;
+    sum.is_nearly_exact = !sum.is_marked() && !part.is_marked();
     sum.is_estimated |= part.is_estimated;
   }
 }
@@ -24,12 +25,14 @@ ColumnCosts::ColumnCosts(std::span<const MetricColumn> columns,
 
 ColumnFigures ColumnCosts::figures(Groups::Id row, std::size_t column) const {
   const Measured& own = columns_[column];
-  const GroupCost& cost = own.costs[row];
-  if (!own.divisors)
-    return {{cost.self, {}, cost.is_self_estimated}, {cost.inclusive, {}, cost.is_inclusive_estimated}};
-  const GroupCost& divisor = (*own.divisors)[row];
-  return {{cost.self, divisor.self, cost.is_self_estimated || divisor.is_self_estimated},
-          {cost.inclusive, divisor.inclusive, cost.is_inclusive_estimated || divisor.is_inclusive_estimated}};
+  const ColumnFigures plain = figures_of(own.costs[row]);
+  if (!own.divisors) return plain;
+  const ColumnFigures divisors = figures_of((*own.divisors)[row]);
+  const auto ratio = [](const ColumnValue& a, const ColumnValue& b) {
+    const bool is_nearly_exact = a.is_estimated != b.is_estimated && !a.is_marked() && !b.is_marked();
+    return ColumnValue{a.cost, b.cost, a.is_estimated || b.is_estimated, is_nearly_exact};
+  };
+  return {ratio(plain.self, divisors.self), ratio(plain.inclusive, divisors.inclusive)};
 }
 
 std::vector<ColumnFigures> ColumnCosts::figures(Groups::Id row) const {

@@ -16,6 +16,13 @@ struct ColumnFigures {
   void add(const ColumnFigures& other);
 };
 
+/// Of a GroupCost or a TopRow.
+template <typename Row>
+ColumnFigures figures_of(const Row& row) {
+  return {{row.self, {}, row.is_self_estimated, row.is_self_nearly_exact},
+          {row.inclusive, {}, row.is_inclusive_estimated, row.is_inclusive_nearly_exact}};
+}
+
 /// Whether they are more than one plain figure.
 inline bool has_several_figures(std::span<const MetricColumn> columns) {
   return columns.size() > 1 || (!columns.empty() && columns.front().divisor);

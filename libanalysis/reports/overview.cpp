@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "libanalysis/model/estimated_share.h"
 #include "libanalysis/model/sampling.h"
 
 namespace profkit {

@@ -106,12 +106,12 @@ DataFields overview_fields(const Profile& profile, const Overview& facts) {
 }
 
 DataFields explanation_fields(const Profile& profile, const Explanation& explanation) {
-  DataTable doubts{{"name", "object", "cost", "callers", "callees"}};
-  for (const auto& [function, cost, callers, callees] : explanation.doubts) {
+  DataTable doubts{{"name", "object", "cost", "callers", "callees", "open"}};
+  for (const auto& [function, cost, callers, callees, open] : explanation.doubts) {
     doubts.add({profile.symbols.name(function), profile.symbols.object(function), cost,
-                static_cast<std::int64_t>(callers), static_cast<std::int64_t>(callees)});
+                static_cast<std::int64_t>(callers), static_cast<std::int64_t>(callees), open});
   }
-  return {{"doubts", doubts}, {"valgrind_options", explanation.options}};
+  return {{"doubts", doubts}, {"valgrind_options", explanation.options}, {"short_options", explanation.short_options}};
 }
 
 DataTable tree_table(const Profile& profile, const CallTree& tree) {

@@ -174,6 +174,8 @@ class TopBuilder {
     if (cost.has_calls) row.calls = calls_of(id);
     row.is_self_estimated = cost.is_self_estimated;
     row.is_inclusive_estimated = cost.is_inclusive_estimated;
+    row.is_self_nearly_exact = cost.is_self_nearly_exact;
+    row.is_inclusive_nearly_exact = cost.is_inclusive_nearly_exact;
     if (has_several_figures(columns_)) row.columns = costs_.figures(id);
     if (options_.error) {
       row.self_margin = std::llround(measured_.of(id, &GroupCost::self).margin());
@@ -188,6 +190,7 @@ class TopBuilder {
     range.widen_to(row.self);
     row.self_bounds = range;
     row.is_self_estimated = !range.is_exact();
+    row.is_self_nearly_exact = range.is_close_to(row.self);
   }
 
   const Profile& profile_;
@@ -222,16 +225,7 @@ TopReport bounded_top(const Profile& profile, const PendingGraph* pending, const
   const std::vector<MetricColumn> columns = parse_metric_columns(profile.metrics, options.metric);
   require_plain_rows(options, columns, "--bounds");
   Bounds bounds;
-  if (pending != nullptr) {
-    Groups groups = make_groups(profile.symbols, options.by);
-    // If the passes did not need the placeholder, no row has its group.
-    auto outside = static_cast<Groups::Id>(options.by == GroupBy::function ? groups.count++ : 0);
-    for (const FunctionId id : groups.of.ids()) {
-      if (profile.symbols.name(id) == kNoVisibleCallerName && profile.symbols.object(id).empty())
-        outside = groups.of[id];
-    }
-    bounds = self_bounds(*pending, columns.front().metric, groups, outside);
-  }
+  if (pending != nullptr) bounds = self_bounds(*pending, profile.symbols, columns.front().metric, options.by);
   return TopBuilder(profile, options).build(&bounds);
 }
 

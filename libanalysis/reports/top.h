@@ -44,6 +44,8 @@ struct TopRow {
   std::optional<std::int64_t> id{};      ///< Of a thread or process.
   std::vector<ColumnFigures> columns{};  ///< Only if there are several figures.
   FunctionId function{};                 ///< Of a function or line.
+  bool is_self_nearly_exact = false;     ///< As in ColumnValue.
+  bool is_inclusive_nearly_exact = false;
 };
 
 struct TopReport {

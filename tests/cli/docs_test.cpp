@@ -16,7 +16,8 @@ std::vector<std::string> commands_in(std::string_view page) {
   for (bool is_example = false; !page.empty();) {
     std::string_view line = take_until(page, '\n');
     if (line.starts_with("```")) is_example = line == "```sh";
-    if (is_example && line.starts_with("profkit ") && !contains(line, "$base")) commands.emplace_back(line);
+    if (is_example && line.starts_with("profkit ") && !contains(line, "$base") && !contains(line, "--tool perf"))
+      commands.emplace_back(line);
     while (!is_example && !line.empty()) {
       take_until(line, '`');
       const std::string_view span = take_until(line, '`');
@@ -41,6 +42,7 @@ TEST_F(Docs, EveryCommandRuns) {
       {"folded/py-spy.folded", "app.folded"}};
   for (const auto& [file, names] : stand_ins)
     output_of(fmt::format("for name in {}; do ln -s testdata/{} $name; done", names, file));
+  output_of("cc testdata/programs/sorter.c -o app");
   std::string pages = read_file(testdata_path("../README.md"));
   for (const auto& page : std::filesystem::directory_iterator(testdata_path("../docs"))) {
     if (page.path().extension() == ".md") pages += read_file(page.path());

@@ -62,14 +62,13 @@ TEST_F(Peers, FollowingTheAdviceOfExplainGivesTheExactResult) {
   ASSERT_THAT(exact, Not(HasSubstr("~")));
   ASSERT_THAT(costs(after(plain, hide)), HasSubstr("~"));
 
-  const std::string explanation =
-      output_of("profkit fold --explain plain.cg --hide-function " + shell_quoted(hide.substr(16)));
-  EXPECT_THAT(explanation, testing::ContainsRegex("[0-9]%  +3  +1  sorter +each\n"));
-  EXPECT_THAT(explanation, HasSubstr("--separate-callers2=apply"));
-  EXPECT_THAT(explanation, HasSubstr("--fn-skip=descend"));
-  const std::size_t start = explanation.find("--tool=callgrind") + 16;
-  EXPECT_EQ(costs(after(record(explanation.substr(start, explanation.rfind("PROGRAM") - start), "advised.cg"), hide)),
-            exact);
+  const std::string explanation = output_of("profkit fold --explain --valgrind-options all plain.cg --hide-function " +
+                                            shell_quoted(hide.substr(16)));
+  EXPECT_THAT(explanation, testing::ContainsRegex("[0-9]  +3  +1  sorter +each\n"));
+  EXPECT_THAT(explanation, HasSubstr("profkit record --exact --like plain.cg --hide-function '^(each|"));
+  EXPECT_THAT(read_file(path("all")), HasSubstr("--separate-callers2=apply\n"));
+  EXPECT_THAT(read_file(path("all")), HasSubstr("--fn-skip=descend\n"));
+  EXPECT_EQ(costs(after(record("$(cat all)", "advised.cg"), hide)), exact);
 }
 
 TEST_F(Peers, CallgrindAnnotateReadsOurFileWithoutAWarningAndAgrees) {

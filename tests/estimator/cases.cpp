@@ -53,8 +53,10 @@ void add_groups(const ContextTree& run, GroupOf group_of, std::vector<Case>& cas
 }
 
 void add_random_sets(const ContextTree& run, std::vector<Case>& cases) {
+  constexpr std::size_t kMostNodes = 6000;  // proportional splitting takes too long on more
+  if (run.flat.graph()->nodes.size() > kMostNodes) return;
   std::mt19937 random;
-  for (const unsigned percent : {20U, 40U, 60U, 70U, 80U, 90U}) {
+  for (const unsigned percent : {15U, 20U, 30U, 30U, 40U, 40U, 50U, 50U, 60U, 60U, 70U, 70U, 80U, 90U}) {
     Case& hiding = cases.emplace_back(Case{.is_scored = false});
     while (hiding.hidden.size() < run.flat.symbols.functions().size())
       hiding.hidden.push_back(random() % 100 < percent);

@@ -3,22 +3,19 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 namespace profkit {
 namespace {
 
-inline double TT(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const int kEpochs = static_cast<int>(TT("EP", 12));
-const double kFirstStep = TT("LR", 0.05);
-const double kSoftness = TT("SOFT", 0.2);   // the part of a cost within which its error counts less than in full
-const double kLogLossPart = TT("KL", 0.1);  // the absolute error alone would never revive a pair that is ruled out
-const double kShrinking = TT("L2", 0.0001);
-const double kSmoothing = TT("SM", 0.0005);
-const double kCalm = TT("EPS", 0.003);  // keeps the steps of seldom seen features small
+constexpr int kEpochs = 8;
+constexpr double kFirstStep = 0.05;
+constexpr double kCalm = 0.003;         // keeps the steps of seldom seen features small
+constexpr double kSoftness = 0.05;      // the part of a cost within which its error counts less than in full
+constexpr double kLogLossPart = 0.02;   // the absolute error alone would never revive a pair that is ruled out
+constexpr double kShrinking = 0.00001;  // these two keep the weights from following single cases
+constexpr double kSmoothing = 0.002;
 
 // These need no fitting.
 constexpr Slot kImpossible[] = {clue("calls its caller's outermost activation"), clue("cannot fit a recorded flow")};

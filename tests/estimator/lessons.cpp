@@ -149,6 +149,14 @@ std::optional<Lesson> lesson_from(const Junction& junction, const Case& hiding, 
     lesson.truth.emplace_back();
     for (const EndKey from : in_ends) lesson.truth.back().push_back(costs[{from, to}]);
   }
+  // Earlier guesses on a cycle, and the levels of a recursive function, leave the true columns a little off.
+  std::vector<double> column_costs(out_ends.size());
+  for (std::size_t out = 0; out < outs.size(); ++out) column_costs[lesson.out_groups[out]] += lesson.margins.out[out];
+  for (std::size_t group = 0; group < out_ends.size(); ++group) {
+    const double true_cost = sum_of(lesson.truth[group]);
+    if (true_cost == 0) lesson.importance[group] = 0;
+    for (double& cost : lesson.truth[group]) cost *= column_costs[group] / std::max(true_cost, 1.0);
+  }
   const PairFeatures features(junction);
   for (const std::size_t out : outs) {
     for (const std::size_t in : ins) {
@@ -176,6 +184,10 @@ std::vector<Lesson> collect_lessons(const ContextTree& run, const Case& hiding, 
   for (const Lesson& lesson : lessons) error += proportional_error(lesson);
   constexpr double kLeastPart = 0.001;
   std::erase_if(lessons, [&](const Lesson& lesson) { return proportional_error(lesson) <= kLeastPart * error; });
+  // The score is a geometric mean, so an error counts in relation to those that are left.
+  constexpr double kLeastRatio = 0.15;
+  const EstimateError now = hiding.error(run, estimator);
+  error *= std::clamp((now.self + now.arcs) / (hiding.baseline.self + hiding.baseline.arcs), kLeastRatio, 1.0);
   for (Lesson& lesson : lessons) {
     for (double& importance : lesson.importance) importance /= error;
   }

@@ -17,7 +17,7 @@ struct Lesson {
   std::vector<double> importance{};          ///< Of an error, by outgoing group.
 };
 
-/// Hides, and notes the junctions that matter. In sum, their error under proportional splitting has the importance 1.
+/// Hides, and notes the junctions that matter. The error that the estimator has in them counts about 1.
 std::vector<Lesson> collect_lessons(const ContextTree& run, const Case& hiding, const Estimator& estimator);
 
 }  // namespace profkit

@@ -93,7 +93,7 @@ class Score {
 void print_scores(const Programs& programs) {
   Score hiding;
   Score cuts;
-  constexpr auto kRow = "{:<14}{:<44.42}{:>6}{:>6}{:>11.4}\n";
+  constexpr auto kRow = "{:<16}{:<44.42}{:>6}{:>6}{:>11}\n";
   fmt::print(kRow, "program", "case", "self", "arcs", "arc count");
   for (const auto& program : programs) {
     for (std::size_t at = 0; at < program->cases.size(); ++at) {

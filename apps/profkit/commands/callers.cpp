@@ -42,8 +42,8 @@ bool print_neighbourhood(const Profile& profile, const Neighbourhood& around, co
              profile.symbols.objects.size() > 1 ? "object" : "", "function"});
   add_arcs("called by", around.callers, &GroupArc::caller);
   add("inclusive", around.function, around.cost.inclusive, calls_of(around.cost, false),
-      around.cost.is_inclusive_estimated, Colour::bold);
-  add("self", around.function, around.cost.self, "", around.cost.is_self_estimated, Colour::bold);
+      figures_of(around.cost).inclusive.is_marked(), Colour::bold);
+  add("self", around.function, around.cost.self, "", figures_of(around.cost).self.is_marked(), Colour::bold);
   add_first(around.hidden, [&](const HiddenCallee& callee) {
     add("  hidden", callee.function, callee.cost, "", callee.is_estimated, Colour::dim);
   });

@@ -13,12 +13,12 @@ inline std::string marked(const std::string& figure, bool is_estimated) { return
 
 /// A ratio has four digits, and is a dash where it divides by 0.
 inline std::string column_figure(const ColumnValue& value, const MetricColumn& column) {
-  if (!column.divisor) return marked(readable_amount(value.cost, column.metric.unit), value.is_estimated);
+  if (!column.divisor) return marked(readable_amount(value.cost, column.metric.unit), value.is_marked());
   const std::optional<double> ratio = value.number();
   constexpr double kWhole = 1000;
   if (!ratio) return "-";
   return marked(std::abs(*ratio) >= kWhole ? readable_amount(*ratio, "") : fmt::format("{:.4g}", *ratio),
-                value.is_estimated);
+                value.is_marked());
 }
 
 /// One metric's costs, for people.

@@ -76,7 +76,7 @@ class TopTable {
   void add_one_metric() {
     const bool has_callers = report_.by <= GroupBy::line;
     add_column(has_callers ? "self" : "cost",
-               [&](const TopRow& row) { return amount(row.self, row.is_self_estimated); });
+               [&](const TopRow& row) { return amount(row.self, figures_of(row).self.is_marked()); });
     if (report_.has_margins) add_column("error", [&](const TopRow& row) { return "±" + amount(row.self_margin); });
     add_column("%", [&](const TopRow& row) { return percent(row.self, report_.whole); });
     if (report_.has_bounds) {
@@ -84,7 +84,8 @@ class TopTable {
       add_column("highest", [&](const TopRow& row) { return amount(row.self_bounds.value_or(Range()).high); });
     }
     if (!has_callers) return;
-    add_column("inclusive", [&](const TopRow& row) { return amount(row.inclusive, row.is_inclusive_estimated); });
+    add_column("inclusive",
+               [&](const TopRow& row) { return amount(row.inclusive, figures_of(row).inclusive.is_marked()); });
     if (report_.has_margins) add_column("error", [&](const TopRow& row) { return "±" + amount(row.inclusive_margin); });
     add_column("%", [&](const TopRow& row) { return percent(row.inclusive, report_.whole); });
     if (!any_row([](const TopRow& row) { return row.calls.has_value(); })) return;
@@ -125,7 +126,10 @@ class TopTable {
     if (has_several_figures(report_.columns) && report_.sort == SortBy::inclusive)
       out << "\nthe figures are inclusive\n";
     if (report_.has_margins) out << "\n± is the 95% interval from sampling alone; runs may differ by more\n";
-    const auto is_estimated = [](const TopRow& row) { return row.is_self_estimated || row.is_inclusive_estimated; };
+    const auto has_mark = [](const ColumnFigures& own) { return own.self.is_marked() || own.inclusive.is_marked(); };
+    const auto is_estimated = [&](const TopRow& row) {
+      return has_mark(figures_of(row)) || std::any_of(row.columns.begin(), row.columns.end(), has_mark);
+    };
     if (!report_.is_total_estimated && !report_.are_calls_estimated && !any_row(is_estimated)) return;
     out << '\n' << kEstimateLegend;
     if (report_.metric.has_estimated_stacks()) {
