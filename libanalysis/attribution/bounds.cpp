@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "libanalysis/flow/max_flow.h"
+#include "libanalysis/support/parallel.h"
 
 namespace profkit {
 namespace {
@@ -89,24 +90,30 @@ class Reach {
   Column<Cost, Groups::Id> most_;
 };
 
-/// If the passes did not need the stand-in, this adds a group for it.
-Groups::Id group_without_visible_caller(const Symbols& symbols, GroupBy by, Groups& groups) {
-  for (const FunctionId id : groups.of.ids()) {
-    if (symbols.object(id).empty() && symbols.name(id) == kNoVisibleCallerName) return groups.of[id];
+/// Who gets the cost of each visible node, and of the hidden roots.
+struct Owners {
+  Owners(const Graph& graph, const Symbols& symbols, GroupBy by) {
+    const Groups groups = make_groups(symbols, by);
+    for (const Node& node : graph.nodes) of.push_back(groups.of[node.function]);
+    count = groups.count;
+    for (const FunctionId id : groups.of.ids()) {
+      if (!symbols.object(id).empty() || symbols.name(id) != kNoVisibleCallerName) continue;
+      outside = groups.of[id];
+      return;
+    }
+    if (by == GroupBy::function) outside = static_cast<Groups::Id>(count++);
   }
-  return static_cast<Groups::Id>(by == GroupBy::function ? groups.count++ : 0);
-}
+
+  Column<Groups::Id, NodeId> of;
+  Groups::Id outside{};
+  std::size_t count = 0;
+};
 
 // Any part of a flow can be completed to the whole. So a group's hidden self cost is at most the maximum flow from its
 // calls to hidden self cost, and at least what its calls bring less the maximum flow from them to anything else.
-Column<Range, Groups::Id> bound_self_costs(const Graph& graph, const NodeSet& hidden, const Network& network,
-                                           const Column<Range>& ranges, const Symbols& symbols, GroupBy by,
-                                           Effort effort) {
-  Groups groups = make_groups(symbols, by);
-  const Groups::Id outside = group_without_visible_caller(symbols, by, groups);
-  const auto is_hidden = [&](Vertex vertex) {
-    return vertex < graph.nodes.size() && hidden[static_cast<NodeId>(vertex)];
-  };
+Column<Range, Groups::Id> bound_self_costs(const Network& network, const Column<Range>& ranges, const NodeSet& hidden,
+                                           const Owners& owners, Effort effort) {
+  const auto is_hidden = [&](Vertex vertex) { return network.is_node(vertex) && hidden[static_cast<NodeId>(vertex)]; };
   const auto is_self_edge = [&](std::size_t edge, Vertex from) {
     return edge == network.self_edge(static_cast<NodeId>(from));
   };
@@ -124,9 +131,9 @@ Column<Range, Groups::Id> bound_self_costs(const Graph& graph, const NodeSet& hi
   }
   has_way_out = Digraph(network.vertex_count(), std::move(hidden_calls)).reachable_from(std::move(has_way_out));
 
-  Column<Range, Groups::Id> bounds(groups.count);
-  Reach to_self(graph.nodes.size(), groups.count);
-  Reach to_others(graph.nodes.size(), groups.count);
+  Column<Range, Groups::Id> bounds(owners.count);
+  Reach to_self(owners.of.size(), owners.count);
+  Reach to_others(owners.of.size(), owners.count);
   for (const std::size_t edge : ranges.ids()) {
     const auto [from, to] = network.edges()[edge];
     const Range range = ranges[edge];
@@ -136,8 +143,7 @@ Column<Range, Groups::Id> bound_self_costs(const Graph& graph, const NodeSet& hi
       if (!ends_as_self) to_others.add(from, is_hidden(to) ? to : to_others.target(), range.high);
       continue;
     }
-    const Groups::Id group =
-        from == network.source() ? outside : groups.of[graph.nodes[static_cast<NodeId>(from)].function];
+    const Groups::Id group = from == network.source() ? owners.outside : owners.of[static_cast<NodeId>(from)];
     if (ends_as_self) {
       bounds[group] += range;
     } else if (is_hidden(to)) {
@@ -152,39 +158,51 @@ Column<Range, Groups::Id> bound_self_costs(const Graph& graph, const NodeSet& hi
   return bounds;
 }
 
+Column<FunctionRanges, FunctionId> quick_ranges(const Network& network, const EdgeCosts& metric, const NodeSet& hidden,
+                                                const NodeSet& is_outermost, const Owners& owners) {
+  Column<FunctionRanges, FunctionId> ranges;
+  if (metric.has_negative_cost()) return ranges;
+  for (const Range self : bound_self_costs(network, metric.ranges, hidden, owners, Effort::quick))
+    ranges.push_back({self});
+
+  Column<Range> in(network.vertex_count());
+  Column<Range> out(network.vertex_count());
+  for (const std::size_t edge : metric.ranges.ids()) {
+    out[network.edges()[edge].first] += metric.ranges[edge];
+    in[network.edges()[edge].second] += metric.ranges[edge];
+  }
+  for (const NodeId id : is_outermost.ids()) {
+    if (hidden[id] || !is_outermost[id]) continue;
+    Range& through = out[row_of(id)];
+    through.narrow_to(in[row_of(id)]);
+    ranges[static_cast<FunctionId>(owners.of[id])].outermost +=
+        through.without(metric.ranges[network.unspent_edge(id)]);
+  }
+  return ranges;
+}
+
 }  // namespace
 
 Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Symbols& symbols, const Metric& metric,
                                       GroupBy by) {
-  return bound_self_costs(pending.graph, pending.hidden, pending.network, ranges_of(pending, metric), symbols, by,
+  return bound_self_costs(pending.network, ranges_of(pending, metric), pending.hidden, {pending.graph, symbols, by},
                           Effort::tight);
 }
 
-std::vector<Column<FunctionRanges, FunctionId>> quick_ranges(const Graph& graph, const NodeSet& hidden,
-                                                             const Network& network,
-                                                             const std::vector<EdgeCosts>& costs,
-                                                             const Symbols& symbols) {
-  std::vector<Column<FunctionRanges, FunctionId>> metrics;
-  for (const EdgeCosts& metric : costs) {
-    Column<FunctionRanges, FunctionId>& ranges = metrics.emplace_back();
-    if (metric.has_negative_cost()) continue;
-    for (const Range self :
-         bound_self_costs(graph, hidden, network, metric.ranges, symbols, GroupBy::function, Effort::quick))
-      ranges.push_back({self});
-
-    Column<Range> in(network.vertex_count());
-    Column<Range> out(network.vertex_count());
-    for (const std::size_t edge : metric.ranges.ids()) {
-      out[network.edges()[edge].first] += metric.ranges[edge];
-      in[network.edges()[edge].second] += metric.ranges[edge];
-    }
-    for (const NodeId id : graph.nodes.ids()) {
-      if (hidden[id] || graph.nodes[id].level != Node::kOutermost) continue;
-      out[row_of(id)].narrow_to(in[row_of(id)]);
-      ranges[graph.nodes[id].function].outermost += out[row_of(id)].without(metric.ranges[network.unspent_edge(id)]);
-    }
-  }
-  return metrics;
+std::future<std::vector<Column<FunctionRanges, FunctionId>>> start_quick_ranges(const Profile& profile, NodeSet hidden,
+                                                                                Network network,
+                                                                                std::vector<EdgeCosts> costs) {
+  NodeSet is_outermost;
+  for (const Node& node : profile.graph()->nodes) is_outermost.push_back(node.level == Node::kOutermost);
+  return start_aside([network = std::move(network), costs = std::move(costs), hidden = std::move(hidden),
+                      is_outermost = std::move(is_outermost),
+                      owners = Owners(*profile.graph(), profile.symbols, GroupBy::function)] {
+    std::vector<Column<FunctionRanges, FunctionId>> metrics;
+    metrics.reserve(costs.size());
+    for (const EdgeCosts& metric : costs)
+      metrics.push_back(quick_ranges(network, metric, hidden, is_outermost, owners));
+    return metrics;
+  });
 }
 
 }  // namespace profkit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include "libanalysis/attribution/pending_graph.h"
 #include "libanalysis/model/groups.h"
 #include "libanalysis/model/profile.h"
@@ -11,11 +12,11 @@ namespace profkit {
 Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Symbols& symbols, const Metric& metric,
                                       GroupBy by);
 
-/// The same in linear time, for each function and stored metric, but wider than they need be. One past the functions
-/// is the cost without a visible caller, if that has no function yet. A metric with negative costs has none.
-std::vector<Column<FunctionRanges, FunctionId>> quick_ranges(const Graph& graph, const NodeSet& hidden,
-                                                             const Network& network,
-                                                             const std::vector<EdgeCosts>& costs,
-                                                             const Symbols& symbols);
+/// Starts to work out Profile::ranges on another thread. They take linear time, and are wider than they need be. One
+/// past the functions is the cost without a visible caller, if that has no function yet. A metric with negative costs
+/// has none.
+std::future<std::vector<Column<FunctionRanges, FunctionId>>> start_quick_ranges(const Profile& profile, NodeSet hidden,
+                                                                                Network network,
+                                                                                std::vector<EdgeCosts> costs);
 
 }  // namespace profkit

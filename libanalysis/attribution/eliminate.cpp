@@ -215,7 +215,6 @@ class Eliminator {
       edges.push_back(edge);
       add_costs(costs.add_row(), edges_.costs(id));
       edge.is_gone = true;
-      edge_ids_.erase({edge.from, edge.to});
       if (is_junction(edge.from)) --links(edge.from).out_count;
       if (is_junction(edge.to)) --links(edge.to).in_count;
     }
@@ -396,7 +395,8 @@ class Eliminator {
   std::vector<Links> links_;
   CostMatrix node_self_{width_};
   CostTable<Edge> edges_{width_};
-  absl::flat_hash_map<std::pair<Vertex, Vertex>, std::uint32_t> edge_ids_;
+  absl::flat_hash_map<std::pair<Vertex, Vertex>, std::uint32_t>
+      edge_ids_;  // also of edges that are gone, whose ends never come up again
   CostMatrix in_costs_{width_}, out_costs_{width_};
 };
 

@@ -20,14 +20,15 @@ constexpr double kMainPart = 0.5;
 /// It is also left out if the share is below this part of both flows. Without it, far more arcs never happened.
 constexpr double kLeastPart = 0.01;
 /// The calls of a dear caller are dearer, by its price to this power.
-constexpr double kPricePower = 0.2;
+constexpr float kPricePower = 0.2F;
 
 constexpr double kNotZero = 1e-9;  // where a flow without cost would divide
 
 std::vector<std::uint32_t> dearest_first(const std::vector<Calls>& flows) {
   std::vector<std::uint32_t> order(flows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return flows[a].price() > flows[b].price(); });
+  std::sort(order.begin(), order.end(),
+            [&](auto a, auto b) { return std::pair(flows[b].price(), a) < std::pair(flows[a].price(), b); });
   return order;
 }
 
@@ -39,7 +40,9 @@ class CallerChooser {
       : junction_(junction), likely_(Margins(junction), PairFeatures(junction).weigh(factors)) {
     accounts_.reserve(junction.in.size());
     for (const Calls& flow : junction.in) {
-      accounts_.push_back({.room = flow.cost, .calls_per_cost = std::pow(flow.price() + kNotZero, -kPricePower)});
+      accounts_.push_back({.cost = flow.cost,
+                           .room = flow.cost,
+                           .calls_per_cost = std::pow(static_cast<float>(flow.price() + kNotZero), -kPricePower)});
       calls_in_ += flow.calls;
     }
     for (std::size_t out = 0; out <= junction.out.size(); ++out) {
@@ -50,8 +53,9 @@ class CallerChooser {
   std::vector<Share> run() && {
     // Dear calls fit the fewest callers, so they choose first.
     for (const std::uint32_t out : dearest_first(junction_.out)) {
-      weigh_candidates(out);
-      choose_candidates(junction_.out[out]);
+      const double all = weigh_callers(out);
+      choose_worthy_callers(junction_.out[out], all);
+      add_callers_for_room(junction_.out[out]);
       fill(out);
     }
     return std::move(shares_);
@@ -59,7 +63,9 @@ class CallerChooser {
 
  private:
   struct Account {
+    double cost = 0;
     double room = 0;            // the cost that it has left
+    double weight = 0;          // for the flow in hand
     double expected = 0;        // in the flows that are still to come
     double calls_per_cost = 0;  // only in relation to the others
   };
@@ -67,50 +73,71 @@ class CallerChooser {
     double weight;
     std::uint32_t in;
     double tightness = 0;
-    bool operator>(const Candidate& other) const { return std::pair(weight, in) > std::pair(other.weight, other.in); }
+    auto operator<=>(const Candidate&) const = default;
   };
 
-  void weigh_candidates(std::uint32_t out) {
+  /// Returns the sum of the weights.
+  double weigh_callers(std::uint32_t out) {
+    constexpr double kLastResort = 1e-3;  // earlier guesses may have left room nowhere
     const Calls& flow = junction_.out[out];
-    const bool is_indivisible = flow.calls == 1;
-    candidates_.clear();
-    for (std::uint32_t in = 0; in < accounts_.size(); ++in) {
+    const double indivisible_cost = flow.calls == 1 ? flow.cost : 0;
+    const std::span<const double> likely = likely_.of(out);
+    double all = 0;
+    for (std::size_t in = 0; in < accounts_.size(); ++in) {
       Account& account = accounts_[in];
-      const double likely = likely_.of(out)[in];
-      double weight = likely * (account.room + kNotZero) / (account.expected + kNotZero);
-      constexpr double kLastResort = 1e-3;  // earlier guesses may have left room nowhere
-      if (is_indivisible && account.room < flow.cost) weight *= kLastResort;
-      account.expected = std::max(account.expected - likely, 0.0);
-      candidates_.push_back({weight, in});
+      account.weight = likely[in] * (account.room + kNotZero) / (account.expected + kNotZero);
+      account.weight *= account.room < indivisible_cost ? kLastResort : 1;
+      account.expected = std::max(account.expected - likely[in], 0.0);
+      all += account.weight;
     }
+    return all;
   }
 
-  /// Keeps those that probably made a call and get a part that counts, and as many more as the cost needs room.
-  void choose_candidates(const Calls& flow) {
-    double all = DBL_MIN;
-    for (const Candidate& candidate : candidates_) all += candidate.weight;
+  /// Those that probably made a call, and get a part that counts.
+  void choose_worthy_callers(const Calls& flow, double all_weights) {
     const double calls = flow.calls > 0 ? std::max(flow.calls, 1.0) : HUGE_VAL;
-    const auto is_worthy = [&](const Candidate& candidate) {
-      const double part = candidate.weight / all;
+    const double per_weight = 1 / (all_weights + DBL_MIN);
+    candidates_.clear();
+    for (std::uint32_t in = 0; in < accounts_.size(); ++in) {
+      const double part = accounts_[in].weight * per_weight;
       const double cost = part * flow.cost;
-      const double callers_cost = junction_.in[candidate.in].cost;
+      const double callers_cost = accounts_[in].cost;
       const bool made_a_call = part * calls >= kLeastCalls || (calls > 1 && cost > kMainPart * callers_cost);
-      return made_a_call && (part >= kLeastPart || cost > kLeastPart * callers_cost);
-    };
-    auto end = std::partition(candidates_.begin(), candidates_.end(), is_worthy);
-    if (static_cast<double>(end - candidates_.begin()) > calls) {
-      std::sort(candidates_.begin(), end, std::greater());
-      end = candidates_.begin() + static_cast<std::ptrdiff_t>(calls);
+      if (made_a_call && (part >= kLeastPart || cost > kLeastPart * callers_cost))
+        candidates_.push_back({accounts_[in].weight, in});
     }
+    if (static_cast<double>(candidates_.size()) <= calls) return;
+    std::sort(candidates_.begin(), candidates_.end(), std::greater());
+    candidates_.resize(static_cast<std::size_t>(calls));
+  }
+
+  void add_callers_for_room(const Calls& flow) {
+    constexpr double kTaken = -1;
     double room = 0;
-    for (auto chosen = candidates_.begin(); chosen != end; ++chosen) room += accounts_[chosen->in].room;
-    for (int added = 0; end != candidates_.end() && (room < flow.cost || end == candidates_.begin()); ++added) {
-      // One more is mostly enough, and far cheaper to find than an order.
-      if (added == 0) std::iter_swap(end, std::min_element(end, candidates_.end(), std::greater()));
-      if (added == 1) std::sort(end, candidates_.end(), std::greater());
-      room += accounts_[end++->in].room;
+    for (const Candidate& candidate : candidates_) {
+      room += accounts_[candidate.in].room;
+      accounts_[candidate.in].weight = kTaken;
     }
-    candidates_.erase(end, candidates_.end());
+    const auto take = [&](std::uint32_t in) {
+      candidates_.push_back({std::exchange(accounts_[in].weight, kTaken), in});
+      room += accounts_[in].room;
+    };
+    const auto needs_more = [&] {
+      return candidates_.empty() || (room < flow.cost && candidates_.size() < accounts_.size());
+    };
+    // One more is mostly enough, and far cheaper to find than an order.
+    const auto is_lighter = [](const Account& a, const Account& b) { return a.weight < b.weight; };
+    if (needs_more())
+      take(static_cast<std::uint32_t>(std::max_element(accounts_.begin(), accounts_.end(), is_lighter) -
+                                      accounts_.begin()));
+    if (!needs_more()) return;
+    std::vector<Candidate> others;
+    for (std::uint32_t in = 0; in < accounts_.size(); ++in) others.push_back({accounts_[in].weight, in});
+    std::make_heap(others.begin(), others.end());
+    for (; needs_more() && !others.empty(); others.pop_back()) {
+      std::pop_heap(others.begin(), others.end());
+      take(others.back().in);
+    }
   }
 
   /// Splits the flow by weight. What overflows one candidate goes to the others, so the tightest go first.

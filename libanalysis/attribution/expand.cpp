@@ -31,6 +31,13 @@ class WaitingParcels {
   /// Valid until the next is added.
   std::span<const Cost> latest_costs(NodeId node) const { return parcels_.costs(latest_[node]); }
 
+  double sum(NodeId node, std::size_t metric) const {
+    double sum = 0;
+    for (std::uint32_t row = latest_[node]; row != kNone; row = earlier_[row])
+      sum += std::abs(static_cast<double>(parcels_.costs(row)[metric]));
+    return sum;
+  }
+
   Parcel take_only(NodeId node) { return parcels_[std::exchange(latest_[node], kNone)]; }
 
   CostTable<Parcel> take_all(NodeId node) {
@@ -54,11 +61,13 @@ class WaitingParcels {
 /// of its arcs. Nodes on a cycle are visited again and again, each time with part of their cost still to come.
 class Expander {
  public:
-  Expander(const Graph& graph, const Symbols& symbols, InternTable<Frame, FrameId>& frames, std::size_t guide)
+  Expander(const Graph& graph, const Symbols& symbols, InternTable<Frame, FrameId>& frames, std::size_t guide,
+           PathDetail detail)
       : graph_(graph),
         symbols_(symbols),
         frame_table_(frames),
         guide_(guide),
+        detail_(detail),
         arcs_(graph.arcs),
         arcs_of_(graph.nodes.size(), graph.arcs.size(), [&](std::size_t row) { return graph.arcs[row].caller; }),
         arrived_(graph.nodes.size(), width_) {
@@ -67,7 +76,9 @@ class Expander {
       add_costs(self_[graph.self[row].node], graph.self.costs(row));
       total += std::abs(static_cast<double>(graph.self.costs(row)[guide]));
     }
-    least_parcel_ = total / 50'000;
+    // Far finer than a picture, yet in proportion to the graph.
+    constexpr double kFineParts = 50'000, kCoarseParts = 10'000;
+    least_parcel_ = total / (detail == PathDetail::fine ? kFineParts : kCoarseParts);
     std::vector<std::optional<FrameId>> known(2 * symbols.functions().size());
     for (const Node& node : graph.nodes) {
       std::optional<FrameId>& frame = known[2 * row_of(node.function) + (node.is_inlined() ? 1 : 0)];
@@ -97,7 +108,8 @@ class Expander {
       for (const NodeId node : order) {
         if (is_all_in_one_parcel(node)) {
           pass_on_whole(node);
-        } else if (arrived_.has_any(node)) {
+        } else if (arrived_.has_any(node) &&
+                   (detail_ == PathDetail::fine || arrived_.sum(node, guide_) >= least_parcel_)) {
           visit(node);
         }
       }
@@ -286,6 +298,7 @@ class Expander {
   const Symbols& symbols_;
   const InternTable<Frame, FrameId>& frame_table_;
   std::size_t guide_;
+  PathDetail detail_;
   std::size_t width_ = graph_.self.width();
   CallEvidence evidence_{graph_, symbols_, guide_};
   double least_parcel_ = 0;
@@ -309,9 +322,9 @@ class Expander {
 
 }  // namespace
 
-Expansion expand(const Profile& profile, std::size_t guide) {
+Expansion expand(const Profile& profile, std::size_t guide, PathDetail detail) {
   InternTable<Frame, FrameId> frames = profile.symbols.frames;
-  Expander expander(*profile.graph(), profile.symbols, frames, guide);
+  Expander expander(*profile.graph(), profile.symbols, frames, guide, detail);
   Stacks stacks = expander.run();
   return {std::move(frames), std::move(stacks), expander.is_estimated()};
 }
@@ -320,7 +333,7 @@ Profile expanded(const Profile& profile, const std::string& metric, Log& log) {
   if (profile.graph() == nullptr) return profile;
   Profile result{profile.symbols, profile.metrics, profile.metadata, {}};
   const Graph& graph = *profile.graph();
-  Expansion expansion = expand(profile, profile.metrics.find(metric).terms.front().column);
+  Expansion expansion = expand(profile, profile.metrics.find(metric).terms.front().column, PathDetail::fine);
   result.symbols.frames = std::move(expansion.frames);
   result.body = std::move(expansion.stacks);
   Provenance& provenance = result.metadata.provenance;

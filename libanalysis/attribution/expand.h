@@ -10,12 +10,17 @@ namespace profkit {
 /// join a larger one, so that the result stays in proportion to the graph.
 Profile expanded(const Profile& profile, const std::string& metric = "", Log& log = Log::silent());
 
+enum class PathDetail {
+  fine,
+  coarse,  ///< It takes half the time, and does not follow what is below 0.01% of the total.
+};
+
 /// The same without a copy of the symbols.
 struct Expansion {
   InternTable<Frame, FrameId> frames;  ///< The profile's, and those that the stacks add.
   Stacks stacks;
   bool is_estimated = false;
 };
-Expansion expand(const Profile& profile, std::size_t guide);
+Expansion expand(const Profile& profile, std::size_t guide, PathDetail detail);
 
 }  // namespace profkit

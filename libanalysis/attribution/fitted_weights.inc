@@ -43,4 +43,3 @@
   7.86,  // a choice, with both ends in another object
   0.40,  // a choice, with both ends in its own object
   1.85,  // a choice, with both ends in one file
- -0.07,  // a choice, with names that begin alike

@@ -37,16 +37,15 @@ class CallEvidence {
   /// All of a recorded arc, with its caller as the end.
   Calls whole_arc(std::uint32_t arc) const;
 
+  double cost_of(std::uint32_t arc) const { return std::abs(static_cast<double>(graph_.arcs.costs(arc)[guide_])); }
+  bool is_counted(std::uint32_t arc) const { return graph_.arcs[arc].calls > 0; }
   const Node& node(NodeId id) const { return graph_.nodes[id]; }
   const Function& function_of(NodeId id) const { return symbols_.functions()[node(id).function]; }
-  /// The first four characters of its name proper, or the page of its address. Related functions often share them.
-  std::uint64_t name_start(NodeId id) const;
 
  private:
   const Graph& graph_;
   const Symbols& symbols_;
   std::size_t guide_;
-  mutable Column<std::uint64_t, FunctionId> name_starts_;  // 0 until it is asked for
 };
 
 /// What a graph knows of one function: the calls that came in and those that went out, but not which led to which.

@@ -45,18 +45,19 @@ PairFeatures::PairFeatures(const Junction& junction)
 
 PairFeatures::Side PairFeatures::side_of(const Calls& flow) const {
   const CallEvidence& evidence = junction_.evidence;
+  const int log_cost = log_steps(flow.cost);
+  const int log_calls = flow.calls > 1 ? log_steps(flow.calls) : 0;
   Side side{.flow = &flow,
             .calls = flow.calls,
-            .log_cost = log_steps(flow.cost),
-            .log_calls = log_steps(flow.calls),
-            .log_price = log_steps(flow.price()),
+            .log_cost = log_cost,
+            .log_calls = log_calls,
+            .log_price = log_cost - log_calls,
             .count_class = class_by(flow.calls, {2, 8}),
-            .is_recorded = !flow.arc || evidence.whole_arc(*flow.arc).cost == flow.cost};
+            .is_recorded = !flow.arc || evidence.cost_of(*flow.arc) == flow.cost};
   if (!flow.end) return side;
   side.function = evidence.node(*flow.end).function;
   side.place = evidence.function_of(*flow.end);
   side.level = evidence.node(*flow.end).level;
-  side.name_start = evidence.name_start(*flow.end);
   return side;
 }
 
@@ -149,7 +150,6 @@ void PairFeatures::visit_ends(const In& in, const Out& out, Visit visit) const {
                                    : clue("a choice, with both ends in another object"));
   if (in.place.file == out.place.file && in.place.file != FileId::none)
     visit(clue("a choice, with both ends in one file"));
-  if (in.name_start == out.name_start) visit(clue("a choice, with names that begin alike"));
 }
 
 template <typename Visit>

@@ -32,7 +32,6 @@ class PairFeatures {
     FunctionId function{};
     Function place{};
     std::uint32_t level = Node::kAnyLevel;
-    std::uint64_t name_start = 0;
   };
   struct In : Side {
     int log_variable_price = 0, log_arc_price = 0;

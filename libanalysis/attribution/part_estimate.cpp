@@ -8,7 +8,7 @@ Calls CountedFlow::part_of(std::uint32_t edge, Network::Vertex vertex, Cost cost
   const auto [from, to] = network.edges()[edge];
   Calls result{.cost = static_cast<double>(cost)};
   if (!network.is_arc(edge)) return result;
-  if (evidence.whole_arc(edge).calls > 0) result.calls = std::max(std::round(part_calls), 1.0);
+  if (evidence.is_counted(edge)) result.calls = std::max(std::round(part_calls), 1.0);
   result.end = static_cast<NodeId>(from == vertex ? to : from);
   result.arc = edge;
   return result;

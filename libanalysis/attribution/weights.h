@@ -60,7 +60,6 @@ inline constexpr std::string_view kClueNames[] = {
     "a choice, with both ends in another object",
     "a choice, with both ends in its own object",
     "a choice, with both ends in one file",
-    "a choice, with names that begin alike",
 };
 
 /// The logarithms of a ratio to base 2. Beyond the ends a curve is level.

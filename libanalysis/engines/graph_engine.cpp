@@ -49,7 +49,8 @@ class GraphEngine : public Engine {
   }
 
   bool finish() override {
-    if (filtered_ && !was_estimated_ && has_estimates(graph_)) keep_ranges(filtered_->network(), filtered_->costs());
+    if (filtered_ && !was_estimated_ && has_estimates(graph_))
+      ranges_ = start_quick_ranges(profile_, hidden_, filtered_->network(), filtered_->costs());
     if (filtered_) filtered_->drop_dead_rows();
     // Which arcs an earlier estimate left out is no longer known.
     const auto may_call_more = [](const Node& node) { return node.may_call_more; };
@@ -67,6 +68,7 @@ class GraphEngine : public Engine {
     may_have_equal_nodes() ? replace_nodes(graph_, graph_.nodes) : drop_unused_nodes(graph_);
     if (has_old_gaps) doubt_all_open_pairs(graph_, profile_.symbols.functions().size());
     check.require_same_total(graph_);
+    if (ranges_.valid()) profile_.ranges = ranges_.get();
     for (auto& ranges : profile_.ranges) ranges.resize(ranges.empty() ? 0 : profile_.symbols.functions().size());
     return has_guessed;
   }
@@ -87,19 +89,16 @@ class GraphEngine : public Engine {
   /// The ranges of marked rows are only stand-ins.
   bool is_unmarked() const { return !has_estimates(graph_) && !has_divided_rows(graph_); }
 
-  void keep_ranges(const Network& network, const std::vector<EdgeCosts>& costs) {
-    profile_.ranges = quick_ranges(graph_, hidden_, network, costs, profile_.symbols);
-  }
-
   /// Returns whether it had to guess.
   bool remove_hidden_nodes() {
     std::optional<HiddenCallees> callees;
     if (options_.keeps_hidden_costs) callees.emplace(graph_, hidden_);
     merge_hidden_inlined(graph_, hidden_);
     const auto before_guessing = [&] {
-      if (!profile_.ranges.empty() || !is_unmarked()) return;
-      const Network network(graph_);
-      keep_ranges(network, network.measure(graph_));
+      if (ranges_.valid() || !is_unmarked()) return;
+      Network network(graph_);
+      std::vector<EdgeCosts> costs = network.measure(graph_);
+      ranges_ = start_quick_ranges(profile_, hidden_, std::move(network), std::move(costs));
     };
     const bool has_guessed = eliminate(profile_, hidden_, {.before_guessing = before_guessing});
     if (callees) profile_.hidden_costs = std::move(*callees).costs_in(graph_);
@@ -195,6 +194,7 @@ class GraphEngine : public Engine {
   FunctionSet joined_;  // those that are not to call themselves
   std::optional<FilteredGraph> filtered_;
   bool was_estimated_ = false;  // before the first filter
+  std::future<std::vector<Column<FunctionRanges, FunctionId>>> ranges_;
 };
 
 }  // namespace

@@ -139,12 +139,14 @@ class Tracer {
     excess_.resize(is_open_.size());
     for (std::size_t edge = 0; edge < edges_.size(); ++edge) add(edge, std::exchange(part_.costs[edge], 0));
     // Weighing takes time, which a crumb of the part is not worth.
-    constexpr Cost kCrumbsInPart = 10'000;
+    constexpr Cost kCrumbsInPart = 5'000;
+    constexpr int kMostDoublings = 4;
     Cost crumb = 0;
     for (const Vertex vertex : mixed_) crumb += std::max<Cost>(excess_[vertex], 0) / kCrumbsInPart;
     for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
       for (const Vertex vertex : mixed_) {
-        if (excess_[vertex] > crumb) {
+        // On a cycle, cost keeps coming back in ever smaller amounts.
+        if (excess_[vertex] > crumb << std::min(sweep, kMostDoublings)) {
           const std::vector<double> weights = weigh_({vertex, arriving_[vertex], leaving_[vertex], part_.costs});
           pass_on(vertex, [&](std::size_t i, Cost room) { return room > 0 ? weights[i] : 0; });
         }

@@ -34,7 +34,7 @@ Column<Members, Groups::Id> survey(const Graph& graph, const GraphCosts& costs, 
 
 /// Along the call paths that a tree shows.
 Column<StackShare> estimate_by_paths(const Profile& profile, const Metric& metric, const Groups& groups) {
-  const Expansion paths = expand(profile, metric.terms.front().column);
+  const Expansion paths = expand(profile, metric.terms.front().column, PathDetail::coarse);
   return once_per_stack(paths.stacks, metric, [&](StackId stack) {
     return row_of(groups.of[paths.frames[paths.stacks.table[stack].frame].function]);
   });

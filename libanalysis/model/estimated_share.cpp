@@ -8,15 +8,15 @@
 namespace profkit {
 namespace {
 
-struct EstimatedShare {
+struct EstimatedRows {
   bool has_any = false;
   Cost self = 0;  ///< The most that can be on a wrong function.
   Cost arc_cost = 0;
   std::int64_t arcs = 0;
 };
 
-EstimatedShare estimated_share(const Profile& profile, const Graph& graph, const Metric& metric) {
-  EstimatedShare share;
+EstimatedRows estimated_rows(const Profile& profile, const Graph& graph, const Metric& metric) {
+  EstimatedRows share;
   for (const std::size_t row : graph.arcs.ids()) {
     if (!graph.arcs[row].estimated) continue;
     ++share.arcs;
@@ -55,24 +55,18 @@ Column<FunctionRanges, FunctionId> ranges_in(const Profile& profile, const Metri
   return sums;
 }
 
-std::string describe_estimated_share(const Profile& profile, const Metric& metric) {
+EstimatedShare estimated_share(const Profile& profile, const Metric& metric) {
   const Graph* graph = profile.graph();
   const Provenance& provenance = profile.metadata.provenance;
-  if (provenance.has_estimated_self) return "the call paths and the self costs";
-  if (provenance.has_estimated_paths) return "the call paths";
-  const EstimatedShare share = graph != nullptr ? estimated_share(profile, *graph, metric) : EstimatedShare();
-  if (!share.has_any) return {};
-  return fmt::format("up to {} {} of self cost ({} of the total), and {} of {}",
-                     readable_amount(share.self, metric.unit), metric.name, percent(share.self, profile.total(metric)),
-                     with_commas(share.arcs), count_of(graph->arcs.size(), "arc"));
-}
-
-bool has_notable_estimates(const Profile& profile, const Metric& metric) {
-  const Provenance& provenance = profile.metadata.provenance;
-  if (provenance.has_estimated_self || provenance.has_estimated_paths) return true;
-  if (profile.graph() == nullptr) return false;
-  const EstimatedShare share = estimated_share(profile, *profile.graph(), metric);
-  return share.has_any && std::max(share.self, share.arc_cost) >= std::abs(profile.total(metric)) / kNegligibleParts;
+  if (provenance.has_estimated_self) return {"the call paths and the self costs", true};
+  if (provenance.has_estimated_paths) return {"the call paths", true};
+  const EstimatedRows rows = graph != nullptr ? estimated_rows(profile, *graph, metric) : EstimatedRows();
+  if (!rows.has_any) return {};
+  const Cost total = profile.total(metric);
+  return {
+      fmt::format("up to {} {} of self cost ({} of the total), and {} of {}", readable_amount(rows.self, metric.unit),
+                  metric.name, percent(rows.self, total), with_commas(rows.arcs), count_of(graph->arcs.size(), "arc")),
+      std::max(rows.self, rows.arc_cost) >= std::abs(total) / kNegligibleParts};
 }
 
 }  // namespace profkit

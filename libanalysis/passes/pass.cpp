@@ -50,8 +50,8 @@ class PassRunner {
     if (engine_->finish()) {
       for (const std::string& pass : hiding_passes_) provenance_.blame(pass);
     }
-    if (has_notable_estimates(profile_, metric_))
-      log_.note("estimated, as the recording does not tell: " + describe_estimated_share(profile_, metric_));
+    const EstimatedShare share = estimated_share(profile_, metric_);
+    if (share.is_notable) log_.note("estimated, as the recording does not tell: " + share.description);
   }
 
  private:

@@ -15,7 +15,7 @@ unsigned thread_count(unsigned requested = 0);
 template <typename Work>
 auto start_aside(Work work) {
   const std::launch policy = current_job().threads == 1 ? std::launch::deferred : std::launch::async;
-  return std::async(policy, [work, job = current_job()] {
+  return std::async(policy, [work = std::move(work), job = current_job()] {
     const JobScope scope(job);
     return work();
   });

@@ -13,7 +13,6 @@
 #include "tests/estimator/fit.h"
 
 namespace profkit {
-Estimator old_estimator(const ContextTree&, const Case& c);
 namespace {
 
 struct Program {
@@ -36,12 +35,11 @@ Estimator estimator_with(const Weights& weights) {
   return [factors = factors_of(weights)](const Junction& junction) { return estimate_shares_by(factors, junction); };
 }
 
-template <typename IsLeftOut>
-Weights fit_without(const Programs& programs, IsLeftOut is_left_out) {
+Weights fit_without(const Programs& programs, const Program* left_out) {
   std::vector<const std::vector<Lesson>*> cases;
-  for (std::size_t at = 0; at < programs.size(); ++at) {
-    for (const std::vector<Lesson>& lessons : programs[at]->lessons) {
-      if (!is_left_out(at) && !lessons.empty()) cases.push_back(&lessons);
+  for (const auto& program : programs) {
+    for (const std::vector<Lesson>& lessons : program->lessons) {
+      if (program.get() != left_out && !lessons.empty()) cases.push_back(&lessons);
     }
   }
   return fit_weights(cases);
@@ -59,7 +57,7 @@ Weights fit_to_all(const Programs& programs) {
           program.lessons[each] = collect_lessons(program.run, program.cases[each], estimator_with(weights));
       }
     });
-    weights = fit_without(programs, [](std::size_t) { return false; });
+    weights = fit_without(programs, nullptr);
   }
   return weights;
 }
@@ -121,16 +119,11 @@ int main(int argc, char** argv) {
   Programs programs(paths.size());
   for_each_index(paths.size(), [&](std::size_t at) { programs[at] = std::make_unique<Program>(paths[at]); });
   std::ofstream(argv[1]) << as_source(fit_to_all(programs));
-  const std::size_t folds = getenv("FOLDS") ? static_cast<std::size_t>(atoi(getenv("FOLDS"))) : programs.size();
-  for_each_index(folds, [&](std::size_t fold) {
-    const Estimator estimator =
-        estimator_with(fit_without(programs, [&](std::size_t at) { return at % folds == fold; }));
-    for (std::size_t at = fold; at < programs.size(); at += folds) {
-      Program& program = *programs[at];
-      for (std::size_t each = 0; each < program.cases.size(); ++each)
-        if (program.cases[each].is_scored)
-          program.errors[each] = program.cases[each].error(
-              program.run, getenv("OLD") ? old_estimator(program.run, program.cases[each]) : estimator);
+  for_each_index(programs.size(), [&](std::size_t at) {
+    Program& program = *programs[at];
+    const Estimator estimator = estimator_with(fit_without(programs, &program));
+    for (std::size_t each = 0; each < program.cases.size(); ++each) {
+      if (program.cases[each].is_scored) program.errors[each] = program.cases[each].error(program.run, estimator);
     }
   });
   print_scores(programs);

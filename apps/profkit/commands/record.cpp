@@ -107,9 +107,9 @@ class RecordingJob {
                       with_commas(*first_total_), result.metric.name, with_commas(std::llround(total))));
     }
     const bool is_exact_wanted = arguments_.has("exact") || arguments_.has("like");
-    const std::string share = describe_estimated_share(profile, result.metric);
+    const auto [share, is_notable] = estimated_share(profile, result.metric);
     // The passes have said so if it is notable.
-    if (!has_notable_estimates(profile, result.metric)) {
+    if (!is_notable) {
       if (is_exact_wanted)
         arguments_.log.note(share.empty() ? "no doubt remains" : "hardly any doubt remains: " + share);
     } else if (!is_exact_wanted) {
