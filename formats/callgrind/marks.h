@@ -12,6 +12,8 @@ inline constexpr std::string_view kDefaultMark = "#default-event ";  // then an 
 inline constexpr std::string_view kNoCountsMark = "#call-counts-unknown";
 inline constexpr std::string_view kAnyLevelMark = "#any-level";  // this function's recursion was not tracked
 
+// Then this function's row of Profile::ranges.
+inline constexpr std::string_view kRangesMark = "#ranges";
 // Then what valgrind called this function, before its binary gave it a name.
 inline constexpr std::string_view kRecordedNameMark = "#recorded-as ";
 

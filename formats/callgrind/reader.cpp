@@ -317,6 +317,14 @@ class Reader {
     return true;
   }
 
+  /// They only spare figures a mark, so a row that does not fit is passed over.
+  void read_ranges(FunctionId function, std::string_view text) {
+    std::vector<Cost> ends;
+    while (const std::optional<Cost> end = parse_integer<Cost>(take_word(text))) ends.push_back(*end);
+    if (profile_.ranges.empty()) profile_.ranges = CostTable<FunctionId>(ends.size());
+    if (ends.size() == profile_.ranges.width()) profile_.ranges.add(function, ends);
+  }
+
   void read_comment(std::string_view line) {
     const auto is_this_mark = [&](const NodeMark& mark) { return mark.text == line; };
     const NodeMark* const node_mark = std::find_if(std::begin(kNodeMarks), std::end(kNodeMarks), is_this_mark);
@@ -330,6 +338,8 @@ class Reader {
       names_.mentions()[*node_].is_any_level = true;
     } else if (node_mark != std::end(kNodeMarks) && node_) {
       graph_.nodes[*node_].*node_mark->flag = true;
+    } else if (node_ && take_prefix(line, kRangesMark)) {
+      read_ranges(graph_.nodes[*node_].function, line);
     } else if (node_ && take_prefix(line, kRecordedNameMark)) {
       profile_.symbols.set_recorded_name(graph_.nodes[*node_].function, profile_.symbols.strings.intern(line));
     } else if (take_prefix(line, kInlinedMark)) {
@@ -368,6 +378,7 @@ class Reader {
     std::fill(part_sums_.begin(), part_sums_.end(), 0);
     position_ = {};
     has_body_ = false;
+    ++part_count_;
   }
 
   /// Xdebug writes a block for every single call, and each part repeats the functions. Memory must not follow that.
@@ -419,6 +430,8 @@ class Reader {
     if (!graph_.counts_known) {
       for (Arc& arc : graph_.arcs) arc.calls = 0;
     }
+    // Those of one part do not hold for a sum.
+    if (part_count_ > 1) profile_.ranges = CostTable<FunctionId>();
     if (is_repetitive()) compact_rows(graph_);
     inlined_.add_arcs(graph_);
     resolve_nodes(profile_, names_.mentions(), header_.is_from_profkit());
@@ -434,6 +447,7 @@ class Reader {
   Input& input_;
   const ReadOptions& options_;
   Profile profile_;
+  std::size_t part_count_ = 0;
   Graph& graph_ = profile_.body.emplace<Graph>();
   std::uint64_t line_ = 0;
   Header header_{input_, profile_};

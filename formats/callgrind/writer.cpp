@@ -52,6 +52,7 @@ class Writer {
         out_(out),
         has_named_object_(symbols_.objects.size()),
         has_named_file_(symbols_.files.size()) {
+    for (const std::size_t row : profile.ranges.ids()) range_rows_[profile.ranges[row]] = row;
     // A file has one part, so the nodes of different processes and threads become one.
     ContextCleaner clean(symbols_, graph);
     for (Node node : graph.nodes) {
@@ -197,8 +198,18 @@ class Writer {
     for (const NodeMark& mark : kNodeMarks) {
       if (marks_[block].*mark.flag) out_ << mark.text << '\n';
     }
+    write_ranges(blocks_[block].function);
     block_ = block;
     address_ = 0;
+  }
+
+  /// Once for each function that has any.
+  void write_ranges(FunctionId function) {
+    const std::optional<std::size_t> row = std::exchange(range_rows_[function], std::nullopt);
+    if (!row) return;
+    out_ << kRangesMark;
+    for (const Cost end : profile_.ranges.costs(*row)) out_ << ' ' << end;
+    out_ << '\n';
   }
 
   void move_to_file(FileId file) {
@@ -280,6 +291,7 @@ class Writer {
   Column<bool, ObjectId> has_named_object_;
   Column<bool, FileId> has_named_file_;
   Column<bool, NodeId> has_named_block_;
+  Column<std::optional<std::size_t>, FunctionId> range_rows_{symbols_.functions().size()};
   bool has_addresses_ = false;
 
   NodeId block_{};

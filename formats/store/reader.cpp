@@ -6,6 +6,7 @@
 #include "formats/store/rows.h"
 #include "formats/store/schema.h"
 #include "formats/store/store.h"
+#include "libanalysis/model/estimated_share.h"
 #include "libanalysis/model/sampling.h"
 
 namespace profkit::db {
@@ -37,6 +38,7 @@ class Reader {
       read_graph(has_calls);
     }
     read_hidden_costs();
+    read_ranges();
     // Version 1 did not store the periods that these readers infer.
     if (metadata_.recorded_as == "folded") infer_period_from_divisor(profile_);
     if (metadata_.recorded_as == "emacs") infer_period_from_ticks(profile_);
@@ -234,6 +236,15 @@ class Reader {
       parse_numbers(row.costs, numbers_);
       require(numbers_.size() == profile_.hidden_costs.width());
       profile_.hidden_costs.add(row.hidden, numbers_);
+    });
+  }
+
+  void read_ranges() {
+    profile_.ranges.widen(kNumbersOfRanges * profile_.metrics.stored.size());
+    for_each_row<RangesRow>([&](const RangesRow& row) {
+      parse_numbers(row.ends, numbers_);
+      require(numbers_.size() == profile_.ranges.width());
+      profile_.ranges.add(row.function, numbers_);
     });
   }
 

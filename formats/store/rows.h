@@ -152,6 +152,7 @@ struct FunctionRow {
     visit("first_line", details.first_line);
     visit("kind", details.kind);
     visit("nameless", details.nameless);
+    visit(ColumnName("recorded_name", 3), details.recorded_name);
   }
 };
 
@@ -259,6 +260,17 @@ struct HiddenRow {
   }
 };
 
+struct RangesRow {
+  static constexpr Table kTable{.name = "range_rows", .key = "function", .since = 3};
+  FunctionId function{};
+  List ends;
+
+  void columns(auto visit) {
+    visit("function", function);
+    visit("ends", ends);
+  }
+};
+
 enum class GraphRowKind { self, arc, jump };
 
 struct GraphBatchRow {
@@ -356,7 +368,7 @@ struct CallTotalsRow {
 /// Calls `visit` with an empty row of each table whose rows belong to a profile.
 void for_each_part_table(auto visit) {
   const std::tuple<NoteRow, MetricRow, TextRow, MappingRow, FunctionRow, LabelRow, FrameRow, WholeStackRow, SampleRow,
-                   NodeRow, GraphBatchRow, HiddenRow, FunctionTotalsRow, CallTotalsRow>
+                   NodeRow, GraphBatchRow, HiddenRow, RangesRow, FunctionTotalsRow, CallTotalsRow>
       rows;
   std::apply([&](auto... row) { (visit(row), ...); }, rows);
 }

@@ -51,6 +51,7 @@ class Writer {
     write_symbols();
     std::visit([&](const auto& body) { write_body(body); }, profile_.body);
     write_hidden_costs();
+    write_ranges();
     write_function_totals();
     write_call_totals();
   }
@@ -187,6 +188,13 @@ class Writer {
     fill_table<HiddenRow>([&](auto& add) {
       const CostTable<HiddenCost>& rows = profile_.hidden_costs;
       for (const std::size_t id : rows.ids()) add({id, rows[id], list_.of(rows.costs(id))});
+    });
+  }
+
+  void write_ranges() {
+    fill_table<RangesRow>([&](auto& add) {
+      const CostTable<FunctionId>& rows = profile_.ranges;
+      for (const std::size_t row : rows.ids()) add({rows[row], list_.of(rows.costs(row))});
     });
   }
 

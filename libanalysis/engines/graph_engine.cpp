@@ -68,8 +68,7 @@ class GraphEngine : public Engine {
     may_have_equal_nodes() ? replace_nodes(graph_, graph_.nodes) : drop_unused_nodes(graph_);
     if (has_old_gaps) doubt_all_open_pairs(graph_, profile_.symbols.functions().size());
     check.require_same_total(graph_);
-    if (ranges_.valid()) profile_.ranges = ranges_.get();
-    for (auto& ranges : profile_.ranges) ranges.resize(ranges.empty() ? 0 : profile_.symbols.functions().size());
+    if (ranges_.valid()) keep_ranges(profile_, ranges_.get());
     return has_guessed;
   }
 

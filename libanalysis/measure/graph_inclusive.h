@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libanalysis/measure/group_costs.h"
+#include "libanalysis/model/estimated_share.h"
 
 namespace profkit {
 

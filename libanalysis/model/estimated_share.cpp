@@ -38,21 +38,50 @@ EstimatedRows estimated_rows(const Profile& profile, const Graph& graph, const M
   return share;
 }
 
+constexpr Range kUnknown{0, Range::kUnbounded};
+
+Range scaled_range(Cost low, Cost high, Cost factor) {
+  return low < 0 || high < low || factor < 0 ? kUnknown
+                                             : Range{multiply_cost(low, factor), multiply_cost(high, factor)};
+}
+
 }  // namespace
 
-Column<FunctionRanges, FunctionId> ranges_in(const Profile& profile, const Metric& metric) {
-  if (profile.ranges.size() != profile.metrics.stored.size()) return {};
-  Column<FunctionRanges, FunctionId> sums(profile.symbols.functions().size());
-  for (const auto& [column, factor] : metric.terms) {
-    if (factor < 0 || profile.ranges[column].size() != sums.size()) return {};
-    for (const FunctionId id : sums.ids()) {
-      for (const auto figure : {&FunctionRanges::self, &FunctionRanges::outermost}) {
-        const Range range = profile.ranges[column][id].*figure;
-        sums[id].*figure += {multiply_cost(range.low, factor), multiply_cost(range.high, factor)};
-      }
+void keep_ranges(Profile& profile, std::span<const Column<FunctionRanges, FunctionId>> ranges) {
+  const Graph& graph = *profile.graph();
+  FunctionSet is_marked(profile.symbols.functions().size());
+  for (const SelfCost& row : graph.self) is_marked[graph.nodes[row.node].function] |= row.estimated;
+  for (const Node& node : graph.nodes) is_marked[node.function] |= node.is_estimated;
+  profile.ranges = CostTable<FunctionId>(kNumbersOfRanges * ranges.size());
+  for (const FunctionId function : is_marked.ids()) {
+    if (!is_marked[function]) continue;
+    auto next = profile.ranges.add(function).begin();
+    for (const Column<FunctionRanges, FunctionId>& metric : ranges) {
+      const auto [self, outermost] =
+          row_of(function) < metric.size() ? metric[function] : FunctionRanges{{0, -1}, {0, -1}};
+      for (const Cost end : {self.low, self.high, outermost.low, outermost.high}) *next++ = end;
     }
   }
-  return sums;
+}
+
+Column<FunctionRanges, FunctionId> ranges_in(const Profile& profile, const Metric& metric) {
+  const Graph* const graph = profile.graph();
+  if (graph == nullptr || profile.ranges.empty() || profile.ranges.width() != kNumbersOfRanges * graph->self.width())
+    return {};
+  Column<FunctionRanges, FunctionId> all(profile.symbols.functions().size(), {.outermost = kUnknown});
+  for (const std::size_t row : graph->self.ids()) {
+    const Cost cost = metric.of(graph->self.costs(row));
+    all[graph->nodes[graph->self[row].node].function].self += graph->self[row].estimated ? kUnknown : Range{cost, cost};
+  }
+  for (const std::size_t row : profile.ranges.ids()) {
+    FunctionRanges& own = all[profile.ranges[row]] = {};
+    for (const auto& [column, factor] : metric.terms) {
+      const std::span<const Cost> ends = profile.ranges.costs(row).subspan(kNumbersOfRanges * column);
+      own.self += scaled_range(ends[0], ends[1], factor);
+      own.outermost += scaled_range(ends[2], ends[3], factor);
+    }
+  }
+  return all;
 }
 
 EstimatedShare estimated_share(const Profile& profile, const Metric& metric) {

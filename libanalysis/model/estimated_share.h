@@ -3,10 +3,22 @@
 // How much of a profile passes could only estimate.
 
 #include "libanalysis/model/profile.h"
+#include "libanalysis/model/range.h"
 
 namespace profkit {
 
-/// Profile::ranges in one metric. Empty if they are not known.
+struct FunctionRanges {
+  Range self{};
+  Range outermost{};  ///< All that its outermost activations spend.
+};
+
+/// In Profile::ranges, each stored metric has the two ends of those two. Where the high is lower, they are unknown.
+inline constexpr std::size_t kNumbersOfRanges = 4;
+
+/// Sets Profile::ranges for the functions that have marks. `ranges` has each stored metric's, or none.
+void keep_ranges(Profile& profile, std::span<const Column<FunctionRanges, FunctionId>> ranges);
+
+/// For all functions in one metric, or empty if the profile has none.
 Column<FunctionRanges, FunctionId> ranges_in(const Profile& profile, const Metric& metric);
 
 struct EstimatedShare {

@@ -108,6 +108,7 @@ void validate(const Profile& profile) {
   for (const Frame& frame : profile.symbols.frames) {
     require(row_of(frame.function) < profile.symbols.functions().size());
   }
+  for (const FunctionId function : profile.ranges) require(row_of(function) < profile.symbols.functions().size());
   std::vector<Cost> magnitudes(profile.metrics.stored.size());
   std::visit([&](const auto& body) { validate_body(body, profile.symbols, magnitudes); }, profile.body);
 }

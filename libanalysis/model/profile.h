@@ -7,7 +7,6 @@
 #include "libanalysis/model/graph.h"
 #include "libanalysis/model/metrics.h"
 #include "libanalysis/model/provenance.h"
-#include "libanalysis/model/range.h"
 #include "libanalysis/model/stacks.h"
 #include "libanalysis/model/symbols.h"
 
@@ -60,12 +59,6 @@ struct HiddenCost {
   bool is_inlined = false;  ///< All of that cost arose at the site's own address. Only stacks tell.
 };
 
-/// What a function's estimated figures could really be.
-struct FunctionRanges {
-  Range self{};
-  Range outermost{};  ///< All that its outermost activations spend.
-};
-
 struct Profile {
   Symbols symbols;
   Metrics metrics;
@@ -73,8 +66,9 @@ struct Profile {
   std::variant<Stacks, Graph> body;
   /// From the last run of passes, if that was asked to keep them. A sum has none.
   CostTable<HiddenCost> hidden_costs{};
-  /// For each stored metric, if the last run of passes estimated in a graph that had no marks. No file keeps them.
-  std::vector<Column<FunctionRanges, FunctionId>> ranges{};
+  /// What the estimated figures of functions could really be, if the last run of passes began without marks.
+  /// estimated_share.h reads and makes it. A sum has none.
+  CostTable<FunctionId> ranges{0};
 
   Stacks* stacks() { return std::get_if<Stacks>(&body); }
   const Stacks* stacks() const { return std::get_if<Stacks>(&body); }

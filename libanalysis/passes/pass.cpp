@@ -106,8 +106,10 @@ class PassRunner {
 PassResult run_passes(Profile& profile, const std::vector<Pass>& passes, const PassOptions& options) {
   PassResult result;
   if (passes.empty() && !options.keeps_pending_graph) return result;
-  if (!passes.empty()) profile.hidden_costs = CostTable<HiddenCost>();
-  if (!passes.empty()) profile.ranges.clear();
+  if (!passes.empty()) {
+    profile.hidden_costs = CostTable<HiddenCost>();
+    profile.ranges = CostTable<FunctionId>();
+  }
   PassRunner runner(profile, options);
   for (const Pass& pass : passes) {
     stop_if_cancelled();

@@ -73,9 +73,9 @@ TEST_F(Record, NamesakesInStrippedLibrariesDoNotSpoilTheExactResult) {
   EXPECT_THAT(record("--exact --hide libone.so" + only_main_ + "-o run.cg -- ./twins").err,
               HasSubstr("no doubt remains"));
   const std::string calls = arcs(load_file("run.cg"));
-  EXPECT_THAT(calls, HasSubstr("a -> x 6 "));
-  EXPECT_THAT(calls, HasSubstr("b -> y 10 "));
-  EXPECT_THAT(calls, testing::ContainsRegex("two -> 0x[0-9a-f]+ 2 "));
+  EXPECT_THAT(calls, HasSubstr("a -> x 6x"));
+  EXPECT_THAT(calls, HasSubstr("b -> y 10x"));
+  EXPECT_THAT(calls, testing::ContainsRegex("two -> 0x[0-9a-f]+ 2x"));
 }
 
 TEST_F(Record, KeepsTheProfileOfAProgramThatFails) {

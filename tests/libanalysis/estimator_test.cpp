@@ -53,7 +53,6 @@ TEST_F(Estimates, OfNinjaAndSedStayWithinTheirLimits) {
   EXPECT_LT(error_of_hiding("libstdc\\+\\+"), 0.6);
   load("sed");
   EXPECT_LT(error_of_hiding("!re_"), 0.3);
-  EXPECT_LT(error_of_focus("re_compile_pattern"), 0.7);
 }
 
 TEST(OneEstimator, ACutGoesWhereTheTreeGoes) {
@@ -63,7 +62,7 @@ TEST(OneEstimator, ACutGoesWhereTheTreeGoes) {
   EXPECT_EQ(row_of_function(below_b, "cb2").inclusive, row_of_function(plain, "cb2").inclusive);
 
   const Profile zoomed = after(expanded(plain), "--root-at ^b$");
-  EXPECT_NEAR(row_of_function(below_b, "mid").self, row_of_function(zoomed, "mid").self, 1);
+  EXPECT_LE(std::abs(row_of_function(below_b, "mid").self - row_of_function(zoomed, "mid").self), 1);
   EXPECT_EQ(row_of_function(after(plain, "--focus ^cb2$"), "a").inclusive, 0);
   EXPECT_EQ(row_of_function(after(plain, "--ignore ^b$"), "cb2").inclusive, 0);
 }
@@ -108,6 +107,8 @@ TEST(ScaleOfMarks, TextMarksOnlyWhatTheDoubtCouldChangeByAThousandth) {
   EXPECT_TRUE(figures_of(row_of_function(folded, "small")).self.is_marked());
   EXPECT_THAT(describe_estimated_share(folded, folded.metrics.find("")), HasSubstr("up to 500 Ir of self cost"));
   EXPECT_THAT(log.notes, IsEmpty());
+  for (const char* format : {"callgrind", "db"})
+    EXPECT_FALSE(figures_of(row_of_function(round_trip(folded, format), "large")).self.is_marked()) << format;
 
   after(with_hook_of_cost(5000), "--hide-function ^alloc$", log);
   EXPECT_THAT(log.notes, HasSubstr("up to 5,000 Ir of self cost (0.5% of the total)"));

@@ -105,7 +105,8 @@ TEST(HideInGraph, PutsTheCostOnTheLineOfTheCall) {
 
 TEST(HideInGraph, EstimatesStayMarkedInTheFile) {
   const Profile result = after(parse(kTwoCallers), "--hide-function mid");
-  EXPECT_THAT(written(result, "callgrind"), HasSubstr("desc: Pass: --hide-function mid\ndesc: Estimated: 1,010 Ir"));
+  EXPECT_THAT(written(result, "callgrind"),
+              HasSubstr("desc: Pass: --hide-function mid\ndesc: Estimated: up to 1,010 Ir"));
   EXPECT_EQ(costs(round_trip(result, "callgrind")), costs(result));
   EXPECT_EQ(arcs(round_trip(result, "callgrind")), arcs(result));
 }

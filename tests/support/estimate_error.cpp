@@ -9,11 +9,11 @@ namespace profkit {
 namespace {
 
 /// Self costs and arcs by function.
-struct Figures {
+struct FunctionCosts {
   using Table = std::map<std::pair<FunctionId, FunctionId>, Cost>;
 
-  Figures() = default;
-  explicit Figures(const Profile& profile) {
+  FunctionCosts() = default;
+  explicit FunctionCosts(const Profile& profile) {
     const Graph& graph = *profile.graph();
     const std::size_t metric = profile.metrics.default_column();
     const auto function = [&](NodeId node) { return graph.nodes[node].function; };
@@ -32,14 +32,14 @@ struct Figures {
   Table self, arcs;
 };
 
-double misplaced(Figures::Table estimate, const Figures::Table& truth) {
+double misplaced(FunctionCosts::Table estimate, const FunctionCosts::Table& truth) {
   for (const auto& [key, cost] : truth) estimate[key] -= cost;
   double sum = 0;
   for (const auto& [key, difference] : estimate) sum += std::abs(static_cast<double>(difference));
   return sum / 2;
 }
 
-EstimateError error_between(const Figures& estimate, const Figures& truth) {
+EstimateError error_between(const FunctionCosts& estimate, const FunctionCosts& truth) {
   return {misplaced(estimate.self, truth.self), misplaced(estimate.arcs, truth.arcs),
           static_cast<double>(estimate.arcs.size()) / static_cast<double>(truth.arcs.size())};
 }
@@ -56,7 +56,7 @@ EstimateError hiding_error(const ContextTree& run, const FunctionSet& hidden, co
   Profile profile = run.flat;
   eliminate(profile, nodes_of(run, hidden), {estimator});
 
-  Figures truth;
+  FunctionCosts truth;
   std::vector<FunctionId> owners{no_visible_caller_function(profile.symbols)};
   for (std::uint32_t at = 1; at < run.contexts.size(); ++at) {
     const ContextTree::Context& context = run.contexts[at];
@@ -65,7 +65,7 @@ EstimateError hiding_error(const ContextTree& run, const FunctionSet& hidden, co
     truth.add_self(owners.emplace_back(hidden[function] ? above : function), context.self);
     if (!hidden[function] && context.parent != 0) truth.add_arc(above, function, context.inclusive);
   }
-  return error_between(Figures(profile), truth);
+  return error_between(FunctionCosts(profile), truth);
 }
 
 EstimateError focus_error(const ContextTree& run, FunctionId function, const Estimator& estimator) {
@@ -77,7 +77,7 @@ EstimateError focus_error(const ContextTree& run, FunctionId function, const Est
   std::vector<bool> is_below(run.contexts.size());
   for (std::uint32_t at = 1; at < run.contexts.size(); ++at)
     is_below[at] = is_below[run.contexts[at].parent] || run.function_of(at) == function;
-  Figures truth;
+  FunctionCosts truth;
   std::vector<Cost> kept(run.contexts.size());
   for (auto at = static_cast<std::uint32_t>(run.contexts.size()); at-- > 1;) {
     const ContextTree::Context& context = run.contexts[at];
@@ -88,7 +88,7 @@ EstimateError focus_error(const ContextTree& run, FunctionId function, const Est
     kept[context.parent] += kept[at];
     if (context.parent != 0) truth.add_arc(run.function_of(context.parent), run.function_of(at), kept[at]);
   }
-  return error_between(Figures(profile), truth);
+  return error_between(FunctionCosts(profile), truth);
 }
 
 std::vector<Share> share_in_proportion(const Junction& junction) {
