@@ -11,6 +11,30 @@ namespace profkit {
 namespace {
 
 constexpr std::uint32_t kWholeContext = 1000;
+/// Through a cycle of functions that cannot be skipped. Whole contexts for those can double the time of a run.
+constexpr std::uint32_t kRounds = 2;
+
+/// valgrind has no way to quote * and ?. Its table of patterns loses some that have one in the middle, and some that
+/// follow a longer one. So a name ends at its first such character, and patterns go in their order.
+struct NamePattern {
+  explicit NamePattern(std::string_view name) {
+    const auto is_special = [](unsigned char c) { return c == '*' || c == '?' || c < ' ' || c > '~'; };
+    start = {name.begin(), std::find_if(name.begin(), name.end(), is_special)};
+    is_whole = start.size() == name.size();
+  }
+
+  std::string text() const { return std::string(start) + (is_whole ? "" : "*"); }
+  bool matches_any(const std::set<std::string_view>& names) const {
+    const auto next = names.lower_bound(start);
+    return next != names.end() && (is_whole ? *next == start : next->starts_with(start));
+  }
+  bool operator<(const NamePattern& other) const {
+    return std::tie(start, is_whole) < std::tie(other.start, other.is_whole);
+  }
+
+  std::string_view start;
+  bool is_whole = true;
+};
 
 std::string option_for_all(std::uint32_t length) { return fmt::format("--separate-callers={}", length); }
 
@@ -33,11 +57,10 @@ ContextOptions::ContextOptions(const Symbols& symbols, const PendingGraph& pendi
   doubtful_ = HiddenRegion(graph_, hidden_, entering_costs(graph_)).is_doubtful();
 }
 
-/// To valgrind * stands for any text and ? for any character. Blanks would split an option that is read from a file.
-std::string ContextOptions::pattern_for(NodeId function) const {
+std::string_view ContextOptions::name_of(NodeId function) const {
   const auto id = static_cast<FunctionId>(function);
   const StringId recorded = symbols_.details(id).recorded_name;
-  return replace_each(recorded != StringId::none ? symbols_.strings[recorded] : symbols_.name(id), "* \t\r\n", '?');
+  return recorded != StringId::none ? symbols_.strings[recorded] : symbols_.name(id);
 }
 
 /// Skipping goes by name, so it would take a visible namesake too. It also takes all that was inlined.
@@ -49,13 +72,13 @@ NodeSet ContextOptions::skippable_functions() const {
     if (old.nodes[arc.callee].is_inlined() && !pending_.hidden[arc.callee])
       must_stay[static_cast<NodeId>(pending_.first_functions[arc.caller])] = true;
   }
-  std::set<std::string> staying;
+  std::set<std::string_view> staying;
   for (const NodeId function : must_stay.ids()) {
-    if (must_stay[function]) staying.insert(pattern_for(function));
+    if (must_stay[function]) staying.insert(name_of(function));
   }
   NodeSet skippable(graph_.nodes.size());
   for (const NodeId function : skippable.ids())
-    skippable[function] = doubtful_[function] && !staying.contains(pattern_for(function));
+    skippable[function] = doubtful_[function] && !NamePattern(name_of(function)).matches_any(staying);
   return skippable;
 }
 
@@ -67,37 +90,38 @@ std::vector<std::string> ContextOptions::for_all_doubt() const {
   }
   const Column<std::uint32_t> component = Digraph(graph_.nodes.size(), edges).components();
   const NodeSet skippable = skippable_functions();
-  Column<bool> is_cycle(graph_.nodes.size());  // by component, as is the next
-  Column<std::uint32_t> lengths(graph_.nodes.size(), 1);
-  for (const auto& [from, to] : edges) {
-    if (component[from] != component[to]) continue;
-    is_cycle[component[from]] = true;
-    if (!skippable[static_cast<NodeId>(from)]) lengths[component[from]] = kWholeContext;
+  Column<bool> is_cycle(graph_.nodes.size());  // by component, as are the next two
+  for (const auto& [from, to] : edges) is_cycle[component[from]] |= component[from] == component[to];
+  Column<std::uint32_t> staying(graph_.nodes.size());
+  for (const NodeId function : graph_.nodes.ids()) {
+    const std::uint32_t own = component[row_of(function)];
+    if (is_called_[function] && !(is_cycle[own] && skippable[function])) ++staying[own];
   }
+  Column<std::uint32_t> lengths(graph_.nodes.size(), 1);
   const Buckets leaving(graph_.nodes.size(), edges.size(),
                         [&](std::size_t edge) { return component[edges[edge].first]; });
   for (std::size_t from = graph_.nodes.size(); from-- > 0;) {
+    // One that stays only calls itself, which takes no place in a context.
+    if (staying[from] > 1) lengths[from] = std::min(lengths[from] + kRounds * staying[from], kWholeContext);
     for (const std::uint32_t edge : leaving[from]) {
-      std::uint32_t& needed = lengths[component[edges[edge].second]];
-      needed = std::min(std::max(needed, lengths[from] + (is_cycle[from] ? 0 : 1)), kWholeContext);
+      const std::uint32_t to = component[edges[edge].second];
+      if (to != from) lengths[to] = std::min(std::max(lengths[to], lengths[from] + staying[from]), kWholeContext);
     }
   }
 
-  std::map<std::string, std::uint32_t> contexts;  // namesakes get the longest that one of them needs
-  std::set<std::string> skipped;
+  constexpr std::uint32_t kSkipped = UINT32_MAX;
+  std::map<NamePattern, std::uint32_t> wanted;  // namesakes get the most that one of them needs
   for (const NodeId function : graph_.nodes.ids()) {
     if (!doubtful_[function] || !is_called_[function]) continue;
-    if (is_cycle[component[row_of(function)]] && skippable[function]) {
-      skipped.insert(pattern_for(function));
-    } else {
-      std::uint32_t& length = contexts[pattern_for(function)];
-      length = std::max(length, lengths[component[row_of(function)]]);
-    }
+    const std::uint32_t own = component[row_of(function)];
+    std::uint32_t& length = wanted[NamePattern(name_of(function))];
+    length = std::max(length, is_cycle[own] && skippable[function] ? kSkipped : lengths[own]);
   }
   std::vector<std::string> options;
-  options.reserve(contexts.size() + skipped.size());
-  for (const auto& [name, length] : contexts) options.push_back(fmt::format("--separate-callers{}={}", length, name));
-  for (const std::string& name : skipped) options.push_back("--fn-skip=" + name);
+  options.reserve(wanted.size());
+  for (const auto& [pattern, length] : wanted)
+    options.push_back((length == kSkipped ? "--fn-skip=" : fmt::format("--separate-callers{}=", length)) +
+                      pattern.text());
 
   constexpr std::size_t kMostBytes = 1 << 20;  // half of what Linux allows a command
   return join(options, " ").size() <= kMostBytes ? options : for_whole_contexts();

@@ -21,7 +21,7 @@ class ContextOptions {
   static std::vector<std::string> for_whole_contexts();
 
  private:
-  std::string pattern_for(NodeId function) const;
+  std::string_view name_of(NodeId function) const;  // as valgrind knows it
   NodeSet skippable_functions() const;
 
   const Symbols& symbols_;

@@ -73,6 +73,7 @@ class Eliminator {
   bool run() {
     if (options_.before_guessing && has_any(region_.is_doubtful())) options_.before_guessing();
     add_edges();
+    edge_ids_.reserve(edges_.size());
     find_entries_above();
     const Buckets members(node_count_, node_count_, [&](std::size_t node) { return region_.component[node]; });
     for (std::size_t component = node_count_; component-- > 0;) {

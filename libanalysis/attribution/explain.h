@@ -19,7 +19,7 @@ struct Doubt {
 
 struct Explanation {
   std::vector<Doubt> doubts;  ///< The most open first.
-  /// Options for valgrind's callgrind, with which a new recording leaves no doubt. None has a blank.
+  /// Options for valgrind's callgrind, with which a new recording leaves no doubt. Their order matters.
   std::vector<std::string> options;
   /// The shortest that remove about 90% of it.
   std::vector<std::string> short_options{};

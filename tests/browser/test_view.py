@@ -126,7 +126,7 @@ def test_estimates_come_with_bounds_and_advice(view):
     page.click("#estimated")
     dearest = next(row for row in data("top --bounds --hide libuno_*", WRITER)["functions"] if row["self_estimated"])
     assert page.figures("#estimates tr")[0] == [dearest["self_low"], dearest["self"], dearest["self_high"]]
-    assert "--separate-callers" in page.text("#estimates pre")
+    assert "profkit record --exact --like " in page.text("#estimates pre")
 
 
 def test_a_comparison_shows_what_diff_prints(view, tmp_path):

@@ -78,6 +78,22 @@ TEST_F(Record, NamesakesInStrippedLibrariesDoNotSpoilTheExactResult) {
   EXPECT_THAT(calls, testing::ContainsRegex("two -> 0x[0-9a-f]+ 2x"));
 }
 
+TEST_F(Record, ExactCopesWithNamesThatValgrindTakesForPatterns) {
+  write("stars.cpp", text(R"(
+      volatile int sink;
+      using Action = void (*)();
+      void x() { sink = 1; }
+      void y() { sink = sink + 2; }
+      void via(char*, Action action) { action(); }
+      void via(char*, int*, Action action) { action(); }
+      void via(char, Action action) { action(); }
+      void a() { via(nullptr, x); via(nullptr, nullptr, y); via('a', x); }
+      void b() { via(nullptr, y); via(nullptr, nullptr, x); via('b', y); }
+      int main() { a(); b(); })"));
+  output_of("c++ -O0 stars.cpp -o stars");
+  EXPECT_THAT(record("--exact --hide-function ^via -o run.cg -- ./stars").err, HasSubstr("no doubt remains"));
+}
+
 TEST_F(Record, KeepsTheProfileOfAProgramThatFails) {
   const Result failed = record("-o failed.cg -- sh -c 'exit 3'");
   EXPECT_EQ(failed.status, 2);

@@ -44,7 +44,9 @@ class RecordingJob {
 
   void run() {
     std::optional<Recording> first;
-    if (const std::optional<std::string> old = arguments_.value("like")) {
+    if (is_exact_wanted() && arguments_.passes.empty()) {
+      context_options_ = ContextOptions::for_whole_contexts();  // which serve any later pass
+    } else if (const std::optional<std::string> old = arguments_.value("like")) {
       plan_contexts({*old}, arguments_.log);
     } else if (arguments_.has("exact")) {
       first = recorder_.run();
@@ -73,6 +75,8 @@ class RecordingJob {
   }
 
  private:
+  bool is_exact_wanted() const { return arguments_.has("exact") || arguments_.has("like"); }
+
   void plan_contexts(const std::vector<std::string>& paths, Log& log) {
     const Result result = Runner().run(request_of(arguments_, paths, view::Explain{}), Log::silent());
     const auto& explanation = std::get<Explanation>(result.report);
@@ -82,7 +86,6 @@ class RecordingJob {
                   ": --like needs a callgrind profile that no pass has changed; without it, --exact makes one");
     for (const std::string& warning : result.warnings) log.warn(warning);
     context_options_ = explanation.options;
-    if (arguments_.passes.empty()) context_options_ = ContextOptions::for_whole_contexts();
     if (!arguments_.has("like")) first_total_ = result.profile->total(result.metric);
   }
 
@@ -106,13 +109,12 @@ class RecordingJob {
           fmt::format("the first run cost {} {} and this one {}; a cache, or input from a pipe, can do that",
                       with_commas(*first_total_), result.metric.name, with_commas(std::llround(total))));
     }
-    const bool is_exact_wanted = arguments_.has("exact") || arguments_.has("like");
     const auto [share, is_notable] = estimated_share(profile, result.metric);
     // The passes have said so if it is notable.
     if (!is_notable) {
-      if (is_exact_wanted)
+      if (is_exact_wanted())
         arguments_.log.note(share.empty() ? "no doubt remains" : "hardly any doubt remains: " + share);
-    } else if (!is_exact_wanted) {
+    } else if (!is_exact_wanted()) {
       arguments_.log.note("--exact removes the doubt, with a second run");
     }
   }

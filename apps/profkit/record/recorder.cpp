@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <sys/wait.h>
 #include <algorithm>
 #include <fstream>
 #include <set>
@@ -100,6 +101,9 @@ Recording Recorder::run_perf(const fs::path& folder) {
   const Ending ending = run_tool({"perf", "record", "--quiet", "--call-graph=dwarf", "--buildid-mmap",
                                   "--no-buildid-cache", "--switch-events", "--output=" + path},
                                  Workplace::Program::child_of_recorder);
+  constexpr int kBadUsage = 129;
+  if (WIFEXITED(ending.status) && WEXITSTATUS(ending.status) == kBadUsage && !has_content(path))
+    throw Error("perf does not take these options; profkit needs perf 5.12 or later");
   if (!has_content(path))
     throw Error(fmt::format("perf {} and left no profile; {}", ending.description(), advice_on_permission()));
   return {{path}, ending};

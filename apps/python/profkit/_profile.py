@@ -258,7 +258,10 @@ class Profile:
         return Table(self._core.samples())
 
     def explain(self, metric: str = "") -> dict[str, Any]:
-        """The hidden functions that force estimates, as `doubts`, and the `valgrind_options` that avoid them."""
+        """The hidden functions that force estimates, as `doubts`, and the `valgrind_options` that avoid them.
+
+        The `short_options` remove about 90% of the doubt.
+        """
         return with_tables(self._core.explain(metric))
 
     def sql(self, query: str) -> Table:
