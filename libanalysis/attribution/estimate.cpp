@@ -73,7 +73,8 @@ class CallerChooser {
     double weight;
     std::uint32_t in;
     double tightness = 0;
-    auto operator<=>(const Candidate&) const = default;
+
+    bool operator<(const Candidate& other) const { return std::pair(weight, in) < std::pair(other.weight, other.in); }
   };
 
   /// Returns the sum of the weights.
@@ -107,7 +108,7 @@ class CallerChooser {
         candidates_.push_back({accounts_[in].weight, in});
     }
     if (static_cast<double>(candidates_.size()) <= calls) return;
-    std::sort(candidates_.begin(), candidates_.end(), std::greater());
+    std::sort(candidates_.rbegin(), candidates_.rend());
     candidates_.resize(static_cast<std::size_t>(calls));
   }
 

@@ -77,7 +77,7 @@ class Expander {
       total += std::abs(static_cast<double>(graph.self.costs(row)[guide]));
     }
     // Far finer than a picture, yet in proportion to the graph.
-    constexpr double kFineParts = 50'000, kCoarseParts = 10'000;
+    constexpr double kFineParts = 25'000, kCoarseParts = 5'000;
     least_parcel_ = total / (detail == PathDetail::fine ? kFineParts : kCoarseParts);
     std::vector<std::optional<FrameId>> known(2 * symbols.functions().size());
     for (const Node& node : graph.nodes) {
@@ -122,30 +122,45 @@ class Expander {
   double weight(std::span<const Cost> costs) const { return std::abs(static_cast<double>(costs[guide_])); }
   FunctionId function_at(StackId stack) const { return frame_table_[stacks_.table()[stack].frame].function; }
 
-  /// Joins the parcels from one stack, and adds the small ones to the largest from the same function.
+  /// Joins the parcels from one stack, and bundles the small ones from one function. A bundle takes the stack of one of
+  /// its parcels, picked evenly by cost, so that no part of the tree loses its small paths to another.
   CostTable<Parcel> joined(const CostTable<Parcel>& parcels) {
-    const auto source = [&](std::size_t row) {
-      return parcels[row].caller == StackId::none ? 0 : row_of(function_at(parcels[row].caller)) + 1;
+    struct Place {
+      std::size_t source;
+      double less_weight;  // 0 for all small ones, which then lie beside their relatives
+      StackId caller;
+      std::size_t row;
+      auto key() const { return std::tie(source, less_weight, caller, row); }
     };
-    std::vector<std::tuple<std::size_t, double, std::size_t>> order;
-    for (const std::size_t row : parcels.ids()) order.emplace_back(source(row), -weight(parcels.costs(row)), row);
-    std::sort(order.begin(), order.end());
+    std::vector<Place> order;
+    for (const std::size_t row : parcels.ids()) {
+      const StackId caller = parcels[row].caller;
+      const double own = weight(parcels.costs(row));
+      order.push_back(
+          {caller == StackId::none ? 0 : row_of(function_at(caller)) + 1, own < least_parcel_ ? 0 : -own, caller, row});
+    }
+    std::sort(order.begin(), order.end(), [](const Place& a, const Place& b) { return a.key() < b.key(); });
     CostTable<Parcel> result(width_);
     slot_of_.resize(stacks_.table().size());
-    for (std::size_t at = 0, largest = 0; at < order.size(); ++at) {
-      const auto [from, less_weight, row] = order[at];
-      const bool is_first = at == 0 || std::get<0>(order[at - 1]) != from;
-      if (is_first) largest = result.size();
-      std::uint32_t& slot = slot_of_[parcels[row].caller];
-      const bool is_known = slot < result.size() && result[slot].caller == parcels[row].caller;
-      if (!is_known && (is_first || -less_weight >= least_parcel_)) {
+    double bundled = 0;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      const auto [source, less_weight, caller, row] = order[at];
+      const bool is_first = at == 0 || order[at - 1].source != source;
+      if (is_first) bundled = least_parcel_ / 2;
+      std::uint32_t& slot = slot_of_[caller];
+      const bool is_known = slot < result.size() && result[slot].caller == caller;
+      if (!is_known && less_weight == 0) bundled += weight(parcels.costs(row));
+      const bool is_picked = bundled >= least_parcel_;
+      if (is_picked) bundled -= least_parcel_;
+      if (!is_known && (is_first || is_picked || less_weight < 0)) {
         slot = static_cast<std::uint32_t>(result.size());
         result.add(parcels[row], parcels.costs(row));
         continue;
       }
       is_estimated_ |= !is_known;
-      result[is_known ? slot : largest].calls += parcels[row].calls;
-      add_costs(result.costs(is_known ? slot : largest), parcels.costs(row));
+      const std::size_t target = is_known ? slot : result.size() - 1;
+      result[target].calls += parcels[row].calls;
+      add_costs(result.costs(target), parcels.costs(row));
     }
     return result;
   }

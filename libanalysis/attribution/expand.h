@@ -7,12 +7,12 @@ namespace profkit {
 
 /// A call graph as stacks of functions. Every self cost stays exact. Unless the graph decides them, the call paths are
 /// estimated as in hiding, by `metric`, and the profile says so. A cycle is gone round once, and paths of little cost
-/// join a larger one, so that the result stays in proportion to the graph.
+/// are bundled, so that the result stays in proportion to the graph.
 Profile expanded(const Profile& profile, const std::string& metric = "", Log& log = Log::silent());
 
 enum class PathDetail {
   fine,
-  coarse,  ///< It takes half the time, and does not follow what is below 0.01% of the total.
+  coarse,  ///< It takes half the time, and does not follow what is below 0.02% of the total.
 };
 
 /// The same without a copy of the symbols.
