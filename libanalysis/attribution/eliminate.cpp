@@ -209,6 +209,7 @@ class Eliminator {
   /// Moves the edges that are still there out of the network, and their costs into `costs`.
   std::vector<Edge> detach(const std::vector<std::uint32_t>& ids, CostMatrix& costs) {
     std::vector<Edge> edges;
+    edges.reserve(ids.size() + 1);  // one may follow for the outside, or for what was not spent
     costs.resize(0);
     for (const std::uint32_t id : ids) {
       Edge& edge = edges_[id];

@@ -39,6 +39,8 @@ class CallerChooser {
   CallerChooser(const Factors& factors, const Junction& junction)
       : junction_(junction), likely_(Margins(junction), PairFeatures(junction).weigh(factors)) {
     accounts_.reserve(junction.in.size());
+    candidates_.reserve(junction.in.size());
+    shares_.reserve(junction.in.size() + junction.out.size());
     for (const Calls& flow : junction.in) {
       accounts_.push_back({.cost = flow.cost,
                            .room = flow.cost,
@@ -230,6 +232,7 @@ std::vector<Share> estimate_shares_by(const Factors& factors, const Junction& ju
   constexpr std::size_t kMostPairs = 1'000'000;
   if (junction.in.size() == 1 || junction.out.empty()) {
     std::vector<Share> shares;
+    shares.reserve(junction.out.size());
     for (const Calls& out : junction.out)
       shares.push_back({0, static_cast<std::uint32_t>(shares.size()), out.cost, out.calls});
     return shares;

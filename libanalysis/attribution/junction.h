@@ -33,9 +33,18 @@ class CallEvidence {
       : graph_(graph), symbols_(symbols), guide_(guide) {}
 
   Calls flow(std::span<const Cost> costs, std::int64_t calls, std::optional<NodeId> end,
-             std::optional<std::uint32_t> arc) const;
+             std::optional<std::uint32_t> arc) const {
+    const bool has_calls = arc ? is_counted(*arc) : graph_.counts_known;
+    return {.cost = std::abs(static_cast<double>(costs[guide_])),
+            .calls = has_calls ? std::max(static_cast<double>(calls), 1.0) : 0,
+            .end = end,
+            .arc = arc,
+            .all_costs = costs};
+  }
   /// All of a recorded arc, with its caller as the end.
-  Calls whole_arc(std::uint32_t arc) const;
+  Calls whole_arc(std::uint32_t arc) const {
+    return flow(graph_.arcs.costs(arc), graph_.arcs[arc].calls, graph_.arcs[arc].caller, arc);
+  }
 
   double cost_of(std::uint32_t arc) const { return std::abs(static_cast<double>(graph_.arcs.costs(arc)[guide_])); }
   bool is_counted(std::uint32_t arc) const { return graph_.arcs[arc].calls > 0; }

@@ -11,7 +11,8 @@ class ShareRounder {
  public:
   ShareRounder(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out)
       : shares_(shares), left_(in), out_(out), cells_(in.width()) {
-    for (const Share& share : shares) cells_.add({share.in, share.out});
+    cells_.resize(shares.size());
+    for (const std::size_t row : cells_.ids()) cells_[row] = {shares[row].in, shares[row].out};
   }
 
   CostTable<Cell> run(std::span<const std::int64_t> calls, std::size_t guide) && {
@@ -177,7 +178,15 @@ class ShareRounder {
 
 CostTable<Cell> round_shares(const std::vector<Share>& shares, CostMatrix& in, const CostMatrix& out,
                              std::span<const std::int64_t> calls, std::size_t guide) {
-  return ShareRounder(shares, in, out).run(calls, guide);
+  if (in.size() > 1) return ShareRounder(shares, in, out).run(calls, guide);
+  CostTable<Cell> cells(in.width());
+  cells.resize(out.size());
+  for (std::uint32_t row = 0; row < out.size(); ++row) {
+    cells[row] = {0, row, calls[row]};
+    add_costs(cells.costs(row), out[row]);
+    for (std::size_t metric = 0; metric < in.width(); ++metric) add_cost(in[0][metric], -out[row][metric]);
+  }
+  return cells;
 }
 
 }  // namespace profkit

@@ -9,6 +9,7 @@ namespace profkit {
 /// Calls `give(index, part)` with whole parts that follow `weight(index)` and add up to `amount` exactly.
 template <typename Weight, typename Give>
 void apportion(std::int64_t amount, std::size_t count, Weight weight, Give give) {
+  if (count == 1) return give(0, amount);
   double whole = 0;
   for (std::size_t index = 0; index < count; ++index) whole += weight(index);
   double before = 0;
