@@ -159,7 +159,7 @@ Column<Range, Groups::Id> bound_self_costs(const Network& network, const Column<
 }
 
 Column<FunctionRanges, FunctionId> quick_ranges(const Network& network, const EdgeCosts& metric, const NodeSet& hidden,
-                                                const NodeSet& is_outermost, const Owners& owners) {
+                                                const Column<std::uint32_t, NodeId>& levels, const Owners& owners) {
   Column<FunctionRanges, FunctionId> ranges;
   if (metric.has_negative_cost()) return ranges;
   for (const Range self : bound_self_costs(network, metric.ranges, hidden, owners, Effort::quick))
@@ -171,10 +171,11 @@ Column<FunctionRanges, FunctionId> quick_ranges(const Network& network, const Ed
     out[network.edges()[edge].first] += metric.ranges[edge];
     in[network.edges()[edge].second] += metric.ranges[edge];
   }
-  for (const NodeId id : is_outermost.ids()) {
-    if (hidden[id] || !is_outermost[id]) continue;
+  for (const NodeId id : levels.ids()) {
+    if (hidden[id] || levels[id] > Node::kOutermost) continue;
     Range& through = out[row_of(id)];
     through.narrow_to(in[row_of(id)]);
+    if (levels[id] == Node::kAnyLevel) through.low = 0;  // it may yet turn out to be outermost
     ranges[static_cast<FunctionId>(owners.of[id])].outermost +=
         through.without(metric.ranges[network.unspent_edge(id)]);
   }
@@ -192,15 +193,14 @@ Column<Range, Groups::Id> self_bounds(const PendingGraph& pending, const Symbols
 std::future<std::vector<Column<FunctionRanges, FunctionId>>> start_quick_ranges(const Profile& profile, NodeSet hidden,
                                                                                 Network network,
                                                                                 std::vector<EdgeCosts> costs) {
-  NodeSet is_outermost;
-  for (const Node& node : profile.graph()->nodes) is_outermost.push_back(node.level == Node::kOutermost);
+  Column<std::uint32_t, NodeId> levels;
+  for (const Node& node : profile.graph()->nodes) levels.push_back(node.level);
   return start_aside([network = std::move(network), costs = std::move(costs), hidden = std::move(hidden),
-                      is_outermost = std::move(is_outermost),
+                      levels = std::move(levels),
                       owners = Owners(*profile.graph(), profile.symbols, GroupBy::function)] {
     std::vector<Column<FunctionRanges, FunctionId>> metrics;
     metrics.reserve(costs.size());
-    for (const EdgeCosts& metric : costs)
-      metrics.push_back(quick_ranges(network, metric, hidden, is_outermost, owners));
+    for (const EdgeCosts& metric : costs) metrics.push_back(quick_ranges(network, metric, hidden, levels, owners));
     return metrics;
   });
 }

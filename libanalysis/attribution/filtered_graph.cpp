@@ -111,7 +111,9 @@ void FilteredGraph::write_self_rows(const Column<Fate>& fates, const FunctionSet
     if (fates[edge].is_whole && !is_rescaled && !torn[graph_.nodes[node].function]) continue;
     for (const std::uint32_t row : rows) {
       SelfCost& self = graph_.self[row];
-      self.divided |= fates[edge].is_exact && has_several_places && (self.estimated || is_rescaled);
+      const bool may_lack_calls = self.estimated && graph_.nodes[node].may_call_more;
+      self.divided |=
+          fates[edge].is_exact && (may_lack_calls || (has_several_places && (self.estimated || is_rescaled)));
       self.estimated = !fates[edge].is_exact;
     }
   }
@@ -186,7 +188,9 @@ void FilteredGraph::drop_dead_rows() {
   const NodeSet alive = living_nodes();
   graph_.self.erase_if([&](std::size_t row) {
     const SelfCost& self = graph_.self[row];
-    const bool is_in_doubt = (self.estimated || self.divided) && may_carry_cost(network_.self_edge(self.node));
+    // A divided row also stands for the calls that a guess may have kept from its line.
+    const bool is_in_doubt =
+        self.divided ? alive[self.node] : self.estimated && may_carry_cost(network_.self_edge(self.node));
     return !is_in_doubt && !any_cost(graph_.self.costs(row));
   });
   graph_.arcs.erase_if([&](std::size_t row) { return !may_carry_cost(row); });

@@ -86,7 +86,9 @@ class GraphEngine : public Engine {
   }
 
   /// The ranges of marked rows are only stand-ins.
-  bool is_unmarked() const { return !has_estimates(graph_) && !has_divided_rows(graph_); }
+  bool is_unmarked() const {
+    return !profile_.metadata.provenance.has_estimated_paths && !has_estimates(graph_) && !has_divided_rows(graph_);
+  }
 
   /// Returns whether it had to guess.
   bool remove_hidden_nodes() {

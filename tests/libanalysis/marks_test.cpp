@@ -29,7 +29,7 @@ TEST(MarksProperty, EveryUnmarkedFigureOfEveryReportIsTrue) {
 
 TEST(Marks, TheRareCasesThatOnceFailedHold) {
   MarkTally tally;
-  for (const unsigned seed : {9926U, 51103U, 71032U}) EXPECT_EQ(check_random_chain(seed, tally), "") << seed;
+  for (const unsigned seed : {9926U, 10624U, 51103U, 71032U}) EXPECT_EQ(check_random_chain(seed, tally), "") << seed;
 }
 
 Profile graph_of(std::string_view stacks) { return round_trip(counted(stacks), "callgrind"); }

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "libanalysis/model/estimated_share.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random_run.h"
 
@@ -41,6 +42,7 @@ Profile record(const RandomRun& run, Recorder recorder, std::mt19937& random) {
 struct Figure {
   Cost cost = 0;
   bool is_estimated = false;
+  Range range{0, Range::kUnbounded};  ///< By which text decides whether to mark it.
 };
 using Figures = std::map<std::string, Figure>;
 
@@ -167,6 +169,13 @@ class Chain {
     return holds;
   }
 
+  static bool has_true_levels(const Profile& profile, FunctionId function) {
+    const auto is_in_doubt = [&](const Node& node) {
+      return node.function == function && node.level != Node::kOutermost;
+    };
+    return std::none_of(profile.graph()->nodes.begin(), profile.graph()->nodes.end(), is_in_doubt);
+  }
+
   static std::string name_of(const Profile& profile, GroupBy by, Groups::Id group) {
     if (by == GroupBy::object) return fmt::format("object {}", profile.symbols.objects[static_cast<ObjectId>(group)]);
     if (by == GroupBy::file) return fmt::format("file {}", profile.symbols.files[static_cast<FileId>(group)]);
@@ -178,6 +187,7 @@ class Chain {
                   Figures& figures) {
     const Groups groups = make_groups(profile.symbols, by);
     const GroupCosts costs = group_costs(profile, metric, groups);
+    const Column<FunctionRanges, FunctionId> ranges = ranges_in(profile, metric);
     Cost sum = 0;
     for (const Groups::Id id : costs.ids()) {
       const GroupCost& cost = costs[id];
@@ -189,6 +199,10 @@ class Chain {
       figures[name + " self"] = {cost.self, cost.is_self_estimated};
       if (&profile == &truth_ || !holds_placeholder(profile, groups, id))
         figures[name + " inclusive"] = {cost.inclusive, cost.is_inclusive_estimated};
+      if (by != GroupBy::function || ranges.empty()) continue;
+      figures[name + " self"].range = ranges[static_cast<FunctionId>(id)].self;
+      if (figures.contains(name + " inclusive") && has_true_levels(profile, static_cast<FunctionId>(id)))
+        figures[name + " inclusive"].range = ranges[static_cast<FunctionId>(id)].outermost;
     }
     expect(sum == profile.total(metric), "the self costs do not add up");
     for (const GroupArc& arc : group_arcs(profile, metric, groups, costs)) {
@@ -234,6 +248,8 @@ class Chain {
     if (!has_truth_) return;
     for (const auto& [name, figure] : figures) {
       ++(figure.is_estimated ? tally_.marked : tally_.exact);
+      expect(figure.range.low <= truth[name].cost && truth[name].cost <= figure.range.high,
+             fmt::format("{} is {}, outside {}..{}", name, truth[name].cost, figure.range.low, figure.range.high));
       expect(figure.is_estimated || figure.cost == truth[name].cost,
              fmt::format("{} is {}, but the truth is {}", name, figure.cost, truth[name].cost));
     }
