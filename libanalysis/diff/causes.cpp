@@ -162,6 +162,30 @@ class Search {
   std::vector<Cause> causes_;
 };
 
+/// What comes before `main` is the same in every program.
+void drop_start_up(std::vector<std::size_t>& path, const std::vector<DiffRow>& rows) {
+  const auto is_start_up = [&](std::size_t row) {
+    const std::string_view name = rows[row].name;
+    return name == kNoVisibleCallerName || name == "(below main)" || name.starts_with("__libc_start_") ||
+           name == "start_thread";
+  };
+  const auto last = std::find_if(path.rbegin() + 1, path.rend(), is_start_up);
+  path.erase(path.begin(), last.base());
+}
+
+bool has_another_path(const std::vector<std::size_t>& path, const std::vector<DiffRow>& rows,
+                      const std::vector<std::vector<Step>>& steps) {
+  if (const std::optional<Change>& calls = rows[path.back()].calls; calls && std::max(calls->base, calls->next) == 1)
+    return false;
+  for (std::size_t from = 0; from < rows.size(); ++from) {
+    for (const Step& step : steps[from]) {
+      const auto place = std::find(path.begin() + 1, path.end(), step.to);
+      if (place != path.end() && from != step.to && from != place[-1]) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Cause> find_causes(const Comparison& comparison, const DiffReport& report,
@@ -184,6 +208,10 @@ std::vector<Cause> find_causes(const Comparison& comparison, const DiffReport& r
   std::stable_sort(causes.begin(), causes.end(),
                    [](const Cause& a, const Cause& b) { return std::abs(a.change) > std::abs(b.change); });
   causes.resize(std::min(causes.size(), kMostCauses));
+  for (Cause& cause : causes) {
+    drop_start_up(cause.path, report.rows);
+    cause.has_other_paths = cause.has_other_paths && has_another_path(cause.path, report.rows, steps);
+  }
   return causes;
 }
 

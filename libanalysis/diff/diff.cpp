@@ -105,8 +105,8 @@ DiffReport Comparison::report() const {
     self.push_back(&row->self);
     inclusive.push_back(&row->inclusive);
   }
-  correct_for_many(self);
-  correct_for_many(inclusive);
+  correct_for_many(self, std::min(report.base_runs, report.new_runs));
+  correct_for_many(inclusive, std::min(report.base_runs, report.new_runs));
   const auto rank = [&](std::size_t id) {
     const DiffRow& row = *changes[id];
     return std::tuple(-std::abs(row.self.delta()), -std::abs(row.inclusive.delta()), -row.self.next,

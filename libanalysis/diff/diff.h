@@ -36,7 +36,7 @@ struct DiffRow {
 
 /// A call path that explains part of the change, down to the deepest function that accounts for that part.
 struct Cause {
-  std::vector<std::size_t> path;  ///< Rows, from a root on.
+  std::vector<std::size_t> path;  ///< Rows, from `main` or another root on.
   double change = 0;
   bool has_other_paths = false;  ///< The change is the last function's own, and reaches it along other paths too.
 };

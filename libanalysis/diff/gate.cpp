@@ -7,6 +7,7 @@
 
 #include "libanalysis/diff/metric_pairs.h"
 #include "libanalysis/model/sampling.h"
+#include "libanalysis/names/short_names.h"
 #include "libanalysis/support/regex.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
@@ -25,7 +26,8 @@ struct Limited {
       for (const FunctionId id : used.ids()) {
         if (!used[id]) continue;
         const Groups::Id row = matching.groups[run].of[id];
-        all[row] |= pattern.is_in(runs[run].profile->symbols.name(id));
+        const std::string_view name = runs[run].profile->symbols.name(id);
+        all[row] |= pattern.is_in(name) || (contains(name, "(") && pattern.is_in(bare_name(name)));
         remaining[row] |= runs[run].is_new;
       }
     }
@@ -35,10 +37,21 @@ struct Limited {
     }
   }
 
-  Rows all;              ///< Their name on either side matches.
+  Rows all;              ///< Their name on either side matches, with or without its signature.
   Rows remaining;        ///< Those that the new side has.
   std::string vanished;  ///< One of the others.
 };
+
+std::string nearest_names(std::string_view pattern, const Matching& matching) {
+  take_prefix(pattern, "^");
+  take_suffix(pattern, "$");
+  std::vector<std::string_view> names;
+  names.reserve(matching.rows.size());
+  for (const Matching::Row& row : matching.rows) names.emplace_back(row.name);
+  std::vector<std::string> nearest = nearest_matches(pattern, names);
+  for (std::string& name : nearest) name = excerpt(name);
+  return nearest.empty() ? "" : "; nearest: " + join(nearest, ", ");
+}
 
 /// The cost of all stacks that hold one of these rows.
 Sides inclusive_costs(const Rows& rows, std::span<const Run> runs, const Matching& matching) {
@@ -120,7 +133,7 @@ Change Gate::change_in_functions(const Comparison& comparison, const std::vector
       is_matched ? comparison.matching() : match_runs(runs, GroupBy::function, comparison.options().exact_names);
   const Limited limited(Regex(pattern_), runs, functions);
   if (std::find(limited.remaining.begin(), limited.remaining.end(), true) == limited.remaining.end()) {
-    refuse(limited.vanished.empty() ? "it matches no function on either side"
+    refuse(limited.vanished.empty() ? "it matches no function on either side" + nearest_names(pattern_, functions)
                                     : fmt::format("the new side lacks {}", excerpt(limited.vanished)));
   }
   const Sides costs = inclusive_costs(limited.all, runs, functions);

@@ -28,6 +28,62 @@ struct Side {
   double squares = 0;
 };
 
+using FastStudent =
+    boost::math::students_t_distribution<double,
+                                         boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
+struct Test {
+  double margin = 0;
+  double p_value = 0;
+};
+
+/// A side with one run is taken to spread like the other. Nothing if neither spreads.
+std::optional<Test> welch_test(const Side& base, const Side& next) {
+  const auto spread = [](const Side& side, const Side& other) {
+    const Side& known = side.count > 1 ? side : other;
+    return known.squares / (known.count - 1) / side.count;
+  };
+  const double a = spread(base, next);
+  const double b = spread(next, base);
+  if (a + b <= 0) return std::nullopt;
+  const FastStudent t(base.count > 1 && next.count > 1
+                          ? (a + b) * (a + b) / (a * a / (base.count - 1) + b * b / (next.count - 1))
+                          : base.count + next.count - 2);
+  const double error = std::sqrt(a + b);
+  return Test{quantile(complement(t, kIntervalRisk / 2)) * error,
+              2 * cdf(complement(t, std::abs(next.mean - base.mean) / error))};
+}
+
+/// Noise grows with the cost. After a large change the cheap side's runs therefore seem to say nothing about it,
+/// unless the test goes by ratios.
+std::optional<Test> test_of_ratios(std::span<const Observation> base, std::span<const Observation> next) {
+  constexpr double kOffset = 0.01;  // of the larger mean, so that 0 has a logarithm
+  const auto is_negative = [](const Observation& run) { return run.cost < 0; };
+  if (std::any_of(base.begin(), base.end(), is_negative) || std::any_of(next.begin(), next.end(), is_negative))
+    return std::nullopt;
+  const double offset = kOffset * std::max(Side(base).mean, Side(next).mean);
+  const auto logarithms = [&](std::span<const Observation> runs) {
+    std::vector<Observation> result;
+    for (const Observation& run : runs) result.push_back({std::log(run.cost + offset)});
+    return Side(result);
+  };
+  return welch_test(logarithms(base), logarithms(next));
+}
+
+/// If the change and the noise stay as they are.
+std::uint32_t runs_to_reach(double p_value, const Change& change, std::size_t runs_so_far) {
+  constexpr std::uint32_t kMostRuns = 1000;
+  const auto so_far = static_cast<double>(runs_so_far);
+  const auto student = [](double runs) { return FastStudent(2 * (runs - 1)); };
+  const double errors_in_margin =
+      so_far > 1 ? quantile(complement(student(so_far), kIntervalRisk / 2)) : kNormalQuantile;
+  const double errors_apart = std::abs(change.delta()) / change.margin.value_or(1) * errors_in_margin;
+  auto runs = static_cast<std::uint32_t>(runs_so_far) + 1;
+  while (runs < kMostRuns && 2 * cdf(complement(student(runs), errors_apart * std::sqrt(runs / so_far))) >= p_value)
+    ++runs;
+  return runs;
+}
+
 /// One side's runs, the cheapest first.
 class Ranked {
  public:
@@ -108,23 +164,11 @@ Change compare(std::span<const Observation> base_runs, std::span<const Observati
     change.p_value = std::erfc(distance / error / std::numbers::sqrt2);
   }
   if (base.count + next.count > 2) {
-    // Welch's test. A side with one run is taken to spread like the other.
-    const auto spread = [](const Side& side, const Side& other) {
-      const Side& known = side.count > 1 ? side : other;
-      return known.squares / (known.count - 1) / side.count;
-    };
-    const double a = spread(base, next);
-    const double b = spread(next, base);
-    change.margin = change.margin.value_or(0);
-    if (a + b > 0) {
-      const double freedom = base.count > 1 && next.count > 1
-                                 ? (a + b) * (a + b) / (a * a / (base.count - 1) + b * b / (next.count - 1))
-                                 : base.count + next.count - 2;
-      using Fast = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-      const boost::math::students_t_distribution<double, Fast> t(freedom);
-      change.margin = std::max(*change.margin, quantile(complement(t, kIntervalRisk / 2)) * std::sqrt(a + b));
-      change.p_value = std::max(change.p_value, 2 * cdf(complement(t, distance / std::sqrt(a + b))));
-    }
+    const Test test = welch_test(base, next).value_or(Test());
+    change.margin = std::max(change.margin.value_or(0), test.margin);
+    const bool is_apart = test.p_value > 0 && test.p_value < kIntervalRisk;
+    const Test by_ratios = is_apart ? test_of_ratios(base_runs, next_runs).value_or(test) : test;
+    change.p_value = std::max(change.p_value, std::min(test.p_value, by_ratios.p_value));
   }
   change.is_real = change.p_value < kIntervalRisk;
   return change;
@@ -165,7 +209,7 @@ std::vector<bool> find_outliers(std::span<const Observation> runs) {
   return is_outlier;
 }
 
-void correct_for_many(const std::vector<Change*>& changes) {
+void correct_for_many(const std::vector<Change*>& changes, std::size_t runs_a_side) {
   constexpr double kRisk = 0.01;
   // A figure whose size is within its own margin cannot show a change, and so is no further chance of a false one.
   std::vector<Change*> tested;
@@ -178,6 +222,9 @@ void correct_for_many(const std::vector<Change*>& changes) {
   bool holds = true;
   for (std::size_t rank = 0; rank < tested.size(); ++rank) {
     holds = holds && tested[rank]->p_value * static_cast<double>(tested.size() - rank) < kRisk;
+    if (tested[rank]->is_real && !holds)
+      tested[rank]->runs_to_decide =
+          runs_to_reach(kRisk / static_cast<double>(tested.size()), *tested[rank], runs_a_side);
     tested[rank]->is_real = holds;
   }
 }

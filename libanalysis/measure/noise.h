@@ -50,6 +50,8 @@ struct Change {
   std::optional<double> margin{};  ///< Half the 95% interval of the difference. Nothing if no noise is known.
   double p_value = 0;              ///< Of noise alone making so large a difference.
   bool is_real = false;            ///< It changed, and by more than the noise.
+  /// If it is beyond its margin and yet not real, about how many runs a side would settle it. Else 0.
+  std::uint32_t runs_to_decide = 0;
 
   double delta() const { return next - base; }
 };
@@ -69,6 +71,6 @@ std::vector<bool> find_outliers(std::span<const Observation> runs);
 
 /// Among many figures some exceed their interval by chance. This clears `is_real` until the chance that noise alone
 /// leaves any of them set is 1% (Holm's method).
-void correct_for_many(const std::vector<Change*>& changes);
+void correct_for_many(const std::vector<Change*>& changes, std::size_t runs_a_side = 1);
 
 }  // namespace profkit

@@ -47,14 +47,16 @@ void print_totals(const DiffReport& report, Page& page) {
 
 /// The ends of a path, which say the most.
 std::vector<Page::Step> steps_of(const Cause& cause, const DiffReport& report) {
-  constexpr std::size_t kShown = 5;
+  constexpr std::size_t kLastShown = 4;
   std::vector<Page::Step> steps;
-  const std::size_t left_out = cause.path.size() > kShown + 1 ? cause.path.size() - kShown : 0;
-  if (left_out > 0) steps.push_back({fmt::format("({} callers)", left_out)});
-  for (const std::size_t index : std::span(cause.path).subspan(left_out)) {
+  for (const std::size_t index : cause.path) {
     const FunctionView function = function_of(report.rows[index]);
     steps.push_back({readable_name(function), function});
   }
+  // One that is left out would take as much room as its name.
+  if (steps.size() <= kLastShown + 2) return steps;
+  steps[1] = {fmt::format("({} callers)", steps.size() - kLastShown - 1)};
+  steps.erase(steps.begin() + 2, steps.end() - kLastShown);
   return steps;
 }
 
@@ -103,9 +105,17 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
 
 void print_changes(const DiffView& view, Page& page) {
   constexpr std::size_t kNoisyRowsShown = 5;
-  std::vector<const DiffRow*> real, noisy;
+  // Two runs of one program differ by more.
+  constexpr double kCrumb = 1e-5;
+  const double least = page.is_brief() ? kCrumb * std::abs(view.report.totals.front().change.base) : 0;
+  std::vector<const DiffRow*> real, undecided, noisy;
+  std::size_t crumbs = 0;
   for (const DiffRow& row : view.report.rows) {
-    if (row.self.delta() != 0) (row.self.is_real ? real : noisy).push_back(&row);
+    if (std::abs(row.self.delta()) > least) {
+      (row.self.is_real ? real : (row.self.runs_to_decide > 0 ? undecided : noisy)).push_back(&row);
+    } else if (row.self.delta() != 0) {
+      ++crumbs;
+    }
   }
   const auto section = [&](std::string_view title, std::vector<const DiffRow*>& rows, std::size_t limit) {
     if (rows.empty()) return;
@@ -115,15 +125,70 @@ void print_changes(const DiffView& view, Page& page) {
     rows.resize(std::min(rows.size(), limit));
     print_rows(view, rows, page);
   };
-  if (real.empty())
+  if (real.empty() && undecided.empty() && crumbs == 0)
     page.sentence(noisy.empty() ? "No self cost changed." : "No self cost changed by more than the noise.",
                   Colour::none);
+  const std::size_t few = view.limit == SIZE_MAX ? view.limit : std::min(view.limit, kNoisyRowsShown);
   section("Changes in self cost", real, view.limit);
-  section("Within the noise", noisy, view.limit == SIZE_MAX ? view.limit : std::min(view.limit, kNoisyRowsShown));
+  section("Undecided", undecided, few);
+  if (!undecided.empty()) {
+    const std::size_t more =
+        undecided.front()->self.runs_to_decide - std::min(view.report.base_runs, view.report.new_runs);
+    page.sentence(
+        fmt::format("Among so many figures, some exceed their noise by chance. About {} a side would decide the first.",
+                    count_of(more, "more run")),
+        Colour::none);
+  }
+  section("Within the noise", noisy, few);
+  if (crumbs > 0)
+    page.sentence(fmt::format("Left out: {} below 0.001% of the total.", count_of(crumbs, "change")), Colour::dim);
   if (std::any_of(real.begin(), real.end(),
                   [](const DiffRow* row) { return row->is_self_estimated || row->is_inclusive_estimated; })) {
     page.sentence(kEstimateLegend, Colour::none);
   }
+}
+
+void print_method(const DiffReport& report, Page& page) {
+  if (report.noise == NoiseSource::sampling) {
+    page.sentence(
+        "Noise is the 95% interval. One run a side covers sampling error only: repeat runs with --base and --new.",
+        Colour::dim);
+  } else if (report.noise == NoiseSource::runs) {
+    page.sentence(fmt::format("Figures are means of {} and {} runs. Noise is the 95% interval, from their spread.",
+                              report.base_runs, report.new_runs),
+                  Colour::dim);
+  }
+  if (report.outliers > 0)
+    page.sentence(fmt::format("They leave out {} far from the others.", count_of(report.outliers, "run")), Colour::dim);
+}
+
+/// What follows the limit itself.
+std::string outcome_of(const Gate::Verdict& verdict) {
+  const Change& change = verdict.change;
+  return fmt::format(
+      " {}: {}{} changed by {} ({}){}", verdict.trips() ? "exceeded" : "kept",
+      verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta(), verdict.unit),
+      signed_percent(change.delta(), change.base),
+      verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change, verdict.unit) : "");
+}
+
+void print_verdicts(std::vector<Gate::Verdict> verdicts, Page& page) {
+  if (page.is_brief()) std::stable_partition(verdicts.begin(), verdicts.end(), std::mem_fn(&Gate::Verdict::trips));
+  for (const Gate::Verdict& verdict : verdicts)
+    page.sentence_about("Limit ", verdict.limit, outcome_of(verdict), verdict.trips() ? Colour::red : Colour::green);
+}
+
+/// In place of a verdict, where there is no limit.
+void print_gist(const DiffReport& report, Page& page) {
+  const DiffReport::Total& total = report.totals.front();
+  const Change& change = total.change;
+  const std::string amount =
+      fmt::format(" changed by {}{} ({})", report.provenance.has_estimated_total ? "~" : "",
+                  signed_number(change.delta(), total.unit), signed_percent(change.delta(), change.base));
+  page.sentence_about(
+      "", total.metric,
+      change.delta() == 0 ? " did not change." : amount + (change.is_real ? "." : ", which is within the noise."),
+      Colour::bold);
 }
 
 }  // namespace
@@ -139,33 +204,18 @@ std::string why_changed(const DiffRow& row, const Change& cost) {
 
 void print_diff(const DiffView& view, Page& page) {
   const DiffReport& report = view.report;
+  if (page.is_brief()) view.verdicts.empty() ? print_gist(report, page) : print_verdicts(view.verdicts, page);
   print_totals(report, page);
   if (report.new_scale != 1)
     page.sentence(fmt::format("The new side is scaled by {:.4g}.", report.new_scale), Colour::none);
   print_causes(report, page);
+  page.begin_details(fmt::format("Changes by {}", kGroupNames[row_of(view.by)]));
   print_changes(view, page);
-  if (report.noise == NoiseSource::sampling) {
-    page.sentence(
-        "Noise is the 95% interval. One run a side covers sampling error only: repeat runs with --base and --new.",
-        Colour::dim);
-  } else if (report.noise == NoiseSource::runs) {
-    page.sentence(fmt::format("Figures are means of {} and {} runs. Noise is the 95% interval, from their spread.",
-                              report.base_runs, report.new_runs),
-                  Colour::dim);
-  }
-  if (report.outliers > 0)
-    page.sentence(fmt::format("They leave out {} far from the others.", count_of(report.outliers, "run")), Colour::dim);
-  for (const Gate::Verdict& verdict : view.verdicts)
-    page.sentence(describe(verdict), verdict.trips() ? Colour::red : Colour::green);
+  print_method(report, page);
+  page.end_details();
+  if (!page.is_brief()) print_verdicts(view.verdicts, page);
 }
 
-std::string describe(const Gate::Verdict& verdict) {
-  const Change& change = verdict.change;
-  return fmt::format(
-      "Limit {} {}: {}{} changed by {} ({}){}", verdict.limit, verdict.trips() ? "exceeded" : "kept",
-      verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta(), verdict.unit),
-      signed_percent(change.delta(), change.base),
-      verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change, verdict.unit) : "");
-}
+std::string describe(const Gate::Verdict& verdict) { return "Limit " + verdict.limit + outcome_of(verdict); }
 
 }  // namespace profkit

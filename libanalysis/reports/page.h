@@ -40,9 +40,18 @@ class Page {
 
   virtual void heading(std::string_view text) = 0;
   virtual void sentence(std::string_view text, Colour colour) = 0;
+  /// With a part that someone typed, which must never count as markup.
+  virtual void sentence_about(std::string_view before, std::string_view typed, std::string_view after, Colour colour) {
+    sentence(std::string(before).append(typed).append(after), colour);
+  }
   virtual void table(const std::vector<Column>& columns, const std::vector<Row>& rows) = 0;
   /// A sentence, and below it a call path.
   virtual void path(std::string_view text, const std::vector<Step>& steps, Colour colour) = 0;
+
+  /// Whether it is read in passing, as a comment is. Then the verdict comes first, and the rest can be folded away.
+  virtual bool is_brief() const { return false; }
+  virtual void begin_details(std::string_view /*title*/) {}
+  virtual void end_details() {}
 
  protected:
   /// A column in which no row has anything is left out.

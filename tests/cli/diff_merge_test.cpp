@@ -60,6 +60,50 @@ TEST_F(DiffCommand, NamesStayTextInMarkdown) {
               HasSubstr("<code>&#60;/code&#62;&#60;img src=x&#62;&#124;&#96;a&#96;&#91;b&#93;(c)&#64;all</code>"));
 }
 
+TEST_F(DiffCommand, MarkdownLeadsWithTheVerdictAndFitsAComment) {
+  output_of("seq -f 'main;a_function_with_a_rather_long_name<number_%.0f> 900' 5000 > many.folded");
+  const std::string comment = output_of("profkit diff a.folded many.folded --format markdown --limit 0");
+  EXPECT_THAT(comment, testing::StartsWith("**`samples` changed by +"));
+  EXPECT_THAT(comment, HasSubstr("`a_function_with_a_rather_long_name<number_1000>`"));
+  EXPECT_THAT(comment, testing::EndsWith("has it all.\n\n</details>\n"));
+  EXPECT_THAT(comment, Not(HasSubstr("&#")));
+  EXPECT_LT(comment.size(), 65'536);
+}
+
+/// Three runs a side of `work`, among 200 functions that only vary.
+class DiffOfRuns : public Shell {
+ protected:
+  std::string report_for(const std::array<int, 6>& costs) const {
+    for (std::size_t run = 0; run < costs.size(); ++run) {
+      std::string stacks = "main;work " + std::to_string(costs[run]) + '\n';
+      for (int other = 0; other < 200; ++other)
+        stacks += "main;other" + std::to_string(other) + ' ' + std::to_string(91 + run % 3) + '\n';
+      write(std::to_string(run), stacks);
+    }
+    return output_of("profkit diff --base 0 1 2 --new 3 4 5");
+  }
+};
+
+TEST_F(DiffOfRuns, FindsALargeAndSteadyChange) {
+  EXPECT_THAT(report_for({740, 660, 660, 120, 120, 130}),
+              testing::ContainsRegex("Changes in self cost\n[^\n]*\n *-563 [^\n]* work\n"));
+}
+
+TEST_F(DiffOfRuns, SaysHowManyMoreWouldDecide) {
+  const std::string report = report_for({10'000, 10'300, 10'600, 11'200, 11'500, 11'800});
+  EXPECT_THAT(report, testing::ContainsRegex("Undecided\n[^\n]*\n *\\+1,200 [^\n]* work\n"));
+  EXPECT_THAT(report, HasSubstr("About 3 more runs a side would decide"));
+  EXPECT_THAT(report, Not(HasSubstr("No self cost changed")));
+}
+
+TEST_F(DiffCommand, ALimitMatchesAFunctionWithoutItsParametersAndNamesTheNearest) {
+  write("old.folded", "main;checksum(char const*, int) 1001\n");
+  write("new.folded", "main;checksum(char const*, int) 2003\n");
+  EXPECT_EQ(run("profkit diff old.folded new.folded --fail-above '5%@^checksum$'").status, 1);
+  EXPECT_THAT(run("profkit diff old.folded new.folded --fail-above '5%@^cheksum$'").err,
+              HasSubstr("nearest: 'checksum(char const*, int)'"));
+}
+
 TEST_F(DiffCommand, UsesColourOnlyOnATerminalThatWantsIt) {
   const std::string command = "script -qec 'profkit diff a.folded b.folded' /dev/null";
   EXPECT_THAT(output_of("TERM=xterm NO_COLOR= " + command), HasSubstr("\x1b[31m"));

@@ -16,8 +16,7 @@ std::vector<std::string> commands_in(std::string_view page) {
   for (bool is_example = false; !page.empty();) {
     std::string_view line = take_until(page, '\n');
     if (line.starts_with("```")) is_example = line == "```sh";
-    if (is_example && line.starts_with("profkit ") && !contains(line, "$base") && !contains(line, "--tool perf"))
-      commands.emplace_back(line);
+    if (is_example && line.starts_with("profkit ") && !contains(line, "--tool perf")) commands.emplace_back(line);
     while (!is_example && !line.empty()) {
       take_until(line, '`');
       const std::string_view span = take_until(line, '`');
@@ -53,19 +52,16 @@ TEST_F(Docs, EveryCommandRuns) {
 }
 
 TEST_F(Docs, TheCiRecipePassesAnUnchangedProgramAndFailsASlowerOne) {
-  const std::string page = read_file(testdata_path("../docs/ci.md"));
-  const auto block_after = [&](std::string_view start) {
-    return page.substr(page.find(start), page.find("```", page.find(start)) - page.find(start));
-  };
-  output_of("mkdir repo && cp testdata/programs/workload.c repo");
-  write("repo/check-cost.sh", block_after("#!/bin/sh"));
-  write("repo/cost.rules", block_after("# cost.rules"));
+  output_of("mkdir repo && cp testdata/programs/workload.c testdata/../examples/ci/* repo");
   write("repo/Makefile", "app: workload.c\n\tcc -O1 -g workload.c -o app\n");
   output_of(
       "cd repo && git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm base");
   EXPECT_EQ(run("cd repo && sh check-cost.sh HEAD").status, 0);
   EXPECT_EQ(run("cd repo && sed -i 's/define SLOW 0/define SLOW 5/' workload.c && sh check-cost.sh HEAD").status, 1);
-  EXPECT_THAT(read_file(path("repo/cost.md")), HasSubstr("| more calls | <code>app</code> | <code>divide</code> |"));
+  EXPECT_THAT(read_file(path("repo/cost.md")), HasSubstr("| more calls | `app` | `divide` |"));
+  EXPECT_THAT(read_file(path("repo/cost.md")), testing::StartsWith("**Limit `2%` exceeded"));
+  EXPECT_THAT(read_file(path("repo/cost.md")), HasSubstr("  \n  `main` > "));
+  EXPECT_THAT(read_file(path("repo/cost.md")), Not(HasSubstr("other paths")));
 }
 
 }  // namespace
