@@ -63,7 +63,8 @@ std::string_view ContextOptions::name_of(NodeId function) const {
   return recorded != StringId::none ? symbols_.strings[recorded] : symbols_.name(id);
 }
 
-/// Skipping goes by name, so it would take a visible namesake too. It also takes all that was inlined.
+/// Skipping goes by name, so it would take a visible namesake too. It also takes all that was inlined, and leaves a
+/// filter nothing to go by.
 NodeSet ContextOptions::skippable_functions() const {
   const Graph& old = pending_.graph;
   NodeSet must_stay(graph_.nodes.size());
@@ -72,6 +73,8 @@ NodeSet ContextOptions::skippable_functions() const {
     if (old.nodes[arc.callee].is_inlined() && !pending_.hidden[arc.callee])
       must_stay[static_cast<NodeId>(pending_.first_functions[arc.caller])] = true;
   }
+  for (const NodeId node : pending_.cut_at.ids())
+    must_stay[static_cast<NodeId>(pending_.first_functions[node])] |= pending_.cut_at[node];
   std::set<std::string_view> staying;
   for (const NodeId function : must_stay.ids()) {
     if (must_stay[function]) staying.insert(name_of(function));

@@ -13,6 +13,7 @@ struct PendingGraph {
   std::vector<EdgeCosts> costs;                  ///< For each stored metric.
   Column<FunctionId, NodeId> first_functions{};  ///< Before any pass renamed them.
   bool was_estimated = false;                    ///< It had marks before any pass.
+  NodeSet cut_at{};                              ///< The nodes that a filter went by. Empty if there was none.
 };
 
 }  // namespace profkit

@@ -39,8 +39,8 @@ class GraphEngine : public Engine {
     for (const Node& node : first_nodes_) functions.push_back(node.function);
     const bool was_estimated = filtered_ ? was_estimated_ : has_estimates(graph_);
     if (filtered_)
-      return PendingGraph{graph_,       hidden_, filtered_->network(), filtered_->costs(), std::move(functions),
-                          was_estimated};
+      return PendingGraph{graph_,        hidden_, filtered_->network(), filtered_->costs(), std::move(functions),
+                          was_estimated, cut_at_};
     Graph graph = graph_;
     merge_hidden_inlined(graph, hidden_);
     const Network network(graph);
@@ -178,6 +178,8 @@ class GraphEngine : public Engine {
 
   bool filter(const NodeSet& marked, KeptStacks kept) {
     if (!filtered_) was_estimated_ = !is_unmarked();
+    cut_at_.resize(marked.size());
+    for (const NodeId node : marked.ids()) cut_at_[node] |= marked[node];
     FilteredGraph& filtered = filtered_ ? *filtered_ : filtered_.emplace(profile_);
     const BalanceCheck check(graph_);
     const bool has_estimated = filtered.filter(marked, kept);
@@ -195,6 +197,7 @@ class GraphEngine : public Engine {
   FunctionSet joined_;  // those that are not to call themselves
   std::optional<FilteredGraph> filtered_;
   bool was_estimated_ = false;  // before the first filter
+  NodeSet cut_at_;
   std::future<std::vector<Column<FunctionRanges, FunctionId>>> ranges_;
 };
 

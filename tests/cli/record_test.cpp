@@ -31,8 +31,8 @@ TEST_F(Record, RunsTheProgramOnceWithItsArgumentsAndStreams) {
 }
 
 TEST_F(Record, ExactGivesWhatWholeContextsGive) {
-  output_of("valgrind -q --tool=callgrind --separate-callers=1000 --callgrind-out-file=whole.cg" + only_main_ +
-            "./sorter");
+  // The size of the environment moves the stack, which changes what memcpy costs. So this too goes through record.
+  record("--separate-callers=1000 --no-symbolize -o whole.cg" + only_main_ + "-- ./sorter");
   const std::string top = "profkit top -n 0 --format csv --no-symbolize ";
   const std::string truth = output_of(top + hide_ + "whole.cg");
   const std::string options = only_main_ + "--no-symbolize " + hide_;
@@ -48,6 +48,20 @@ TEST_F(Record, ExactGivesWhatWholeContextsGive) {
   EXPECT_THAT(record("--like plain.cg" + options + "-o like.cg -- ./sorter").err, Not(HasSubstr("again")));
   EXPECT_EQ(output_of(top + "like.cg"), truth);
   EXPECT_THAT(record("--like once.cg" + options + "-o like.cg -- ./sorter").err, HasSubstr("that no pass has changed"));
+}
+
+TEST_F(Record, ExactKeepsAHiddenFunctionThatACutGoesBy) {
+  compile("nests", R"(
+      volatile int sink;
+      void x(void) { sink++; }
+      void y(void) { sink += 2; }
+      void nest(void (*action)(void), int depth) { action(); if (depth > 0) nest(action, depth - 1); }
+      void a(void) { nest(x, 5); }
+      void b(void) { nest(y, 9); }
+      int main(void) { a(); b(); return 0; })");
+  const Result result = record("--exact --focus ^nest$ --hide-function ^nest$ -o run.cg -- ./nests");
+  EXPECT_THAT(result.err, HasSubstr("no doubt remains"));
+  EXPECT_THAT(arcs(load_file("run.cg")), HasSubstr("b -> y 10x"));
 }
 
 TEST_F(Record, ExactRunsOnceIfThatLeavesNoDoubt) {
