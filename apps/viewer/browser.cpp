@@ -28,10 +28,7 @@ bool run_apart(std::vector<std::string> words) {
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argument_vector(words);
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments.front(), &streams, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);

@@ -168,7 +168,7 @@ class CallerChooser {
   }
 
   void share_calls(const Calls& flow, std::span<Share> shares) const {
-    const bool is_made_every_time = shares.size() > 1 && flow.is_multiple_of(calls_in_);
+    const bool is_made_every_time = shares.size() > 1 && is_multiple(flow.calls, calls_in_);
     double all = 0;
     for (Share& share : shares) {
       share.calls = is_made_every_time ? junction_.in[share.in].calls + kNotZero

@@ -22,7 +22,6 @@ struct Calls {
   double first_calls = 0;  ///< The recorded number at the far end, if known.
 
   double price() const { return cost / std::max(calls, 1.0); }
-  bool is_multiple_of(double count) const { return is_multiple(calls, count); }
 };
 
 /// The graph and the symbols that flows are of.

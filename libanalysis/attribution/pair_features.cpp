@@ -64,7 +64,7 @@ PairFeatures::Side PairFeatures::side_of(const Calls& flow) const {
 PairFeatures::Out PairFeatures::out_of(const Calls& flow) const {
   constexpr std::size_t kManyCallees = 12;
   Out out{side_of(flow), static_cast<Frequency>(class_by(flow.calls / calls_, {0.06, 0.5, 2}))};
-  if (flow.calls > 0 && flow.is_multiple_of(calls_)) {
+  if (flow.calls > 0 && is_multiple(flow.calls, calls_)) {
     const bool has_one_price = calls_ >= kTellingCount && is_multiple(flow.cost, flow.calls);
     out.frequency = has_one_price ? Frequency::every_time_at_one_price : Frequency::every_time;
   }

@@ -48,9 +48,8 @@ std::string nearest_names(std::string_view pattern, const Matching& matching) {
   std::vector<std::string_view> names;
   names.reserve(matching.rows.size());
   for (const Matching::Row& row : matching.rows) names.emplace_back(row.name);
-  std::vector<std::string> nearest = nearest_matches(pattern, names);
-  for (std::string& name : nearest) name = excerpt(name);
-  return nearest.empty() ? "" : "; nearest: " + join(nearest, ", ");
+  const std::string nearest = name_the_nearest(pattern, names);
+  return nearest.empty() ? "" : "; " + nearest;
 }
 
 /// The cost of all stacks that hold one of these rows.

@@ -122,12 +122,24 @@ bool matches_glob(const std::string& glob, std::string_view text) {
   return glob == text || (!is_literal && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0);
 }
 
+std::vector<char*> argument_vector(std::vector<std::string>& words) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+std::string name_the_nearest(std::string_view wanted, const std::vector<std::string_view>& candidates) {
+  std::vector<std::string> nearest = nearest_matches(wanted, candidates);
+  for (std::string& name : nearest) name = excerpt(name);
+  return nearest.empty() ? "" : "nearest: " + join(nearest, ", ");
+}
+
 std::string no_match_message(std::string_view noun, std::string_view pattern,
                              const std::vector<std::string_view>& candidates) {
-  std::vector<std::string> nearest = nearest_matches(pattern, candidates);
-  for (std::string& name : nearest) name = excerpt(name);
-  return fmt::format("no {} matches '{}'; {}", noun, pattern,
-                     nearest.empty() ? "the profile names none" : "nearest: " + join(nearest, ", "));
+  const std::string nearest = name_the_nearest(pattern, candidates);
+  return fmt::format("no {} matches '{}'; {}", noun, pattern, nearest.empty() ? "the profile names none" : nearest);
 }
 
 std::vector<std::string> nearest_matches(std::string_view wanted, const std::vector<std::string_view>& candidates) {

@@ -125,6 +125,12 @@ std::size_t index_of_name(std::string_view name, std::span<const std::string_vie
 /// Whether a shell pattern matches, or the two are the same.
 bool matches_glob(const std::string& glob, std::string_view text);
 
+/// The words as exec() takes them. It points into `words`.
+std::vector<char*> argument_vector(std::vector<std::string>& words);
+
+/// "nearest: 'a', 'b'", or empty if there is no candidate.
+std::string name_the_nearest(std::string_view wanted, const std::vector<std::string_view>& candidates);
+
 /// "no object matches 'x'; nearest: ...".
 std::string no_match_message(std::string_view noun, std::string_view pattern,
                              const std::vector<std::string_view>& candidates);

@@ -7,11 +7,12 @@
 namespace profkit {
 namespace {
 
+bool may_be_markup(char c) { return contains("\\`*_[]<>&|~!#$@", {&c, 1}); }
+
 /// Character references are text in every position, tables included.
 std::string with_references(std::string_view text) {
   std::string result;
-  for (const char c : printable(text))
-    result += contains("\\`*_[]<>&|~!#$@", {&c, 1}) ? "&#" + std::to_string(c) + ';' : std::string(1, c);
+  for (const char c : printable(text)) result += may_be_markup(c) ? "&#" + std::to_string(c) + ';' : std::string(1, c);
   return result;
 }
 
@@ -29,7 +30,7 @@ std::string as_code(std::string_view name) {
 std::string as_prose(std::string_view text) {
   std::string result;
   for (const char c : printable(text)) {
-    if (contains("\\`*_[]<>&|~!#$@", {&c, 1})) result += '\\';
+    if (may_be_markup(c)) result += '\\';
     result += c;
   }
   return result;

@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <algorithm>
 #include <fstream>
-#include <set>
 
 #include "libanalysis/support/error.h"
 #include "libanalysis/support/text.h"
@@ -73,12 +72,12 @@ Recording Recorder::run_callgrind(const fs::path& folder, const std::vector<std:
   Recording recording{.ending = run_tool(std::move(words), Workplace::Program::in_recorder)};
 
   const std::string own_process = std::to_string(recording.ending.process);
-  std::set<std::string> children;
+  bool has_children = false;
   for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
     const std::string name = file.path().filename();
     const std::string process = name.substr(0, name.find_first_of(".-"));  // then come its part and its thread
     if (process != own_process && !options_.follows_children) {
-      children.insert(process);
+      has_children = true;
     } else if (has_content(file.path())) {
       recording.paths.push_back(file.path());
     }
@@ -91,7 +90,7 @@ Recording Recorder::run_callgrind(const fs::path& folder, const std::vector<std:
                         ? ""
                         : "; if the program puts another in its place, as a wrapper does, give --follow-children"));
   }
-  if (!children.empty() && runs_ == 1) log_.note("the program's child processes are left out; see --follow-children");
+  if (has_children && runs_ == 1) log_.note("the program's child processes are left out; see --follow-children");
   return recording;
 }
 
@@ -101,12 +100,11 @@ Recording Recorder::run_perf(const fs::path& folder) {
   const Ending ending = run_tool({"perf", "record", "--quiet", "--call-graph=dwarf", "--buildid-mmap",
                                   "--no-buildid-cache", "--switch-events", "--output=" + path},
                                  Workplace::Program::child_of_recorder);
+  if (has_content(path)) return {{path}, ending};
   constexpr int kBadUsage = 129;
-  if (WIFEXITED(ending.status) && WEXITSTATUS(ending.status) == kBadUsage && !has_content(path))
+  if (WIFEXITED(ending.status) && WEXITSTATUS(ending.status) == kBadUsage)
     throw Error("perf does not take these options; profkit needs perf 5.12 or later");
-  if (!has_content(path))
-    throw Error(fmt::format("perf {} and left no profile; {}", ending.description(), advice_on_permission()));
-  return {{path}, ending};
+  throw Error(fmt::format("perf {} and left no profile; {}", ending.description(), advice_on_permission()));
 }
 
 }  // namespace profkit

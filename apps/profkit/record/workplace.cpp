@@ -87,10 +87,7 @@ void Workplace::watch_signals() {
 }
 
 Ending Workplace::run(std::vector<std::string> words, Program program) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argument_vector(words);
   sigset_t ignored_by_us;
   sigemptyset(&ignored_by_us);
   sigaddset(&ignored_by_us, SIGXFSZ);
