@@ -64,6 +64,11 @@ TEST_F(Record, ExactKeepsAHiddenFunctionThatACutGoesBy) {
   EXPECT_THAT(arcs(load_file("run.cg")), HasSubstr("b -> y 10x"));
 }
 
+TEST_F(Record, ExactTakesAPassThatEstimatesByItself) {
+  EXPECT_EQ(record("--exact --subtract-overhead 1 -o run.cg -- ./sorter").status, 0);
+  EXPECT_EQ(row_of_function(load_file("run.cg"), "sort_numbers").calls, 1);
+}
+
 TEST_F(Record, ExactRunsOnceIfThatLeavesNoDoubt) {
   const Result result = record("--exact --hide-function '^strlen$' -o run.cg -- echo once");
   EXPECT_EQ(result.out, "once\n");

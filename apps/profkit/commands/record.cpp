@@ -81,7 +81,7 @@ class RecordingJob {
     const Result result = Runner().run(request_of(arguments_, paths, view::Explain{}), Log::silent());
     const auto& explanation = std::get<Explanation>(result.report);
     const bool has_other_passes = result.profile->metadata.passes.size() > parse_passes(arguments_.passes).size();
-    if (!result.pending || explanation.was_estimated || has_other_passes)
+    if (arguments_.has("like") && (!result.pending || explanation.was_estimated || has_other_passes))
       throw Error(paths.front() +
                   ": --like needs a callgrind profile that no pass has changed; without it, --exact makes one");
     for (const std::string& warning : result.warnings) log.warn(warning);
