@@ -5,10 +5,10 @@
 namespace profkit {
 
 std::vector<Command> commands() {
-  return {fold_command(),    record_command(),   view_command(),   top_command(),     tree_command(),
-          callers_command(), annotate_command(), diff_command(),   convert_command(), merge_command(),
-          info_command(),    sql_command(),      import_command(), list_command(),    remove_command(),
-          presets_command(), generate_command()};
+  return {fold_command(),    record_command(),   view_command(),    top_command(),    tree_command(),
+          callers_command(), annotate_command(), diff_command(),    trend_command(),  convert_command(),
+          merge_command(),   info_command(),     sql_command(),     import_command(), list_command(),
+          remove_command(),  presets_command(),  generate_command()};
 }
 
 std::optional<std::string> Arguments::value(std::string_view option) const {

@@ -55,6 +55,7 @@ Command tree_command();
 Command callers_command();
 Command annotate_command();
 Command diff_command();
+Command trend_command();
 Command merge_command();
 Command import_command();
 Command list_command();

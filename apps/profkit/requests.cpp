@@ -78,7 +78,8 @@ view::Diff comparison_of(const Arguments& arguments, std::span<const std::string
                          std::span<const std::string> next) {
   view::Diff view{.new_metric = arguments.value("new-metric").value_or(""),
                   .exact_names = arguments.has("exact-names"),
-                  .normalize = arguments.has("normalize")};
+                  .normalize = arguments.has("normalize"),
+                  .sources = source_places_of(arguments)};
   for (const std::string& path : base) view.base.push_back({files_of(arguments, {&path, 1})});
   for (const std::string& path : next) view.next.push_back({files_of(arguments, {&path, 1})});
   return view;

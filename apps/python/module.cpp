@@ -183,6 +183,15 @@ class Diff {
   const Result& result() const { return result_; }
   const Comparison& comparison() const { return std::get<DiffResult>(result_.report).compared->comparison; }
 
+  Result lines(const view::Lines& view, Log& log) {
+    Request request = request_;
+    auto& diff = std::get<view::Diff>(request.view);
+    diff.by = GroupBy::function;
+    diff.side_by_side = view;
+    return runner_.run(request, log);
+  }
+  const SourcePlaces& sources() const { return std::get<view::Diff>(request_.view).sources; }
+
   std::string write(const view::Write& view, Log& log) {
     Request request = request_;
     std::get<view::Diff>(request.view).write = view;
@@ -205,11 +214,17 @@ std::vector<Source> sources_of(const std::vector<LazyProfile>& runs) {
 void bind_diff(py::module_& module) {
   using Runs = const std::vector<LazyProfile>&;
   py::class_<Diff> diff(module, "Diff");
-  diff.def(py::init([](Runs base, Runs next, Text metric, Text new_metric, Text by, bool exact_names, bool normalize) {
-    const view::Diff view{sources_of(base), sources_of(next), new_metric, group_by(by), exact_names, normalize};
+  diff.def(py::init([](Runs base, Runs next, Text metric, Text new_metric, Text by, bool exact_names, bool normalize,
+                       Texts maps, Texts folders) {
+    view::Diff view{sources_of(base), sources_of(next), new_metric, group_by(by), exact_names, normalize};
+    view.sources = {maps, folders};
     return unlocked([&](Log& log) { return std::make_unique<Diff>(Request{.metric = metric, .view = view}, log); });
   }));
   diff.def("report", [](const Diff& self) { return to_python(self.result()); });
+  diff.def("lines", [](Diff& self, const py::str& name) {
+    const view::Lines view{.function = from_str(name), .sources = self.sources()};
+    return to_python(unlocked([&](Log& log) { return self.lines(view, log); }));
+  });
   diff.def("exceeds", [](const Diff& self, Text limit) {
     return unlocked([&](Log&) { return Gate(limit).check(self.comparison()).trips(); });
   });
@@ -226,6 +241,13 @@ void bind_database(py::module_& module) {
     const Result result = lazy.ask(view::Itself{});
     const py::gil_scoped_release release;
     import_profiles(path, {{result.profile.get(), name, origin}}, replaces);
+  });
+  module.def("trend", [](Text path, const std::vector<Setting>& passes, Text metric, const py::str& function,
+                         Text least, Texts maps, Texts folders, const std::optional<std::string>& page) {
+    const Request request{{Files{{path}}, expand_rules(passes)},
+                          metric,
+                          view::History{from_str(function), Amount::parse(least), {maps, folders}, page}};
+    return to_python(unlocked([&](Log& log) { return Runner().run(request, log); }));
   });
   module.def("remove", remove_profiles, py::call_guard<py::gil_scoped_release>());
   module.def("list", [](Text path) { return to_columns(unlocked([&](Log&) { return list_profiles(path); })); });

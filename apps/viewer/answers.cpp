@@ -24,6 +24,7 @@ class Answer {
   void start() {
     const Question& first = session_.first_question;
     json_.column("inputs", session_.inputs.names(), printable).field("input", first.input).field("base", first.base);
+    json_.field("hasHistory", session_.inputs.database() && session_.inputs.names().size() > 1);
     json_.field("metric", first.metric).field("columns", join(session_.first_columns, ",")).key("passes").begin_array();
     for (const Setting& pass : first.passes) json_.begin_array().value(pass.option).value(pass.value).end_array();
     json_.end_array().key("options").begin_array();
@@ -115,7 +116,17 @@ class Answer {
     page_.arcs(*result.profile, std::get<FunctionGraph>(result.report));
   }
 
-  void changes() { page_.changes(std::get<DiffResult>(inquiry_.compare().report).view); }
+  void changes() { page_.changes(std::get<DiffResult>(inquiry_.compare({.sources = confined_sources()}).report).view); }
+
+  void history() {
+    const std::optional<Files>& database = session_.inputs.database();
+    if (!database) throw Error("only a database has a history");
+    view::History view{.sources = confined_sources()};
+    if (question_.function) view.function = session_.functions[*question_.function].name;
+    const Result result =
+        inquiry_.run({{*database, question_.passes}, question_.metric, view, session_.settings.threads});
+    page_.trend(std::get<Trend>(result.report));
+  }
 
   void hidden() {
     const Result result = inquiry_.show(view::Callers{chosen_function()});
@@ -131,6 +142,7 @@ class Answer {
     const Result result = inquiry_.show(view);
     page_.source(*result.profile, std::get<Annotation>(result.report),
                  find_functions(*result.profile, view.function).front());
+    if (is_diff()) page_.line_changes(std::get<LineChanges>(inquiry_.compare({.side_by_side = view}).report));
   }
 
   void instructions() {
@@ -261,7 +273,8 @@ constexpr std::pair<std::string_view, void (Answer::*)()> kAnswers[] = {
     {"timeline", &Answer::timeline}, {"effect", &Answer::effect},
     {"search", &Answer::search},     {"bounds", &Answer::bounds},
     {"advice", &Answer::advice},     {"patterns", &Answer::patterns},
-    {"texts", &Answer::texts},       {"presets", &Answer::fitting_presets}};
+    {"texts", &Answer::texts},       {"presets", &Answer::fitting_presets},
+    {"history", &Answer::history}};
 
 /// The bytes that -o would write.
 Reply download(Session& session, const Question& question) {

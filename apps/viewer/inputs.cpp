@@ -8,10 +8,10 @@ namespace profkit::viewer {
 Inputs::Inputs(const Files& files, Log& log) : log_(log) {
   if (files.paths.empty()) throw Error("no input given; name a profile, or - for standard input");
   const std::string& path = files.paths.front();
-  const DataTable stored = files.paths.size() == 1 && is_database(path) ? list_profiles(path) : DataTable();
-  for (std::size_t row = 0; row < stored.size(); ++row) {
+  if (files.paths.size() == 1 && is_database(path)) database_ = files;
+  for (const std::string& name : database_ ? profile_names(path) : std::vector<std::string>()) {
     Files one = files;
-    one.paths = {path + ':' + std::string(std::get<std::string_view>(stored[row].front()))};
+    one.paths.front().append(":").append(name);
     add({{one}});
   }
   if (choices_.empty()) add({{files}});

@@ -18,6 +18,9 @@ class Inputs {
   std::size_t first_choice() const { return names_.size() - 1; }
   std::optional<std::size_t> first_base() const { return first_base_; }
 
+  /// The one that holds them all.
+  const std::optional<Files>& database() const { return database_; }
+
   /// One source, or the repeated runs of a side. Throws if there is no such input.
   const std::vector<Source>& as_files(std::size_t input) const;
   std::vector<Source> in_memory(std::size_t input);
@@ -38,6 +41,7 @@ class Inputs {
   std::vector<std::vector<Source>> choices_;
   std::vector<std::string> names_;
   std::optional<std::size_t> first_base_;
+  std::optional<Files> database_;
   Cache<std::size_t, Loaded> loaded_{kMostHeld};
 };
 

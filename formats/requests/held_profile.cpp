@@ -87,4 +87,17 @@ std::shared_ptr<const Profile> HeldProfile::get(Detail detail) const {
   return whole_;
 }
 
+bool HeldProfile::still_has(Detail detail) const {
+  const auto count = [](const Profile& profile) {
+    const FunctionSet used = profile.used_functions();
+    return std::count(used.begin(), used.end(), true);
+  };
+  try {
+    const std::shared_ptr<const Profile> profile = get(detail);
+    return profile == brief_ || count(*profile) == count(*brief_);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace profkit

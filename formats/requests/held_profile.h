@@ -23,6 +23,8 @@ class HeldProfile {
   }
   /// With at least this detail. Throws if its file was overwritten meanwhile.
   std::shared_ptr<const Profile> get(Detail detail) const;
+  /// Whether get() works, and gives the functions that were first read. A rebuilt binary can change those.
+  bool still_has(Detail detail) const;
 
  private:
   class File;

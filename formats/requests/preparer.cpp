@@ -109,7 +109,13 @@ std::shared_ptr<const ComparedRuns> Preparer::compare(const std::vector<Source>&
     const JobControl share{std::max(thread_count() / static_cast<unsigned>(runs.size()), 1U), current_job().stop};
     const auto read = [&](std::size_t index) {
       const JobScope scope(share);
-      profiles[index] = own_copy(runs[index], "", needed_detail(passes[index]), logs[index]);
+      const Detail needed = needed_detail(passes[index]);
+      const Detail with_lines = needed | Detail{.times = false, .labels = false};
+      const auto* const held = std::get_if<std::shared_ptr<const HeldProfile>>(&runs[index].input);
+      const bool has_lines = held == nullptr || (*held)->still_has(with_lines);
+      if (!has_lines)
+        logs[index].note("its file or binaries have changed since it was loaded, so no lines are compared");
+      profiles[index] = own_copy(runs[index], "", has_lines ? with_lines : needed, logs[index]);
     };
     WarningRecorder recorder(log);
     const auto pass_on = [&](std::size_t index) { logs[index].pass_on(recorder, prefix_for(runs[index])); };

@@ -156,15 +156,26 @@ struct Diff {
   std::size_t limit = 0;
   std::optional<Write> write{};  ///< In place of the report.
   /// In place of the DiffResult: this view of both sides, which then are the result's profile.
-  std::variant<std::monostate, Tree, Arcs> side_by_side{};
+  /// Lines gives LineChanges.
+  std::variant<std::monostate, Tree, Arcs, Lines> side_by_side{};
+  SourcePlaces sources{};  ///< For the lines of causes.
   bool operator==(const Diff&) const = default;
+};
+
+/// Trend, over the profiles of a database. It is also written to `page`, as HTML.
+struct History {
+  std::string function{};  ///< Follow its inclusive cost, and not the total.
+  Amount least{.number = 1, .is_percent = true};
+  SourcePlaces sources{};
+  std::optional<std::string> page{};
+  bool operator==(const History&) const = default;
 };
 
 }  // namespace view
 
 using View = std::variant<view::Itself, view::Info, view::Top, view::Tree, view::Callers, view::Lines, view::Calls,
                           view::Samples, view::Sql, view::Write, view::Explain, view::Diff, view::Arcs, view::Times,
-                          view::Effect>;
+                          view::Effect, view::History>;
 
 struct Request {
   Source source{};

@@ -27,6 +27,8 @@ ResultData data_of(const Result& result) {
           [&](const DataTable& table) -> ResultData { return table; },
           [&](const Explanation& explanation) -> ResultData { return explanation_fields(*profile, explanation); },
           [&](const DiffResult& diff) -> ResultData { return diff.written ? DataFields() : diff_fields(diff.view); },
+          [&](const LineChanges& changes) -> ResultData { return line_changes_table(changes); },
+          [&](const Trend& trend) -> ResultData { return trend_fields(trend); },
           [&](const auto& /*nothing*/) -> ResultData { return DataFields(); },
       },
       result.report);

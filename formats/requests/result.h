@@ -48,7 +48,7 @@ struct Result {
   Provenance provenance{};
   std::shared_ptr<const PendingGraph> pending{};  ///< If it was asked for, and the profile is a graph.
   std::variant<std::monostate, Overview, TopReport, CallTree, std::vector<Neighbourhood>, Annotation, DataTable,
-               Written, Explanation, DiffResult, Disassembly, FunctionGraph, Timeline, PassEffect>
+               Written, Explanation, DiffResult, Disassembly, FunctionGraph, Timeline, PassEffect, LineChanges, Trend>
       report{};
   std::vector<std::string> warnings{};  ///< Those of the passes, even if their result was remembered.
 };

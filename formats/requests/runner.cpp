@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "formats/requests/disassembly.h"
+#include "formats/requests/history.h"
 #include "formats/requests/preparer.h"
 #include "formats/requests/request_text.h"
 #include "formats/requests/source_files.h"
 #include "formats/store/query.h"
+#include "formats/views/trend_page.h"
 #include "libanalysis/passes/catalog.h"
 #include "libanalysis/passes/selector.h"
 
@@ -224,13 +226,11 @@ class Job {
   }
 
   DataTable query_after_passes(const Query& query, const std::string& database) {
-    const DataTable stored = list_profiles(database);
     std::vector<Prepared> profiles;
     std::vector<NamedProfile> named;
     Source source = request_.source;
     std::vector<std::string>& paths = std::get<Files>(source.input).paths;
-    for (std::size_t row = 0; row < stored.size(); ++row) {
-      const std::string name(std::get<std::string_view>(stored[row].front()));
+    for (const std::string& name : profile_names(database)) {
       paths = {fmt::format("{}:{}", database, name)};
       profiles.push_back(preparer_.prepare(source, request_.metric, needs_of(query), log_));
       named.push_back({profiles.back().profile.get(), name, paths});
@@ -254,6 +254,8 @@ class Job {
     result_.warnings = diff.compared->warnings;
     const Comparison& comparison = diff.compared->comparison;
     result_.metric = comparison.runs().front().metric;
+    if (const auto* const lines = std::get_if<view::Lines>(&wanted.side_by_side))
+      return show_lines(diff.compared, *lines);
     if (!std::holds_alternative<std::monostate>(wanted.side_by_side)) return show_sides(*diff.compared, wanted);
     diff.view = {.by = wanted.by, .limit = wanted.limit == 0 ? SIZE_MAX : wanted.limit};
     for (const Gate& gate : gates) diff.view.verdicts.push_back(gate.check(comparison));
@@ -262,8 +264,25 @@ class Job {
           write(comparison, *format, *wanted.write, {.sides = {name_of_runs(wanted.base), name_of_runs(wanted.next)}});
     } else {
       diff.view.report = diff.compared->report();
+      add_source_text(diff.view.report.causes, diff.compared->runs.back(), wanted.sources);
     }
     result_.report = std::move(diff);
+  }
+
+  void show_lines(const std::shared_ptr<const ComparedRuns>& compared, const view::Lines& wanted) {
+    if (wanted.instructions) throw Error("instructions cannot be compared; --asm takes one side");
+    result_.profile = {compared, &compared->runs.back()};
+    LineChanges changes = line_changes(compared->comparison, compared->report(), wanted.function, wanted.limit);
+    add_source_text(changes, *result_.profile, wanted);
+    result_.report = std::move(changes);
+  }
+
+  void show(const view::History& wanted) {
+    const Trend& trend = result_.report.emplace<Trend>(trend_of(request_, wanted, log_));
+    if (!wanted.page) return;
+    Output out = open_output(*wanted.page);
+    write_trend_page(trend, out);
+    out.commit();
   }
 
   void show_sides(const ComparedRuns& compared, const view::Diff& wanted) {

@@ -65,7 +65,49 @@ std::string with_tabs_expanded(std::string_view line) {
   return text;
 }
 
+/// The base's source is there only if it was built in another folder.
+bool is_replaced(std::string_view recorded, const Profile& new_side, const SourcePlaces& places) {
+  const std::optional<std::string> found = find_source(recorded, places);
+  return std::any_of(new_side.symbols.files.begin(), new_side.symbols.files.end(), [&](std::string_view file) {
+    return base_name(file) == base_name(recorded) && find_source(file, places) == found;
+  });
+}
+
+std::map<std::string_view, SourceFile> add_text(const std::vector<ChangedLine*>& lines, const Profile& new_side,
+                                                const view::Lines& wanted) {
+  std::map<std::pair<bool, std::string_view>, std::vector<ChangedLine*>> by_file;
+  for (ChangedLine* line : lines) by_file[{line->next.has_value(), line->shown().file}].push_back(line);
+  std::map<std::string_view, SourceFile> new_sources;
+  for (const auto& [key, own] : by_file) {
+    const auto& [is_new, file] = key;
+    if (!is_new && is_replaced(file, new_side, wanted.sources)) continue;
+    const auto number_of = [](const ChangedLine* line) { return line->shown().number; };
+    SourceFile source = read_source_file(file, number_of(std::ranges::max(own, {}, number_of)), wanted);
+    for (ChangedLine* line : own) {
+      if (number_of(line) > 0 && number_of(line) < source.lines.size()) line->text = source.lines[number_of(line)];
+    }
+    if (is_new) new_sources[file] = std::move(source);
+  }
+  return new_sources;
+}
+
 }  // namespace
+
+void add_source_text(std::vector<Cause>& causes, const Profile& new_side, const SourcePlaces& places) {
+  std::vector<ChangedLine*> lines;
+  for (Cause& cause : causes) {
+    for (ChangedLine& line : cause.lines) lines.push_back(&line);
+  }
+  add_text(lines, new_side, {.function = "", .sources = places});
+}
+
+void add_source_text(LineChanges& changes, const Profile& new_side, const view::Lines& wanted) {
+  std::vector<ChangedLine*> lines;
+  for (LineChanges::Function& function : changes.functions) {
+    for (ChangedLine& line : function.lines) lines.push_back(&line);
+  }
+  changes.sources = add_text(lines, new_side, wanted);
+}
 
 SourceFile read_source_file(std::string_view recorded, std::size_t last_line, const view::Lines& wanted) {
   SourceFile source{find_source(recorded, wanted.sources)};

@@ -72,6 +72,14 @@ DataTable list_profiles(const std::string& path) {
       .run(path);
 }
 
+std::vector<std::string> profile_names(const std::string& path) {
+  const DataTable stored = list_profiles(path);
+  std::vector<std::string> names;
+  for (std::size_t row = 0; row < stored.size(); ++row)
+    names.emplace_back(std::get<std::string_view>(stored[row].front()));
+  return names;
+}
+
 bool is_database(const std::string& path) { return db::is_ours(head_of(path)); }
 
 std::pair<std::string, std::string> split_profile_name(const std::string& path) {

@@ -25,6 +25,9 @@ void remove_profiles(const std::string& path, const std::vector<std::string>& na
 /// A row for each profile, oldest first.
 DataTable list_profiles(const std::string& path);
 
+/// Oldest first.
+std::vector<std::string> profile_names(const std::string& path);
+
 /// Whether there is a regular file that begins like a profkit database.
 bool is_database(const std::string& path);
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "formats/views/trend_page.h"
 #include "libanalysis/model/estimated_share.h"
 #include "libanalysis/names/short_names.h"
 #include "libanalysis/passes/patterns.h"
 #include "libanalysis/reports/diff_text.h"
+#include "libanalysis/reports/trend_text.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/units.h"
 
@@ -65,24 +67,28 @@ class BlockPage : public Page {
     json_.column("isFigure", used, [&](std::size_t column) { return columns[column].align == Align::right; });
     json_.key("rows").begin_array();
     for (const Row& row : rows) {
-      begin("row", "", row.colour).field("function", number_of(row.function));
+      begin("row", "", row.colour).field("function", number_of(row.function)).field("former", printable(row.former));
       json_.column("cells", used, [&](std::size_t column) { return printable(row.cells[column]); }).end_object();
     }
     json_.end_array().end_object();
   }
 
-  void path(std::string_view text, const std::vector<Step>& steps, Colour colour) override {
+  void path(std::string_view text, const std::vector<Step>& steps, const std::vector<Quote>& quotes,
+            Colour colour) override {
     begin("path", text, colour).column("cells", steps, [](const Step& step) { return printable(step.text); });
-    json_.column("functions", steps, [&](const Step& step) { return number_of(step.function); }).end_object();
+    json_.column("functions", steps, [&](const Step& step) { return number_of(step.function); });
+    json_.column("formers", steps, [](const Step& step) { return printable(step.former); }).key("quotes").begin_array();
+    for (const auto& [figure, place, line] : quotes)
+      json_.begin_array().value(figure).value(printable(place)).value(printable(line)).end_array();
+    json_.end_array().end_object();
   }
 
  private:
   JsonWriter& begin(std::string_view kind, std::string_view text, Colour colour) {
-    constexpr std::string_view kClasses[] = {"", "grew", "shrank", "noise", "strong"};
     return json_.begin_object()
         .field("kind", kind)
         .field("text", printable(text))
-        .field("colour", kClasses[row_of(colour)]);
+        .field("colour", kColourClasses[row_of(colour)]);
   }
 
   std::optional<std::size_t> number_of(const std::optional<FunctionView>& function) {
@@ -256,6 +262,30 @@ void PageAnswers::changes(const DiffView& view) const {
   BlockPage page(*this);
   json.key("blocks").begin_array();
   print_diff(shortened, page);
+  json.end_array();
+}
+
+void PageAnswers::trend(const Trend& history) const {
+  BlockPage page(*this);
+  json.field("chart", trend_chart(history))
+      .field("summary", printable(trend_summary(history)))
+      .key("events")
+      .begin_array();
+  for (const Trend::Event& event : history.events) {
+    json.begin_object().field("base", event.shift.from).field("input", event.shift.to).key("blocks").begin_array();
+    print_event(history, event, page);
+    json.end_array().end_object();
+  }
+  json.end_array();
+}
+
+void PageAnswers::line_changes(const LineChanges& changes) const {
+  json.key("changes").begin_array();
+  for (const ChangedLine& line : changes.functions.front().lines) {
+    json.begin_object().field("file", printable(line.shown().file)).field("number", line.shown().number);
+    json.field("isGone", !line.next).field("isEstimated", line.is_estimated);
+    json.field("self", rounded(line.self.delta())).field("inclusive", rounded(line.inclusive.delta())).end_object();
+  }
   json.end_array();
 }
 

@@ -20,6 +20,9 @@ struct PageAnswers {
   /// In a comparison its metrics are the two sides.
   void arcs(const Profile& profile, const FunctionGraph& graph) const;
   void changes(const DiffView& view) const;
+  void trend(const Trend& history) const;
+  /// Of its first function.
+  void line_changes(const LineChanges& changes) const;
   void source(const Profile& profile, const Annotation& annotation, FunctionId function) const;
   void instructions(const Profile& profile, const Disassembly& disassembly) const;
 

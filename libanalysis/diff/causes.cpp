@@ -1,11 +1,7 @@
 #include "libanalysis/diff/causes.h"
-
-#include <absl/container/flat_hash_map.h>
+#include "libanalysis/diff/cause_lines.h"
 
 #include <cmath>
-
-#include "libanalysis/measure/group_arcs.h"
-#include "libanalysis/support/parallel.h"
 
 namespace profkit {
 namespace {
@@ -15,34 +11,40 @@ constexpr double kWorthNaming = 0.1;  // of the whole change
 constexpr double kNegligible = 1e-4;  // of the base's total: two runs of one program differ by that much
 constexpr double kMost = 0.7;         // of the change at a function
 
+constexpr double kClearlyMore = 1.1;
+
 struct Step {
   std::size_t to;
   double change;
+  bool is_on_one_side = false;
 };
 
 /// How the cost of calls changed, by caller. One past the rows is the caller of the roots.
 std::vector<std::vector<Step>> changed_calls(const Comparison& comparison, const DiffReport& report,
                                              const Column<std::size_t, Groups::Id>& place) {
-  const std::vector<Run>& runs = comparison.runs();
-  std::vector<std::vector<GroupArc>> arcs(runs.size());
-  for_each_index(runs.size(), [&](std::size_t run) {
-    arcs[run] = summed_arcs(*runs[run].profile, runs[run].metric, comparison.matching().groups[run]);
-  });
-  absl::flat_hash_map<std::pair<std::size_t, std::size_t>, double> changes;
   std::vector<double> entering;
   for (const DiffRow& row : report.rows) entering.push_back(row.self.delta());
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    const double weight = runs[run].scale / (runs[run].is_new ? static_cast<double>(report.new_runs)
-                                                              : -static_cast<double>(report.base_runs));
-    for (const GroupArc& arc : arcs[run]) {
-      const double change = weight * static_cast<double>(arc.cost);
-      changes[{place[arc.caller], place[arc.callee]}] += change;
-      entering[place[arc.caller]] += change;
-      entering[place[arc.callee]] -= change;
+  std::vector<std::vector<Step>> steps(report.rows.size() + 1);
+  const auto& [base, next] = comparison.graphs();
+  for (const Groups::Id id : place.ids()) {
+    const auto add = [&](SideGraph::Index callee, double change, bool is_on_one_side) {
+      const std::size_t to = place[static_cast<Groups::Id>(callee)];
+      if (place[id] == kNoRow || to == kNoRow) return;
+      steps[place[id]].push_back({to, change, is_on_one_side});
+      entering[place[id]] += change;
+      entering[to] -= change;
+    };
+    const SideGraph::Group& before = base.groups[row_of(id)];
+    const SideGraph::Group& after = next.groups[row_of(id)];
+    for (const SideGraph::Call& call : after.callees) {
+      const SideGraph::Call* const old_call = before.call_to(call.other);
+      add(call.other, call.cost - (old_call != nullptr ? old_call->cost : 0),
+          old_call == nullptr && next.is_telling(call.cost));
+    }
+    for (const SideGraph::Call& call : before.callees) {
+      if (after.call_to(call.other) == nullptr) add(call.other, -call.cost, base.is_telling(call.cost));
     }
   }
-  std::vector<std::vector<Step>> steps(report.rows.size() + 1);
-  for (const auto& [ends, change] : changes) steps[ends.first].push_back({ends.second, change});
   for (std::size_t row = 0; row < entering.size(); ++row) steps.back().push_back({row, entering[row]});
   return steps;
 }
@@ -71,11 +73,11 @@ class Search {
   /// Nested calls count a cost repeatedly, so an arc is believed only up to its callee's inclusive change.
   std::vector<Step> next_steps(std::size_t from, double limit) const {
     std::vector<Step> result;
-    for (const auto& [to, change] : steps_[from]) {
+    for (const auto& [to, change, is_on_one_side] : steps_[from]) {
       const double amount = std::min({sign_ * change, sign_ * rows_[to].inclusive.delta(), limit});
       const bool is_real = rows_[to].inclusive.is_real || rows_[to].self.is_real || !rows_[to].inclusive.margin ||
                            amount > *rows_[to].inclusive.margin / 2;
-      if (amount >= least_ && to != from && is_real) result.push_back({to, amount});
+      if (amount >= least_ && to != from && is_real) result.push_back({to, amount, is_on_one_side});
     }
     std::sort(result.begin(), result.end(),
               [](const Step& a, const Step& b) { return std::tie(b.change, a.to) < std::tie(a.change, b.to); });
@@ -104,15 +106,17 @@ class Search {
     const bool has_one_heir = !steps.empty() && steps.front().change >= 0.95 * cause.change &&
                               rows_[steps.front().to].presence == row.presence &&
                               row.presence != DiffRow::Presence::both;
-    if (!has_one_heir && (explains_its_callees(row) || named < kMost * cause.change)) {
-      if (row.inclusive.is_real) causes_.push_back({std::move(cause.path), whole, whole > 1.1 * cause.change});
+    if (!has_one_heir && (cause.is_new_call || explains_its_callees(row) || named < kMost * cause.change)) {
+      const bool has_other_paths = whole > kClearlyMore * cause.change;
+      if (row.inclusive.is_real)
+        causes_.push_back({std::move(cause.path), whole, has_other_paths, cause.is_new_call && !has_other_paths});
       return;
     }
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      pending.push_back({cause.path, step->change});
+      pending.push_back({.path = cause.path, .change = step->change, .is_new_call = step->is_on_one_side});
       pending.back().path.push_back(step->to);
     }
-    if (own > 0 && !has_one_heir) causes_.push_back({std::move(cause.path), own, own > 1.1 * cause.change});
+    if (own > 0 && !has_one_heir) causes_.push_back({std::move(cause.path), own, own > kClearlyMore * cause.change});
   }
 
   /// The path along which most of a function's change arrives, from a root on.
@@ -212,6 +216,7 @@ std::vector<Cause> find_causes(const Comparison& comparison, const DiffReport& r
     drop_start_up(cause.path, report.rows);
     cause.has_other_paths = cause.has_other_paths && has_another_path(cause.path, report.rows, steps);
   }
+  add_lines(causes, comparison, report);
   return causes;
 }
 

@@ -5,51 +5,14 @@
 #include <cmath>
 
 #include "libanalysis/diff/causes.h"
-#include "libanalysis/support/parallel.h"
+#include "libanalysis/diff/rows.h"
 
 namespace profkit {
 namespace {
 
-Change change_between(const Sides& sides) { return compare(sides.base, sides.next); }
-
-Change total_change(std::span<const Run> runs) { return change_between(totals_of(runs)); }
-
-/// A row without names for each group, or nothing if no run has the group.
-std::vector<std::optional<DiffRow>> group_changes(std::span<const Run> runs, std::span<const Groups> groups) {
-  std::vector<Measurement> measured(runs.size());
-  for_each_index(runs.size(), [&](std::size_t run) {
-    measured[run] = Measurement(*runs[run].profile, runs[run].metric, &groups[run], runs[run].scale);
-  });
-  const bool has_calls =
-      std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.profile->has_call_counts(); });
-  std::vector<std::optional<DiffRow>> rows(groups.front().count);
-  for (const Groups::Id id : IdRange<Groups::Id>(rows.size())) {
-    DiffRow row;
-    bool is_in_base = false;
-    bool is_in_next = false;
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-      const GroupCost& cost = measured[run].costs()[id];
-      (runs[run].is_new ? is_in_next : is_in_base) |= cost.is_present;
-      row.is_self_estimated |= cost.is_self_estimated;
-      row.is_inclusive_estimated |= cost.is_inclusive_estimated;
-    }
-    if (!is_in_base && !is_in_next) continue;
-    const auto change_of = [&](Cost GroupCost::*figure) {
-      return change_between({runs, [&](std::size_t run) { return measured[run].of(id, figure); }});
-    };
-    row.self = change_of(&GroupCost::self);
-    row.inclusive = change_of(&GroupCost::inclusive);
-    if (has_calls) {
-      row.calls =
-          change_between({runs, [&](std::size_t run) {
-                            return Observation{runs[run].scale * static_cast<double>(measured[run].costs()[id].calls)};
-                          }});
-    }
-    if (is_in_base != is_in_next) row.presence = is_in_next ? DiffRow::Presence::added : DiffRow::Presence::vanished;
-    if (row.calls) row.reason = reason_for(row.self, *row.calls);
-    rows[row_of(id)] = std::move(row);
-  }
-  return rows;
+Change total_change(std::span<const Run> runs) {
+  const Sides totals = totals_of(runs);
+  return compare(totals.base, totals.next);
 }
 
 }  // namespace
@@ -75,6 +38,9 @@ Comparison::Comparison(std::span<const Profile> base, std::span<const Profile> n
   }
   runs_ = without_outliers(all_runs_);
   matching_ = match_runs(runs_, options.by, options.exact_names);
+  if (options.by != GroupBy::function) return;
+  graphs_ = side_graphs(runs_, matching_.groups);
+  if (!options.exact_names) parts_ = join_parts(graphs_, matching_);
 }
 
 DiffReport Comparison::report() const {
@@ -93,14 +59,12 @@ DiffReport Comparison::report() const {
   if (options_.normalize) total = {total.base, total.base, total.margin, 1};
   report.noise = runs_.size() > 2 ? NoiseSource::runs : (total.margin ? NoiseSource::sampling : NoiseSource::none);
 
-  std::vector<std::optional<DiffRow>> changes = group_changes(runs_, matching_.groups);
+  std::vector<std::optional<DiffRow>> changes = changed_rows(runs_, matching_, parts_);
   std::vector<std::size_t> order;
   std::vector<Change*> self, inclusive;
   for (std::size_t id = 0; id < changes.size(); ++id) {
     std::optional<DiffRow>& row = changes[id];
     if (!row) continue;
-    const Matching::Row& names = matching_.rows[id];
-    std::tie(row->name, row->object, row->file) = std::tie(names.name, names.object, names.file);
     order.push_back(id);
     self.push_back(&row->self);
     inclusive.push_back(&row->inclusive);
@@ -113,7 +77,7 @@ DiffReport Comparison::report() const {
                       std::string_view(row.name), row.object, row.file);
   };
   std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
-  Column<std::size_t, Groups::Id> place(changes.size());
+  Column<std::size_t, Groups::Id> place(changes.size(), kNoRow);
   for (const std::size_t id : order) {
     place[static_cast<Groups::Id>(id)] = report.rows.size();
     report.rows.push_back(std::move(*changes[id]));

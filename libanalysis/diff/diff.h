@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libanalysis/diff/matching.h"
+#include "libanalysis/diff/changed_lines.h"
 #include "libanalysis/diff/metric_pairs.h"
 #include "libanalysis/diff/runs.h"
 #include "libanalysis/measure/noise.h"
@@ -24,6 +24,9 @@ struct DiffRow {
   /// Why the self cost changed, where call counts tell.
   enum class Reason { unknown, calls, cost_per_call, both };
 
+  /// Whether inlined frames show that the compiler began or ceased to inline it everywhere.
+  enum class Inlining { unchanged, begun, ended };
+
   std::string name{};
   std::string_view object{}, file{};
   Change self{}, inclusive{};
@@ -32,13 +35,20 @@ struct DiffRow {
   Reason reason = Reason::unknown;
   bool is_self_estimated = false;
   bool is_inclusive_estimated = false;
+  SideGraph::Index id = 0;  ///< Among the matched rows.
+  Matching::History history{};
+  Inlining inlining = Inlining::unchanged;
+  /// The functions that only the base calls from here, and only the new side. Their cost counts as its own.
+  std::vector<std::string> inlined{}, outlined{};
 };
 
 /// A call path that explains part of the change, down to the deepest function that accounts for that part.
 struct Cause {
   std::vector<std::size_t> path;  ///< Rows, from `main` or another root on.
   double change = 0;
-  bool has_other_paths = false;  ///< The change is the last function's own, and reaches it along other paths too.
+  bool has_other_paths = false;      ///< The change is the last function's own, and reaches it along other paths too.
+  bool is_new_call = false;          ///< Only one side has the path's last call.
+  std::vector<ChangedLine> lines{};  ///< Those that most account for it.
 };
 
 struct DiffReport {
@@ -70,6 +80,14 @@ class Comparison {
   const std::vector<Run>& runs() const { return runs_; }
   const std::vector<Run>& all_runs() const { return all_runs_; }
   const Matching& matching() const { return matching_; }
+  /// The calls between the matched rows, with the parts joined to their hosts.
+  const SideGraphs& graphs() const { return graphs_; }
+  const std::vector<Part>& parts() const { return parts_; }
+
+  /// The lines of some of the matched rows, each with those of its parts.
+  std::vector<std::vector<ChangedLine>> lines_of(std::span<const SideGraph::Index> rows) const {
+    return changed_lines(runs_, matching_, parts_, rows);
+  }
 
   /// The runs in each metric that all have, the chosen one first.
   std::vector<std::vector<Run>> all_metrics() const;
@@ -78,6 +96,8 @@ class Comparison {
   DiffOptions options_;
   std::vector<Run> all_runs_, runs_;
   Matching matching_;
+  SideGraphs graphs_;
+  std::vector<Part> parts_;
 };
 
 DiffRow::Reason reason_for(const Change& cost, const Change& calls);

@@ -2,11 +2,12 @@
 
 #include <array>
 
-#include "libanalysis/diff/build.h"
 #include "libanalysis/diff/closures.h"
 #include "libanalysis/diff/path_classes.h"
+#include "libanalysis/diff/refactorings.h"
 #include "libanalysis/names/names.h"
 #include "libanalysis/support/parallel.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 namespace {
@@ -83,83 +84,116 @@ std::string plain_name(FunctionView function, const Paths& objects) {
 class FunctionMatcher {
  public:
   FunctionMatcher(std::span<const Run> runs, const std::vector<FunctionSet>& used, bool is_exact)
-      : runs_(runs), used_(used) {
+      : runs_(runs), used_(used), builds_{runs, std::vector<Groups>(runs.size())} {
     const Paths objects(runs, used, GroupBy::object, is_exact);
     const Paths files(runs, used, GroupBy::file, is_exact);
-    for (const bool is_new : {false, true}) collect(builds_[is_new ? 1 : 0], is_new, objects, files, is_exact);
-    pairing_ = Pairing(builds_[0].units.size(), builds_[1].units.size());
+    for_each_index(2, [&](std::size_t side) { collect(side == 1, objects, files, is_exact); });
+    pairing_ = Pairing(builds_.units[0].size(), builds_.units[1].size());
     if (is_exact) {
       pairing_.pair_unique([&](bool is_new, Index index) {
-        const Build::Unit& own = unit(is_new, index);
+        const Builds::Unit& own = unit(is_new, index);
         return std::optional(std::tuple(own.object, own.file, std::string_view(own.name)));
       });
       return;
     }
     // A function's file can change with what is inlined at its start, or be unknown on one side.
     for (const bool by_file : {true, false}) pair_families(by_file);
-    pair_nameless(builds_[0], builds_[1], pairing_);
+    if (pairing_.is_complete()) return;
+    builds_.graphs = side_graphs(runs, builds_.groups);
+    pair_nameless(builds_);
+    if (!pairing_.is_complete()) pieces_ = pair_refactored(builds_);
   }
 
   Matching result() && {
-    Matching matching{.rows = std::vector<Matching::Row>(std::max<std::size_t>(builds_[0].units.size(), 1))};
-    Column<Index> row_of_new;
-    for (Index index = 0; index < builds_[1].units.size(); ++index) {
-      row_of_new.push_back(pairing_.old_of(index) != Pairing::kNone ? pairing_.old_of(index)
-                                                                    : static_cast<Index>(matching.rows.size()));
-      matching.rows.resize(std::max<std::size_t>(matching.rows.size(), row_of_new.back() + 1));
+    Matching matching{.rows = std::vector<Matching::Row>(std::max<std::size_t>(builds_.units[0].size(), 1))};
+    std::array<Column<Index>, 2> rows;
+    for (Index index = 0; index < builds_.units[0].size(); ++index) rows[0].push_back(index);
+    for (Index index = 0; index < builds_.units[1].size(); ++index) {
+      const Index partner = pairing_.old_of(index);
+      rows[1].push_back(partner != Pairing::kNone ? partner : static_cast<Index>(matching.rows.size()));
+      if (partner == Pairing::kNone) matching.rows.emplace_back();
     }
-    std::array<std::size_t, 2> next_run{};
+    for (std::size_t run = 0; run < runs_.size(); ++run) name_rows(run, rows[runs_[run].is_new ? 1 : 0], matching);
+    for (const auto& [is_new, piece, whole] : pieces_) {
+      Column<Index>& own = rows[is_new ? 1 : 0];
+      Matching::History& history = matching.histories[own[whole]];
+      (is_new ? history.new_pieces : history.old_pieces).push_back(matching.rows[own[piece]].name);
+      own[piece] = own[whole];
+    }
+    matching.groups = std::move(builds_.groups);
     for (std::size_t run = 0; run < runs_.size(); ++run) {
-      const bool is_new = runs_[run].is_new;
-      const Symbols& symbols = runs_[run].profile->symbols;
-      Groups& groups =
-          matching.groups.emplace_back(std::move(builds_[is_new ? 1 : 0].groups[next_run[is_new ? 1 : 0]++]));
+      Groups& groups = matching.groups[run];
       groups.count = matching.rows.size();
       for (const FunctionId id : used_[run].ids()) {
-        if (!used_[run][id]) continue;
-        const Build::Unit& own = unit(is_new, static_cast<Index>(groups.of[id]));
-        if (is_new) groups.of[id] = static_cast<Groups::Id>(row_of_new[row_of(groups.of[id])]);
-        Matching::Row& row = matching.rows[row_of(groups.of[id])];
-        row.name = own.spelling.empty() ? own.name : own.spelling;
-        if (!symbols.object(id).empty()) row.object = symbols.object(id);
-        if (!symbols.file(id).empty()) row.file = symbols.file(id);
+        if (used_[run][id])
+          groups.of[id] = static_cast<Groups::Id>(rows[runs_[run].is_new ? 1 : 0][row_of(groups.of[id])]);
       }
     }
     return matching;
   }
 
  private:
-  const Build::Unit& unit(bool is_new, Index index) const { return builds_[is_new ? 1 : 0].units[index]; }
+  const Builds::Unit& unit(bool is_new, Index index) const { return builds_.unit(is_new, index); }
 
-  void collect(Build& build, bool is_new, const Paths& objects, const Paths& files, bool is_exact) {
+  /// The base's runs come first, so a row still has its old name when the new side reaches it.
+  void name_rows(std::size_t run, const Column<Index>& rows, Matching& matching) const {
+    const Symbols& symbols = runs_[run].profile->symbols;
+    for (const FunctionId id : used_[run].ids()) {
+      if (!used_[run][id]) continue;
+      const auto index = static_cast<Index>(builds_.groups[run].of[id]);
+      const Builds::Unit& own = unit(runs_[run].is_new, index);
+      Matching::Row& row = matching.rows[rows[index]];
+      const bool has_partner = runs_[run].is_new && pairing_.old_of(index) != Pairing::kNone;
+      if (has_partner && was_refactored(unit(false, pairing_.old_of(index)), own, row.file, symbols.file(id)))
+        matching.histories.try_emplace(rows[index], Matching::History{row});
+      row.name = own.spelling.empty() ? own.name : own.spelling;
+      if (!symbols.object(id).empty()) row.object = symbols.object(id);
+      if (!symbols.file(id).empty()) row.file = symbols.file(id);
+    }
+  }
+
+  /// By a person. What compilers and linkers change is no news.
+  static bool was_refactored(const Builds::Unit& before, const Builds::Unit& after, std::string_view old_file,
+                             std::string_view new_file) {
+    if (before.is_address() || after.is_address()) return false;
+    const bool are_files_known = !old_file.empty() && !new_file.empty();
+    if (before.object != after.object || (are_files_known && before.file != after.file)) return true;
+    return before.name != after.name && without_lambda_numbers(before.name) != without_lambda_numbers(after.name);
+  }
+
+  void collect(bool is_new, const Paths& objects, const Paths& files, bool is_exact) {
     const bool all_have_stacks =
         std::all_of(runs_.begin(), runs_.end(), [](const Run& run) { return run.profile->stacks() != nullptr; });
+    std::vector<Builds::Unit>& units = builds_.units[is_new ? 1 : 0];
     absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Index> numbers;
     for (std::size_t run = 0; run < runs_.size(); ++run) {
       if (runs_[run].is_new != is_new) continue;
-      build.runs.push_back(&runs_[run]);
-      Groups& groups = build.groups.emplace_back(Groups{Column<Groups::Id, FunctionId>(used_[run].size())});
+      Groups& groups = builds_.groups[run];
+      groups.of.resize(used_[run].size());
       std::map<FunctionId, std::string> closures;
       if (!is_exact && all_have_stacks) closures = closure_names(*runs_[run].profile, runs_[run].metric);
       for (const FunctionId id : used_[run].ids()) {
         if (!used_[run][id]) continue;
         const std::string_view name = runs_[run].profile->symbols.name(id);
-        Build::Unit own{objects.key_of(run, id), files.key_of(run, id),
-                        is_exact ? std::string(name) : plain_name(runs_[run].profile->symbols.view(id), objects), name};
+        Builds::Unit own{objects.key_of(run, id), files.key_of(run, id),
+                         is_exact ? std::string(name) : plain_name(runs_[run].profile->symbols.view(id), objects),
+                         name};
         if (closures.contains(id)) own = {own.object, own.file, closures[id]};
-        const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, build.units.size());
-        if (is_first) build.units.push_back(std::move(own));
-        if (build.units[entry->second].spelling != name) build.units[entry->second].spelling = {};
+        const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, units.size());
+        if (is_first) units.push_back(std::move(own));
+        if (units[entry->second].spelling != name) units[entry->second].spelling = {};
         groups.of[id] = static_cast<Groups::Id>(entry->second);
       }
     }
-    for (Groups& groups : build.groups) groups.count = std::max<std::size_t>(build.units.size(), 1);
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      if (runs_[run].is_new == is_new) builds_.groups[run].count = std::max<std::size_t>(units.size(), 1);
+    }
   }
 
   /// A family is the functions whose names differ only in the numbers of lambdas. Mostly that is one function.
   void pair_families(bool by_file) {
     const auto key_of = [&](bool is_new, Index index) {
-      const Build::Unit& own = unit(is_new, index);
+      const Builds::Unit& own = unit(is_new, index);
       return own.is_address()
                  ? std::nullopt
                  : std::optional(std::tuple(own.object, by_file ? own.file : 0, without_lambda_numbers(own.name)));
@@ -179,14 +213,16 @@ class FunctionMatcher {
   }
 
   double inclusive_cost(bool is_new, Index index) {
-    const Build& build = builds_[is_new ? 1 : 0];
     Column<double>& costs = costs_[is_new ? 1 : 0];
-    for (std::size_t run = 0, count = costs.empty() ? build.runs.size() : 0; run < count; ++run) {
-      const GroupCosts own = group_costs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run]);
+    if (!costs.empty()) return costs[index];
+    const auto count = std::count_if(runs_.begin(), runs_.end(), [&](const Run& run) { return run.is_new == is_new; });
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      if (runs_[run].is_new != is_new) continue;
+      const GroupCosts own = group_costs(*runs_[run].profile, runs_[run].metric, builds_.groups[run]);
       costs.resize(own.size());
       for (const Groups::Id id : own.ids()) {
         costs[row_of(id)] +=
-            std::abs(static_cast<double>(own[id].inclusive)) * build.runs[run]->scale / static_cast<double>(count);
+            std::abs(static_cast<double>(own[id].inclusive)) * runs_[run].scale / static_cast<double>(count);
       }
     }
     return costs[index];
@@ -226,9 +262,10 @@ class FunctionMatcher {
 
   std::span<const Run> runs_;
   const std::vector<FunctionSet>& used_;
-  std::array<Build, 2> builds_;
+  Builds builds_;
+  Pairing& pairing_ = builds_.pairing;
   std::array<Column<double>, 2> costs_;
-  Pairing pairing_{0, 0};
+  std::vector<Piece> pieces_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,9 +24,15 @@ struct Matching {
     std::string name{};
     std::string_view object{}, file{};
   };
+  /// What the base has for a function that was renamed or moved, and the others that it was split into or joined with.
+  struct History {
+    std::optional<Row> before{};
+    std::vector<std::string> old_pieces{}, new_pieces{};
+  };
 
-  std::vector<Row> rows;       ///< Named as on the new side, if they are there.
-  std::vector<Groups> groups;  ///< For each run: the row of each of its functions that is in use.
+  std::vector<Row> rows;                       ///< Named as on the new side, if they are there.
+  std::vector<Groups> groups;                  ///< For each run: the row of each of its functions that is in use.
+  std::map<std::size_t, History> histories{};  ///< By row.
 };
 
 /// With `is_exact`, only equal objects, files and names match.

@@ -1,34 +1,15 @@
-#include <array>
 
+#include <cmath>
 #include "libanalysis/diff/build.h"
-#include "libanalysis/measure/group_arcs.h"
 
 namespace profkit {
 namespace {
 
 using Index = Pairing::Index;
 
-struct Neighbours {
-  std::vector<Index> callers, callees;
-  std::int64_t calls = 0;
-};
-
-std::vector<Neighbours> neighbours_in(const Build& build) {
-  std::vector<Neighbours> result(build.units.size());
-  for (std::size_t run = 0; run < build.runs.size(); ++run) {
-    for (const GroupArc& arc : summed_arcs(*build.runs[run]->profile, build.runs[run]->metric, build.groups[run])) {
-      result[row_of(arc.caller)].callees.push_back(static_cast<Index>(arc.callee));
-      result[row_of(arc.callee)].callers.push_back(static_cast<Index>(arc.caller));
-      if (run == 0) result[row_of(arc.callee)].calls += arc.calls;
-    }
-  }
-  return result;
-}
-
 class NamelessMatcher {
  public:
-  NamelessMatcher(const Build& base, const Build& next, Pairing& pairing)
-      : builds_{&base, &next}, neighbours_{neighbours_in(base), neighbours_in(next)}, pairing_(pairing) {}
+  explicit NamelessMatcher(Builds& builds) : builds_(builds), pairing_(builds.pairing) {}
 
   void run() {
     constexpr int kMostRounds = 30;
@@ -51,27 +32,16 @@ class NamelessMatcher {
     bool callers = false, callees = false, calls = false;
   };
 
-  const Build::Unit& unit(bool is_new, Index index) const { return builds_[is_new ? 1 : 0]->units[index]; }
-  const Neighbours& around(bool is_new, Index index) const { return neighbours_[is_new ? 1 : 0][index]; }
-
-  /// Those that have a partner, as the base's units.
-  std::vector<Index> known(bool is_new, const std::vector<Index>& units) const {
-    std::vector<Index> result;
-    for (const Index index : units) {
-      const Index partner = is_new ? pairing_.old_of(index) : pairing_.new_of(index);
-      if (partner != Pairing::kNone) result.push_back(is_new ? partner : index);
-    }
-    sort_unique(result);
-    return result;
-  }
+  const Builds::Unit& unit(bool is_new, Index index) const { return builds_.unit(is_new, index); }
 
   bool pair_by(Evidence evidence) {
     using Key = std::tuple<std::uint32_t, std::vector<Index>, std::vector<Index>, std::int64_t>;
     return pairing_.pair_unique([&](bool is_new, Index index) -> std::optional<Key> {
       if (!unit(is_new, index).is_address()) return std::nullopt;
-      const Neighbours& own = around(is_new, index);
-      Key key{unit(is_new, index).object, evidence.callers ? known(is_new, own.callers) : std::vector<Index>{},
-              evidence.callees ? known(is_new, own.callees) : std::vector<Index>{}, evidence.calls ? own.calls : 0};
+      const SideGraph::Group& own = builds_.around(is_new, index);
+      Key key{unit(is_new, index).object, evidence.callers ? builds_.known(is_new, own.callers) : std::vector<Index>{},
+              evidence.callees ? builds_.known(is_new, own.callees) : std::vector<Index>{},
+              evidence.calls ? std::llround(own.calls) : 0};
       return std::get<1>(key).empty() && std::get<2>(key).empty() ? std::nullopt : std::optional(std::move(key));
     });
   }
@@ -79,14 +49,14 @@ class NamelessMatcher {
   /// A binary may have given its names to only one side. Returns whether it found such a pair.
   bool pair_with_names() {
     const auto key_of = [&](bool is_new, Index index) {
-      const Neighbours& own = around(is_new, index);
-      std::pair key{known(is_new, own.callers), known(is_new, own.callees)};
+      const SideGraph::Group& own = builds_.around(is_new, index);
+      std::pair key{builds_.known(is_new, own.callers), builds_.known(is_new, own.callees)};
       return key.first.empty() ? std::nullopt : std::optional(std::move(key));
     };
     bool found = false;
     pairing_.for_each_shared_key(key_of, [&](const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
-      const Build::Unit& before = unit(false, old_units.front());
-      const Build::Unit& after = unit(true, new_units.front());
+      const Builds::Unit& before = unit(false, old_units.front());
+      const Builds::Unit& after = unit(true, new_units.front());
       if (old_units.size() > 1 || new_units.size() > 1 || before.is_address() == after.is_address()) return;
       // A PLT stub gets its object together with its name.
       const bool is_stub = before.name.ends_with("@plt") || after.name.ends_with("@plt");
@@ -99,8 +69,10 @@ class NamelessMatcher {
 
   std::vector<std::string_view> names_around(bool is_new, Index index) const {
     std::vector<std::string_view> names;
-    for (const auto* list : {&around(is_new, index).callers, &around(is_new, index).callees}) {
-      for (const Index other : *list) {
+    const SideGraph::Group& own = builds_.around(is_new, index);
+    for (const auto* list : {&own.callers, &own.callees}) {
+      for (const SideGraph::Call& call : *list) {
+        const Index other = call.other;
         const Index partner = is_new ? pairing_.old_of(other) : Pairing::kNone;
         names.emplace_back(partner != Pairing::kNone ? unit(false, partner).name : unit(is_new, other).name);
       }
@@ -112,7 +84,7 @@ class NamelessMatcher {
   /// After a rebuild an address can belong to another function, so its neighbours must agree: most, or else one.
   void pair_addresses(bool needs_most) {
     const auto key_of = [&](bool is_new, Index index) {
-      const Build::Unit& own = unit(is_new, index);
+      const Builds::Unit& own = unit(is_new, index);
       return own.is_address() ? std::optional(std::tuple(own.object, own.file, std::string_view(own.name)))
                               : std::nullopt;
     };
@@ -129,19 +101,17 @@ class NamelessMatcher {
     });
   }
 
-  std::array<const Build*, 2> builds_;
-  std::array<std::vector<Neighbours>, 2> neighbours_;
+  const Builds& builds_;
   Pairing& pairing_;
 };
 
 }  // namespace
 
-void pair_nameless(const Build& base, const Build& next, Pairing& pairing) {
-  const auto has_addresses = [](const Build& build) {
-    return std::any_of(build.units.begin(), build.units.end(),
-                       [](const Build::Unit& unit) { return unit.is_address(); });
+void pair_nameless(Builds& builds) {
+  const auto has_addresses = [](const std::vector<Builds::Unit>& units) {
+    return std::any_of(units.begin(), units.end(), std::mem_fn(&Builds::Unit::is_address));
   };
-  if (has_addresses(base) || has_addresses(next)) NamelessMatcher(base, next, pairing).run();
+  if (has_addresses(builds.units[0]) || has_addresses(builds.units[1])) NamelessMatcher(builds).run();
 }
 
 }  // namespace profkit

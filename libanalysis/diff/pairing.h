@@ -19,6 +19,9 @@ class Pairing {
 
   Index new_of(std::size_t old_item) const { return new_of_[old_item]; }
   Index old_of(std::size_t new_item) const { return old_of_[new_item]; }
+  bool is_complete() const {
+    return new_of_.size() == old_of_.size() && std::find(new_of_.begin(), new_of_.end(), kNone) == new_of_.end();
+  }
   void pair(Index old_item, Index new_item) {
     new_of_[old_item] = new_item;
     old_of_[new_item] = old_item;

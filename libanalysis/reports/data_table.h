@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -12,6 +13,8 @@
 namespace profkit {
 
 using Datum = std::variant<std::monostate, bool, std::int64_t, double, std::string_view, std::vector<std::string>>;
+
+inline Datum whole(double number) { return static_cast<std::int64_t>(std::llround(number)); }
 
 struct DataTable {
   std::vector<std::string_view> columns;

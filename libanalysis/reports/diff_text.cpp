@@ -4,31 +4,15 @@
 
 #include <cmath>
 
-#include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
 namespace profkit {
 namespace {
 
-std::string signed_number(double value, std::string_view unit) {
-  return (std::llround(value) > 0 ? "+" : "") + readable_amount(value, unit);
-}
-std::string margin_of(const Change& change, std::string_view unit) {
+std::string margin_text(const Change& change, std::string_view unit) {
   return change.margin ? "±" + readable_amount(*change.margin, unit) : "";
 }
-
-std::string signed_percent(double part, double whole) {
-  if (whole == 0) return "-";
-  const double share = 100 * part / std::abs(whole);
-  return part == 0 ? "0%" : fmt::format("{:+.{}f}%", share, std::abs(share) < 1 ? 2 : 1);
-}
-
-Colour colour_of(double delta, bool is_real) {
-  return !is_real ? Colour::dim : (delta > 0 ? Colour::red : Colour::green);
-}
-
-FunctionView function_of(const DiffRow& row) { return {row.name, row.object, row.file}; }
 
 void print_totals(const DiffReport& report, Page& page) {
   const std::string mark = report.provenance.has_estimated_total ? "~" : "";
@@ -37,43 +21,12 @@ void print_totals(const DiffReport& report, Page& page) {
     const bool names_unit = unit != kEventsUnit && !is_time_or_size(unit) && !contains(metric, unit);
     rows.push_back({{metric + (new_metric == metric ? "" : " / " + new_metric) + (names_unit ? " (" + unit + ")" : ""),
                      mark + readable_amount(change.base, unit), mark + readable_amount(change.next, unit),
-                     mark + signed_number(change.delta(), unit), margin_of(change, unit),
+                     mark + signed_number(change.delta(), unit), margin_text(change, unit),
                      signed_percent(change.delta(), change.base),
                      change.margin && !change.is_real && change.delta() != 0 ? "within the noise" : ""},
                     change.delta() == 0 ? Colour::none : colour_of(change.delta(), change.is_real)});
   }
   page.table({{"total", Align::left, true}, {"base"}, {"new"}, {"change"}, {"noise"}, {"%"}, {"", Align::left}}, rows);
-}
-
-/// The ends of a path, which say the most.
-std::vector<Page::Step> steps_of(const Cause& cause, const DiffReport& report) {
-  constexpr std::size_t kLastShown = 4;
-  std::vector<Page::Step> steps;
-  for (const std::size_t index : cause.path) {
-    const FunctionView function = function_of(report.rows[index]);
-    steps.push_back({readable_name(function), function});
-  }
-  // One that is left out would take as much room as its name.
-  if (steps.size() <= kLastShown + 2) return steps;
-  steps[1] = {fmt::format("({} callers)", steps.size() - kLastShown - 1)};
-  steps.erase(steps.begin() + 2, steps.end() - kLastShown);
-  return steps;
-}
-
-void print_causes(const DiffReport& report, Page& page) {
-  if (!report.causes.empty()) page.heading("Where the change comes from");
-  for (const Cause& cause : report.causes) {
-    const DiffRow& row = report.rows[cause.path.back()];
-    const bool is_own = cause.change == row.self.delta();
-    const std::string reason = why_changed(row, is_own ? row.self : row.inclusive);
-    const bool is_estimated = is_own ? row.is_self_estimated : row.is_inclusive_estimated;
-    page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "",
-                          signed_number(cause.change, report.totals.front().unit),
-                          signed_percent(cause.change, report.totals.front().change.base),
-                          is_own ? "in the last function itself" : "in and below the last function",
-                          reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
-              steps_of(cause, report), colour_of(cause.change, true));
-  }
 }
 
 void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, Page& page) {
@@ -83,13 +36,14 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
     const Change& self = row->self;
     const bool has_calls = row->calls && row->calls->delta() != 0;
     lines.push_back(
-        {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta(), unit), margin_of(self, unit),
+        {{(row->is_self_estimated ? "~" : "") + signed_number(self.delta(), unit), margin_text(self, unit),
           signed_percent(self.delta(), self.base), signed_percent(self.delta(), view.report.totals.front().change.base),
           (row->is_inclusive_estimated ? "~" : "") + signed_number(row->inclusive.delta(), unit),
           has_calls ? signed_number(row->calls->delta(), "") : "", why_changed(*row, self),
           view.by == GroupBy::function ? std::string(base_name(row->object)) : "", row->name},
          colour_of(self.delta(), self.is_real),
-         view.by == GroupBy::function ? std::optional(function_of(*row)) : std::nullopt});
+         view.by == GroupBy::function ? std::optional(function_of(*row)) : std::nullopt,
+         former_name(*row)});
   }
   page.table({{"self"},
               {"noise"},
@@ -101,6 +55,13 @@ void print_rows(const DiffView& view, const std::vector<const DiffRow*>& rows, P
               {"object", Align::aside, true},
               {std::string(kGroupNames[row_of(view.by)]), Align::name, true}},
              lines);
+}
+
+/// Drops the rows past the limit, and says so.
+void begin_list(std::string_view title, std::vector<const DiffRow*>& rows, std::size_t limit, Page& page) {
+  const std::string count = with_commas(static_cast<std::int64_t>(rows.size()));
+  page.heading(rows.size() > limit ? fmt::format("{}: the first {} of {}", title, limit, count) : title);
+  rows.resize(std::min(rows.size(), limit));
 }
 
 void print_changes(const DiffView& view, Page& page) {
@@ -119,10 +80,7 @@ void print_changes(const DiffView& view, Page& page) {
   }
   const auto section = [&](std::string_view title, std::vector<const DiffRow*>& rows, std::size_t limit) {
     if (rows.empty()) return;
-    page.heading(rows.size() > limit ? fmt::format("{}: the first {} of {}", title, limit,
-                                                   with_commas(static_cast<std::int64_t>(rows.size())))
-                                     : title);
-    rows.resize(std::min(rows.size(), limit));
+    begin_list(title, rows, limit, page);
     print_rows(view, rows, page);
   };
   if (real.empty() && undecided.empty() && crumbs == 0)
@@ -148,6 +106,31 @@ void print_changes(const DiffView& view, Page& page) {
   }
 }
 
+void print_refactorings(const DiffView& view, Page& page) {
+  constexpr std::size_t kMostShown = 10;
+  constexpr double kLeastShare = 1e-4;  // as for causes
+  const DiffReport::Total& total = view.report.totals.front();
+  std::vector<const DiffRow*> rows;
+  for (const DiffRow& row : view.report.rows) {
+    const bool matters = std::max(row.inclusive.base, row.inclusive.next) >= kLeastShare * total.change.base;
+    if (matters && !how_refactored(row).empty()) rows.push_back(&row);
+  }
+  if (rows.empty()) return;
+  std::ranges::stable_sort(rows, std::greater(), [](const DiffRow* row) { return row->inclusive.next; });
+  begin_list("Compared across a refactoring", rows,
+             view.limit == SIZE_MAX ? view.limit : std::min(view.limit, kMostShown), page);
+  std::vector<Page::Row> lines;
+  for (const DiffRow* row : rows) {
+    const std::string mark = row->is_self_estimated ? "~" : "";
+    lines.push_back({{mark + readable_amount(row->self.base, total.unit),
+                      mark + readable_amount(row->self.next, total.unit), how_refactored(*row), row->name},
+                     Colour::none,
+                     function_of(*row),
+                     former_name(*row)});
+  }
+  page.table({{"base self"}, {"new self"}, {"how", Align::left, true}, {"function", Align::name, true}}, lines);
+}
+
 void print_method(const DiffReport& report, Page& page) {
   if (report.noise == NoiseSource::sampling) {
     page.sentence(
@@ -165,11 +148,12 @@ void print_method(const DiffReport& report, Page& page) {
 /// What follows the limit itself.
 std::string outcome_of(const Gate::Verdict& verdict) {
   const Change& change = verdict.change;
-  return fmt::format(
-      " {}: {}{} changed by {} ({}){}", verdict.trips() ? "exceeded" : "kept",
-      verdict.is_of_medians ? "the median of " : "", verdict.metric, signed_number(change.delta(), verdict.unit),
-      signed_percent(change.delta(), change.base),
-      verdict.is_above && !verdict.trips() ? ", which is within the noise of " + margin_of(change, verdict.unit) : "");
+  return fmt::format(" {}: {}{} changed by {} ({}){}", verdict.trips() ? "exceeded" : "kept",
+                     verdict.is_of_medians ? "the median of " : "", verdict.metric,
+                     signed_number(change.delta(), verdict.unit), signed_percent(change.delta(), change.base),
+                     verdict.is_above && !verdict.trips()
+                         ? ", which is within the noise of " + margin_text(change, verdict.unit)
+                         : "");
 }
 
 void print_verdicts(std::vector<Gate::Verdict> verdicts, Page& page) {
@@ -193,24 +177,17 @@ void print_gist(const DiffReport& report, Page& page) {
 
 }  // namespace
 
-std::string why_changed(const DiffRow& row, const Change& cost) {
-  if (row.presence != DiffRow::Presence::both) return row.presence == DiffRow::Presence::added ? "new" : "vanished";
-  if (!row.calls) return "";
-  const std::string calls = row.calls->delta() > 0 ? "more calls" : "fewer calls";
-  const std::string price = cost.next * row.calls->base > cost.base * row.calls->next ? "dearer" : "cheaper";
-  const std::string reasons[] = {"", calls, price + " per call", calls + ", " + price};
-  return reasons[row_of(reason_for(cost, *row.calls))];
-}
-
 void print_diff(const DiffView& view, Page& page) {
   const DiffReport& report = view.report;
   if (page.is_brief()) view.verdicts.empty() ? print_gist(report, page) : print_verdicts(view.verdicts, page);
   print_totals(report, page);
   if (report.new_scale != 1)
     page.sentence(fmt::format("The new side is scaled by {:.4g}.", report.new_scale), Colour::none);
+  if (!report.causes.empty()) page.heading("Where the change comes from");
   print_causes(report, page);
   page.begin_details(fmt::format("Changes by {}", kGroupNames[row_of(view.by)]));
   print_changes(view, page);
+  print_refactorings(view, page);
   print_method(report, page);
   page.end_details();
   if (!page.is_brief()) print_verdicts(view.verdicts, page);

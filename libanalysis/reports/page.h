@@ -8,6 +8,8 @@
 namespace profkit {
 
 enum class Colour { none, red, green, dim, bold };
+/// What style sheets call them.
+inline constexpr std::string_view kColourClasses[] = {"", "grew", "shrank", "noise", "strong"};
 
 enum class Align {
   left,
@@ -30,10 +32,16 @@ class Page {
     std::vector<std::string> cells;
     Colour colour = Colour::none;
     std::optional<FunctionView> function{};  ///< What it is about.
+    std::string former{};                    ///< That function's old name, if it is to be shown.
   };
   struct Step {
     std::string text;
     std::optional<FunctionView> function{};
+    std::string former{};
+  };
+  /// A line of source.
+  struct Quote {
+    std::string figure, place, text;
   };
 
   virtual ~Page() = default;
@@ -45,8 +53,9 @@ class Page {
     sentence(std::string(before).append(typed).append(after), colour);
   }
   virtual void table(const std::vector<Column>& columns, const std::vector<Row>& rows) = 0;
-  /// A sentence, and below it a call path.
-  virtual void path(std::string_view text, const std::vector<Step>& steps, Colour colour) = 0;
+  /// A sentence, and below it a call path and source lines.
+  virtual void path(std::string_view text, const std::vector<Step>& steps, const std::vector<Quote>& quotes,
+                    Colour colour) = 0;
 
   /// Whether it is read in passing, as a comment is. Then the verdict comes first, and the rest can be folded away.
   virtual bool is_brief() const { return false; }
@@ -54,6 +63,8 @@ class Page {
   virtual void end_details() {}
 
  protected:
+  static std::string arrow_from(const std::string& former) { return former.empty() ? "" : former + " -> "; }
+
   /// A column in which no row has anything is left out.
   static bool is_used(std::size_t column, const std::vector<Row>& rows) {
     return std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return !row.cells[column].empty(); });

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "libanalysis/attribution/explain.h"
-#include "libanalysis/diff/diff_view.h"
 #include "libanalysis/reports/call_tree.h"
 #include "libanalysis/reports/callers.h"
+#include "libanalysis/reports/change_tables.h"
 #include "libanalysis/reports/data_table.h"
 #include "libanalysis/reports/instructions.h"
 #include "libanalysis/reports/lines.h"
@@ -16,8 +16,6 @@ namespace profkit {
 DataTable top_table(const TopReport& report);
 DataFields top_fields(const TopReport& report);
 DataFields overview_fields(const Profile& profile, const Overview& facts);
-DataTable diff_table(const DiffView& view);
-DataFields diff_fields(const DiffView& view);
 
 DataFields explanation_fields(const Profile& profile, const Explanation& explanation);
 

@@ -71,6 +71,7 @@ Command diff_command() {
        Option::number("limit", "the number of rows, 0 for all", kRowsOnScreen).with_letter('n'),
        style_option(Style::markdown), output_option(),
        format_option("to", "write the difference as a profile, report or picture instead"), inverted_option()});
+  for (const Option& option : source_options()) options.push_back(option);
   return {"diff",
           "BASE NEW",
           "Say what got slower or faster, and why",

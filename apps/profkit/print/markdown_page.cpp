@@ -17,13 +17,22 @@ std::string with_references(std::string_view text) {
 }
 
 /// Within code nothing is markup, and forges make no links or mentions of what they find.
-std::string as_code(std::string_view name) {
-  constexpr std::size_t kLongest = 120;
-  const std::string text = fitted_name(name, kLongest);
+std::string as_span(const std::string& text) {
   if (text.empty()) return "";
   // A backquote would end the span, and a bar its cell.
   return text.find_first_of("`|") == std::string::npos ? '`' + text + '`'
                                                        : "<code>" + with_references(text) + "</code>";
+}
+
+std::string as_code(std::string_view name) {
+  constexpr std::size_t kLongest = 120;
+  return as_span(fitted_name(name, kLongest));
+}
+
+/// Outside a table a bar does no harm, and source is full of them.
+std::string as_source(std::string_view line) {
+  const std::string text = printable(line);
+  return text.empty() || contains(text, "`") ? as_span(text) : '`' + text + '`';
 }
 
 /// Our own words, which can hold a metric's name or unit.
@@ -64,16 +73,22 @@ class MarkdownPage : public Page {
         line([&](std::size_t column) { return std::string(columns[column].align == Align::right ? "--:" : ":--"); }));
     for (const Row& row : rows) {
       add_line(line([&](std::size_t column) {
-        return columns[column].holds_names ? as_code(row.cells[column]) : as_prose(row.cells[column]);
+        if (!columns[column].holds_names) return as_prose(row.cells[column]);
+        return (column + 1 == columns.size() ? arrow_from(as_code(row.former)) : "") + as_code(row.cells[column]);
       }));
     }
   }
 
-  void path(std::string_view text, const std::vector<Step>& steps, Colour /*colour*/) override {
+  void path(std::string_view text, const std::vector<Step>& steps, const std::vector<Quote>& quotes,
+            Colour /*colour*/) override {
     std::vector<std::string> names;
     names.reserve(steps.size());
-    for (const Step& step : steps) names.push_back(step.function ? as_code(step.text) : as_prose(step.text));
+    for (const Step& step : steps)
+      names.push_back(step.function ? arrow_from(as_code(step.former)) + as_code(step.text) : as_prose(step.text));
     add_block("- " + as_prose(text) + "  \n  " + join(names, " > "));
+    for (const Quote& quote : quotes)
+      add_line(std::string(trim_back(
+          fmt::format("  - {} at {} {}", as_prose(quote.figure), as_source(quote.place), as_source(quote.text)))));
   }
 
   void begin_details(std::string_view title) override {

@@ -26,17 +26,26 @@ class TextPage : public Page {
     }
     TextTable table(aligns);
     table.add(titles);
-    for (const Row& row : rows) table.add(row.cells, shown(row.colour), row.function ? row.function->file : "");
+    for (const Row& row : rows) {
+      std::vector<std::string> cells = row.cells;
+      cells.back().insert(0, arrow_from(row.former));
+      table.add(cells, shown(row.colour), row.function ? row.function->file : "");
+    }
     table.print(out_, width_);
   }
 
-  void path(std::string_view text, const std::vector<Step>& steps, Colour colour) override {
+  void path(std::string_view text, const std::vector<Step>& steps, const std::vector<Quote>& quotes,
+            Colour colour) override {
     constexpr std::size_t kIndent = 6;
     out_ << coloured(printable(text), shown(colour)) << '\n';
     for (const Step& step : steps) {
-      out_ << (&step == steps.data() ? "      " : "    > ")
-           << (width_ > kIndent ? fitted_name(step.text, width_ - kIndent) : printable(step.text)) << '\n';
+      const std::size_t room = width_ > kIndent ? (width_ - kIndent) / (step.former.empty() ? 1 : 2) : SIZE_MAX;
+      out_ << (&step == steps.data() ? "      " : "    > ") << arrow_from(fitted_name(step.former, room))
+           << fitted_name(step.text, room) << '\n';
     }
+    TextTable table({Align::right, Align::left, Align::left});
+    for (const Quote& quote : quotes) table.add({std::string(kIndent, ' ') + quote.figure, quote.place, quote.text});
+    if (!quotes.empty()) table.print(out_, width_);
   }
 
  private:

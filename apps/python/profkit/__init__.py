@@ -7,7 +7,7 @@
 from profkit import _core
 from profkit._builder import Builder
 from profkit._core import Error
-from profkit._database import Database
+from profkit._database import Database, Trend
 from profkit._diff import Diff, diff
 from profkit._log import ProfileWarning
 from profkit._profile import Function, Profile, add, load, loads, merge
@@ -22,6 +22,7 @@ __all__ = [
     "Profile",
     "ProfileWarning",
     "Table",
+    "Trend",
     "add",
     "diff",
     "load",

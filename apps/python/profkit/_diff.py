@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from profkit import _core
-from profkit._profile import Path, Profile
+from profkit._profile import Function, Path, Profile, _as_text, _sources
 from profkit._table import Table
 
 
@@ -25,7 +25,8 @@ class Diff:
         self.noise: str = report["noise"]
         self.totals = Table(report["totals"])
         self.causes = Table(report["causes"])
-        self.functions = Table(report["functions"])
+        self.cause_lines = Table(report["cause_lines"])
+self.functions = Table(report["functions"])
 
     def __repr__(self) -> str:
         return f"<profkit.Diff of {self.metric}: {self.base_total:,} to {self.new_total:,}>"
@@ -33,6 +34,10 @@ class Diff:
     def exceeds(self, limit: str) -> bool:
         """Whether a cost grew by more than a limit of `--fail-above`, such as "2%", and by more than the noise."""
         return self._core.exceeds(limit)
+
+    def lines(self, function: str | Function) -> Table:
+        """The rows of `profkit annotate --base ... --new ... --format json`, for a name on either side or a regex."""
+        return Table(self._core.lines(_as_text(function)))
 
     def signed_profile(self) -> Profile:
         """The new side's stacks, and the base's with negative costs."""
@@ -56,10 +61,13 @@ def diff(
     by: str = "function",
     exact_names: bool = False,
     normalize: bool = False,
+    source_dirs: Iterable[Path] = (),
+    source_map: Mapping[str, Path] | None = None,
 ) -> Diff:
-    """Compares two profiles, or repeated runs of two builds."""
+    """Compares two profiles, or repeated runs of two builds. Source is looked for as in `Profile.lines`."""
 
     def runs(side: Profile | Iterable[Profile]) -> list[_core.Profile]:
         return [run._core for run in ([side] if isinstance(side, Profile) else side)]
 
-    return Diff(_core.Diff(runs(base), runs(new), metric, new_metric, by, exact_names, normalize))
+    sources = _sources(source_dirs, source_map)
+    return Diff(_core.Diff(runs(base), runs(new), metric, new_metric, by, exact_names, normalize, *sources))

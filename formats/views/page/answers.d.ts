@@ -38,6 +38,7 @@ interface CostColumn {
 
 interface Start {
   inputs: string[];
+  hasHistory: boolean;
   input: number;
   base: number | null;
   metric: string;
@@ -120,6 +121,16 @@ interface Block {
   cells?: string[];
   function?: number;
   functions?: number[];
+  former?: string;
+  formers?: string[];
+  /** A figure, a place and the text there. */
+  quotes?: string[][];
+}
+interface LineChange extends Place {
+  isGone: boolean;
+  isEstimated: boolean;
+  self: number;
+  inclusive: number;
 }
 interface Place {
   file: string;
@@ -128,6 +139,7 @@ interface Place {
 }
 interface Source {
   lines: (Place & { hidden?: number[] })[];
+  changes?: LineChange[];
   columns: CostColumn[];
 }
 interface Instruction extends Place {
@@ -184,6 +196,7 @@ interface Answers {
   tree: TreeAnswer;
   arcs: Arcs;
   changes: { blocks: Block[] };
+  history: { chart: string; summary: string; events: { base: number; input: number; blocks: Block[] }[] };
   hidden: { function: number[]; cost: number[]; estimated: boolean[] };
   source: Source;
   instructions: Instructions;

@@ -17,6 +17,10 @@ export const functionLink = (number, room) =>
     fitted(functions[number].spellings, room),
   );
 
+/** @param {number} number @param {string} former @param {number} room */
+const renamedLink = (number, former, room) =>
+  el("span", {}, former && el("span", { class: "faint" }, `${former} -> `), functionLink(number, room));
+
 /** @param {Block} block @param {number} room */
 function tableFor({ titles, isFigure, rows }, room) {
   /** @param {string} tag @param {import("dom").Child[]} cells */
@@ -24,23 +28,24 @@ function tableFor({ titles, isFigure, rows }, room) {
     cells.map((cell, column) => el(tag, { class: isFigure[column] ? "figure" : "" }, cell));
   /** @param {Block} row */
   function rowFor(row) {
-    const cells = row.function === null ? row.cells : [...row.cells.slice(0, -1), functionLink(row.function, room)];
+    const cells =
+      row.function === null ? row.cells : [...row.cells.slice(0, -1), renamedLink(row.function, row.former, room)];
     return el("tr", { class: row.colour }, cellsOf("td", cells));
   }
   return el("table", {}, el("tr", {}, cellsOf("th", titles)), rows.map(rowFor));
 }
 
-/** @param {Block} block */
-function elementFor(block) {
+/** @param {Block} block @param {number} width */
+export function elementFor(block, width) {
   const INDENT = 80;
-  const width = $("changes").clientWidth;
   if (block.kind === "table") return tableFor(block, width / 3);
   const text = el(block.kind === "heading" ? "h3" : "p", { class: block.colour }, block.text);
   if (block.kind !== "path") return text;
   const steps = block.functions.map((number, at) =>
-    el("li", {}, number === null ? block.cells[at] : functionLink(number, width - INDENT)),
+    el("li", {}, number === null ? block.cells[at] : renamedLink(number, block.formers[at], width - INDENT)),
   );
-  return el("div", { class: "cause" }, text, el("ol", {}, steps));
+  const quotes = block.quotes.map((parts) => el("code", { class: "quote" }, parts.join("  ")));
+  return el("div", { class: "cause" }, text, el("ol", {}, steps), quotes);
 }
 
 onChange(() => {
@@ -48,6 +53,10 @@ onChange(() => {
   pane.load(
     [subject()],
     () => ask("changes"),
-    ({ blocks }) => fill($("changes"), blocks.map(elementFor)),
+    ({ blocks }) =>
+      fill(
+        $("changes"),
+        blocks.map((block) => elementFor(block, $("changes").clientWidth)),
+      ),
   );
 });

@@ -1,7 +1,7 @@
 // The tabs and their switches, the splitter, and the theme.
 
 import { $, button, control, fill } from "dom";
-import { isLive, results } from "engine";
+import { isLive, results, start } from "engine";
 import { amend, onChange, refresh, state, update } from "state";
 
 /** @param {string} kind */
@@ -14,6 +14,7 @@ const TABS = [
   { name: "source", title: "Source", isThere: () => isLive || isHeld("source") },
   { name: "estimates", title: "Estimates", isThere: () => true },
   { name: "changes", title: "Changes", isThere: () => (isLive ? state.base >= 0 : isHeld("changes")) },
+  { name: "history", title: "History", isThere: () => Boolean(start?.hasHistory) },
 ];
 
 export const presentTabs = () => TABS.filter((tab) => tab.isThere());

@@ -11,6 +11,7 @@ import "details";
 import "call_graph";
 import "source";
 import "changes";
+import "history";
 import "estimates";
 import "passes";
 import "export";

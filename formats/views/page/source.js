@@ -66,9 +66,37 @@ function problemWith({ lines }) {
   return "The source file is not below the working folder, or is missing. --source-dir and --source-map tell profkit view where it is.";
 }
 
+/** @param {LineChange | undefined} change @param {Scale} scale */
+function changeCells(change, scale) {
+  return [change?.self, change?.inclusive].map((cost) =>
+    el(
+      "td",
+      { class: `figure ${cost > 0 ? "grew" : "shrank"}` },
+      Boolean(cost) && `${mark(change.isEstimated)}${cost > 0 ? "+" : ""}${amount(cost, scale)}`,
+    ),
+  );
+}
+
+/** The lines that only the base has. @param {Source} source */
+function goneRows({ changes = [], columns }) {
+  return changes
+    .filter((change) => change.isGone)
+    .map((change) =>
+      el(
+        "tr",
+        {},
+        el("td", { colspan: columns.length + 2 }),
+        changeCells(change, columns[0].scale),
+        el("td", { class: "faint", colspan: 2 }, `gone: ${keyOf(change)} of the base`),
+      ),
+    );
+}
+
 /** @param {Source} source @param {number} number */
 function drawSource(source, number) {
-  const { lines, columns } = source;
+  const { lines, columns, changes } = source;
+  const changeAt = new Map(changes?.filter((change) => !change.isGone).map((change) => [keyOf(change), change]));
+  const titles = changes ? ["Self change", "Inclusive change", "Line"] : ["Line"];
   const dearest = dearestOf(columns);
   const rows = lines.flatMap((line, row) => {
     const hidden = (line.hidden ?? []).map((own) => fitted(functions[own].spellings, NAME_ROOM));
@@ -79,20 +107,20 @@ function drawSource(source, number) {
       remark([hidden.length > 0 && `with ${hidden.join(", ")}`]),
     );
     const element = costRow(columns, row, line, dearest, [
-      el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`),
+      ...(changes ? changeCells(changeAt.get(keyOf(line)), columns[0].scale) : []),
+el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`),
       text,
     ]);
     const previous = lines[row - 1];
     if (previous?.file === line.file) element.classList.toggle("gap", previous.number + 1 < line.number);
-    return previous?.file === line.file
-      ? [element]
-      : [el("tr", { class: "file" }, el("td", { colspan: columns.length + 4 }, line.file || "???")), element];
+    const heading = el("td", { colspan: columns.length + titles.length + 3 }, line.file || "???");
+    return previous?.file === line.file ? [element] : [el("tr", { class: "file" }, heading), element];
   });
   const name = fitted(functions[number].spellings, 2 * NAME_ROOM) + (state.base >= 0 ? ", on the new side" : "");
   const problem = problemWith(source);
   fill($("source"), [
     problem && el("p", { class: "warning" }, problem),
-    el("table", {}, headFor(columns, "Line", name), rows),
+    el("table", {}, headFor(columns, ...titles, name), rows, goneRows(source)),
   ]);
 }
 

@@ -14,7 +14,9 @@ const defaults = {
   zoom: /** @type {number[]} */ ([]),
   /** A function, or -1. */
   selected: -1,
-  /** The key of its frame, if one was chosen. */
+  /** The function whose history is shown, or -1 for the total. */
+  followed: -1,
+/** The key of its frame, if one was chosen. */
   node: 0,
   /** The chosen row of a table that is not by function. */
   row: "",

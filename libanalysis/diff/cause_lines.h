@@ -1,0 +1,10 @@
+#pragma once
+
+#include "libanalysis/diff/diff.h"
+
+namespace profkit {
+
+/// Gives each cause the few lines to look at, in the deepest function of its path that is not the system's.
+void add_lines(std::vector<Cause>& causes, const Comparison& comparison, const DiffReport& report);
+
+}  // namespace profkit
