@@ -14,6 +14,15 @@ inline Option style_option(Style last = Style::csv) {
   return Option::choice("format", "STYLE", std::span(kStyleNames).first(row_of(last) + 1));
 }
 
+/// --format, and else what the name of the output suggests.
+inline Style style_by_ending(const Arguments& arguments) {
+  const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
+  if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return Style::json;
+  if (path.ends_with(".csv")) return Style::csv;
+  if (path.ends_with(".md")) return Style::markdown;
+  return arguments.choice<Style>("format");
+}
+
 /// Where a report goes: to -o, or to standard output, which may be a terminal.
 struct Screen {
   explicit Screen(const Arguments& arguments) : Screen(arguments.value("output").value_or("-")) {}

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "libanalysis/diff/matching.h"
 #include "libanalysis/diff/pairing.h"
-#include "libanalysis/diff/side_graph.h"
 
 namespace profkit {
 
@@ -37,7 +37,7 @@ struct Builds {
   std::span<const Run> runs;
   std::vector<Groups> groups{};  ///< For each run: the unit of each function, among those of its side.
   std::array<std::vector<Unit>, 2> units{};
-  SideGraphs graphs{};  ///< Only there if names have left a unit without a partner.
+  SideGraphs graphs{};
   Pairing pairing{0, 0};
 };
 

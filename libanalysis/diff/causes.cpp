@@ -25,7 +25,7 @@ std::vector<std::vector<Step>> changed_calls(const Comparison& comparison, const
   std::vector<double> entering;
   for (const DiffRow& row : report.rows) entering.push_back(row.self.delta());
   std::vector<std::vector<Step>> steps(report.rows.size() + 1);
-  const auto& [base, next] = comparison.graphs();
+  const auto& [base, next] = comparison.matching().graphs;
   for (const Groups::Id id : place.ids()) {
     const auto add = [&](SideGraph::Index callee, double change, bool is_on_one_side) {
       const std::size_t to = place[static_cast<Groups::Id>(callee)];

@@ -96,10 +96,8 @@ std::map<Index, std::vector<SideLine>> lines_on_side(std::span<const Run> runs, 
     parts_of[part.host].push_back(part);
     lines[part.function];
   }
-  const auto count = std::count_if(runs.begin(), runs.end(), [&](const Run& run) { return run.is_new == is_new; });
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    if (runs[run].is_new == is_new)
-      add_run(runs[run], matching.groups[run], runs[run].scale / static_cast<double>(count), lines);
+    if (runs[run].is_new == is_new) add_run(runs[run], matching.groups[run], weight_of(runs[run], runs), lines);
   }
   std::map<Index, std::vector<SideLine>> result;
   for (const auto& [row, own_parts] : parts_of) result[row] = with_parts(row, lines, own_parts);

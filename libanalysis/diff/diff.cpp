@@ -38,9 +38,7 @@ Comparison::Comparison(std::span<const Profile> base, std::span<const Profile> n
   }
   runs_ = without_outliers(all_runs_);
   matching_ = match_runs(runs_, options.by, options.exact_names);
-  if (options.by != GroupBy::function) return;
-  graphs_ = side_graphs(runs_, matching_.groups);
-  if (!options.exact_names) parts_ = join_parts(graphs_, matching_);
+  if (options.by == GroupBy::function && !options.exact_names) parts_ = join_parts(matching_);
 }
 
 DiffReport Comparison::report() const {

@@ -80,8 +80,6 @@ class Comparison {
   const std::vector<Run>& runs() const { return runs_; }
   const std::vector<Run>& all_runs() const { return all_runs_; }
   const Matching& matching() const { return matching_; }
-  /// The calls between the matched rows, with the parts joined to their hosts.
-  const SideGraphs& graphs() const { return graphs_; }
   const std::vector<Part>& parts() const { return parts_; }
 
   /// The lines of some of the matched rows, each with those of its parts.
@@ -96,7 +94,6 @@ class Comparison {
   DiffOptions options_;
   std::vector<Run> all_runs_, runs_;
   Matching matching_;
-  SideGraphs graphs_;
   std::vector<Part> parts_;
 };
 

@@ -31,9 +31,7 @@ Profile part_of(const Comparison& comparison, std::size_t index, const Metrics& 
     recompute(part.stacks()->samples, columns);
   }
   part.metrics = metrics;
-  const auto side =
-      std::count_if(runs.begin(), runs.end(), [&](const Run& run) { return run.is_new == runs[index].is_new; });
-  scale_costs(part, sign * runs[index].scale / static_cast<double>(side));
+  scale_costs(part, sign * weight_of(runs[index], runs));
 
   const auto to_matched_names = [&](const PassInput& input) {
     Relabel plan;

@@ -89,6 +89,7 @@ class FunctionMatcher {
     const Paths files(runs, used, GroupBy::file, is_exact);
     for_each_index(2, [&](std::size_t side) { collect(side == 1, objects, files, is_exact); });
     pairing_ = Pairing(builds_.units[0].size(), builds_.units[1].size());
+    builds_.graphs = side_graphs(runs, builds_.groups);
     if (is_exact) {
       pairing_.pair_unique([&](bool is_new, Index index) {
         const Builds::Unit& own = unit(is_new, index);
@@ -98,8 +99,6 @@ class FunctionMatcher {
     }
     // A function's file can change with what is inlined at its start, or be unknown on one side.
     for (const bool by_file : {true, false}) pair_families(by_file);
-    if (pairing_.is_complete()) return;
-    builds_.graphs = side_graphs(runs, builds_.groups);
     pair_nameless(builds_);
     if (!pairing_.is_complete()) pieces_ = pair_refactored(builds_);
   }
@@ -129,10 +128,17 @@ class FunctionMatcher {
           groups.of[id] = static_cast<Groups::Id>(rows[runs_[run].is_new ? 1 : 0][row_of(groups.of[id])]);
       }
     }
+    matching.graphs =
+        pieces_.empty() ? renumbered_graphs(rows, matching.rows.size()) : side_graphs(runs_, matching.groups);
     return matching;
   }
 
  private:
+  SideGraphs renumbered_graphs(const std::array<Column<Index>, 2>& rows, std::size_t count) {
+    for_each_index(2, [&](std::size_t side) { builds_.graphs[side].renumber(rows[side], count); });
+    return std::move(builds_.graphs);
+  }
+
   const Builds::Unit& unit(bool is_new, Index index) const { return builds_.unit(is_new, index); }
 
   /// The base's runs come first, so a row still has its old name when the new side reaches it.
@@ -212,21 +218,7 @@ class FunctionMatcher {
     });
   }
 
-  double inclusive_cost(bool is_new, Index index) {
-    Column<double>& costs = costs_[is_new ? 1 : 0];
-    if (!costs.empty()) return costs[index];
-    const auto count = std::count_if(runs_.begin(), runs_.end(), [&](const Run& run) { return run.is_new == is_new; });
-    for (std::size_t run = 0; run < runs_.size(); ++run) {
-      if (runs_[run].is_new != is_new) continue;
-      const GroupCosts own = group_costs(*runs_[run].profile, runs_[run].metric, builds_.groups[run]);
-      costs.resize(own.size());
-      for (const Groups::Id id : own.ids()) {
-        costs[row_of(id)] +=
-            std::abs(static_cast<double>(own[id].inclusive)) * runs_[run].scale / static_cast<double>(count);
-      }
-    }
-    return costs[index];
-  }
+  double inclusive_cost(bool is_new, Index index) const { return std::abs(builds_.around(is_new, index).spent()); }
 
   /// Renumbering keeps the order. Of the pairings that do, this takes the one that leaves the least change to explain.
   void align(const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
@@ -264,7 +256,6 @@ class FunctionMatcher {
   const std::vector<FunctionSet>& used_;
   Builds builds_;
   Pairing& pairing_ = builds_.pairing;
-  std::array<Column<double>, 2> costs_;
   std::vector<Piece> pieces_;
 };
 

@@ -5,18 +5,9 @@
 #include <span>
 #include <string>
 #include <vector>
-
-#include "libanalysis/measure/group_costs.h"
+#include "libanalysis/diff/side_graph.h"
 
 namespace profkit {
-
-/// One recording on one side of a comparison.
-struct Run {
-  const Profile* profile = nullptr;
-  bool is_new = false;
-  Metric metric{};
-  double scale = 1;
-};
 
 /// Rows that mean the same function, object or file in every run.
 struct Matching {
@@ -33,6 +24,7 @@ struct Matching {
   std::vector<Row> rows;                       ///< Named as on the new side, if they are there.
   std::vector<Groups> groups;                  ///< For each run: the row of each of its functions that is in use.
   std::map<std::size_t, History> histories{};  ///< By row.
+  SideGraphs graphs{};                         ///< Between the rows, if they are functions.
 };
 
 /// With `is_exact`, only equal objects, files and names match.

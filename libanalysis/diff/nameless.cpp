@@ -81,6 +81,19 @@ class NamelessMatcher {
     return names;
   }
 
+  /// A shortcut for two runs of one binary, which mostly list their functions in the same order.
+  bool has_same_neighbours(Index old_unit, Index new_unit) const {
+    const auto is_same = [&](const SideGraph::Call& before, const SideGraph::Call& after) {
+      const Index partner = pairing_.old_of(after.other);
+      return partner != Pairing::kNone ? partner == before.other
+                                       : unit(false, before.other).name == unit(true, after.other).name;
+    };
+    const SideGraph::Group& before = builds_.around(false, old_unit);
+    const SideGraph::Group& after = builds_.around(true, new_unit);
+    return std::ranges::equal(before.callers, after.callers, is_same) &&
+           std::ranges::equal(before.callees, after.callees, is_same);
+  }
+
   /// After a rebuild an address can belong to another function, so its neighbours must agree: most, or else one.
   void pair_addresses(bool needs_most) {
     const auto key_of = [&](bool is_new, Index index) {
@@ -89,6 +102,8 @@ class NamelessMatcher {
                               : std::nullopt;
     };
     pairing_.for_each_shared_key(key_of, [&](const std::vector<Index>& old_units, const std::vector<Index>& new_units) {
+      if (has_same_neighbours(old_units.front(), new_units.front()))
+        return pairing_.pair(old_units.front(), new_units.front());
       const std::vector<std::string_view> before = names_around(false, old_units.front());
       const std::vector<std::string_view> after = names_around(true, new_units.front());
       const auto shared =

@@ -20,8 +20,7 @@ struct Subtree {
 
 class HostSearch {
  public:
-  HostSearch(const SideGraphs& sides, const Matching& matching, Index host)
-      : sides_(sides), matching_(matching), host_(host) {}
+  HostSearch(const Matching& matching, Index host) : matching_(matching), host_(host) {}
 
   /// Takes first the subtree that explains most, so that new work does not pass for code that merely moved.
   std::vector<Subtree> run() {
@@ -52,7 +51,7 @@ class HostSearch {
   static constexpr std::size_t kMostParts = 64;  // keeps the search short for a function that calls everything
 
   static double sign(bool is_new) { return is_new ? 1 : -1; }
-  const SideGraph& side(bool is_new) const { return sides_[is_new ? 1 : 0]; }
+  const SideGraph& side(bool is_new) const { return matching_.graphs[is_new ? 1 : 0]; }
 
   /// Compilers inline within one object.
   bool may_be_part(bool is_new, Index function) const {
@@ -116,7 +115,6 @@ class HostSearch {
   /// Large only if it explains much, and much of it is explained.
   double fit(const Subtree& tree) const { return explained(tree) * explained(tree) / tree.cost; }
 
-  const SideGraphs& sides_;
   const Matching& matching_;
   Index host_;
   Spending change_;
@@ -134,11 +132,12 @@ void add_call(SideGraph::Group& caller, Index callee, double cost) {
 
 }  // namespace
 
-std::vector<Part> join_parts(SideGraphs& sides, const Matching& matching) {
+std::vector<Part> join_parts(Matching& matching) {
+  SideGraphs& sides = matching.graphs;
   std::vector<Subtree> trees;
   for (Index host = 0; host < sides[0].groups.size(); ++host) {
     if (!sides[0].groups[host].is_present || !sides[1].groups[host].is_present) continue;
-    for (Subtree& tree : HostSearch(sides, matching, host).run()) trees.push_back(std::move(tree));
+    for (Subtree& tree : HostSearch(matching, host).run()) trees.push_back(std::move(tree));
   }
 
   std::vector<Part> parts;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libanalysis/diff/side_graph.h"
+#include "libanalysis/diff/matching.h"
 
 namespace profkit {
 
@@ -14,7 +14,7 @@ struct Part {
   bool is_estimated = false;
 };
 
-/// Finds the parts among matched functions, and in `sides` moves their cost and their calls to their hosts.
-std::vector<Part> join_parts(SideGraphs& sides, const Matching& matching);
+/// Finds the parts among matched functions, and in the graphs moves their calls to their hosts.
+std::vector<Part> join_parts(Matching& matching);
 
 }  // namespace profkit

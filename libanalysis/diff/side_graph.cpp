@@ -10,7 +10,7 @@ namespace profkit {
 namespace {
 
 void add_up_equal_calls(std::vector<SideGraph::Call>& calls) {
-  std::ranges::stable_sort(calls, {}, &SideGraph::Call::other);
+  std::ranges::sort(calls, {}, &SideGraph::Call::other);
   std::size_t kept = 0;
   for (const SideGraph::Call& call : calls) {
     if (kept > 0 && calls[kept - 1].other == call.other) {
@@ -21,6 +21,19 @@ void add_up_equal_calls(std::vector<SideGraph::Call>& calls) {
     }
   }
   calls.resize(kept);
+}
+
+/// Growing so many short lists would take longer than all else.
+void make_room_for(const std::vector<GroupArc>& arcs, std::vector<SideGraph::Group>& groups) {
+  Column<std::uint32_t> callees(groups.size()), callers(groups.size());
+  for (const GroupArc& arc : arcs) {
+    ++callees[row_of(arc.caller)];
+    ++callers[row_of(arc.callee)];
+  }
+  for (const std::size_t group : callees.ids()) {
+    groups[group].callees.reserve(callees[group]);
+    groups[group].callers.reserve(callers[group]);
+  }
 }
 
 template <typename Visit>
@@ -50,12 +63,11 @@ const SideGraph::Call* SideGraph::Group::call_to(Index callee) const {
 }
 
 SideGraph::SideGraph(std::span<const Run> runs, std::span<const Groups> run_groups, bool is_new) {
-  const auto count = std::count_if(runs.begin(), runs.end(), [&](const Run& run) { return run.is_new == is_new; });
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Run& run = runs[index];
     if (run.is_new != is_new) continue;
     groups.resize(run_groups[index].count);
-    const double weight = run.scale / static_cast<double>(count);
+    const double weight = weight_of(run, runs);
     const Observation whole = Measurement(*run.profile, run.metric, nullptr).total();
     total += weight * whole.cost;
     if (whole.cost > 0) per_sample = weight * whole.variance / whole.cost;
@@ -64,7 +76,9 @@ SideGraph::SideGraph(std::span<const Run> runs, std::span<const Groups> run_grou
       group.is_present = true;
       group.self += weight * static_cast<double>(run.metric.of(costs));
     });
-    for (const GroupArc& arc : summed_arcs(*run.profile, run.metric, run_groups[index])) {
+    const std::vector<GroupArc> arcs = summed_arcs(*run.profile, run.metric, run_groups[index]);
+    make_room_for(arcs, groups);
+    for (const GroupArc& arc : arcs) {
       Group& caller = groups[row_of(arc.caller)];
       Group& callee = groups[row_of(arc.callee)];
       const double calls = weight * static_cast<double>(arc.calls);
@@ -79,6 +93,18 @@ SideGraph::SideGraph(std::span<const Run> runs, std::span<const Groups> run_grou
     for (const Call& call : groups[caller].callees)
       groups[call.other].callers.push_back({caller, call.cost, call.calls});
   }
+}
+
+void SideGraph::renumber(const Column<Index>& numbers, std::size_t count) {
+  std::vector<Group> moved(count);
+  for (const std::size_t index : numbers.ids()) {
+    Group& group = moved[numbers[index]] = std::move(groups[index]);
+    for (std::vector<Call>* calls : {&group.callers, &group.callees}) {
+      for (Call& call : *calls) call.other = numbers[call.other];
+      std::ranges::sort(*calls, {}, &Call::other);
+    }
+  }
+  groups = std::move(moved);
 }
 
 bool SideGraph::is_telling(double cost) const {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <array>
-
-#include "libanalysis/diff/matching.h"
+#include "libanalysis/diff/run.h"
 
 namespace profkit {
 
@@ -30,6 +29,9 @@ struct SideGraph {
   /// `groups` has an entry for each of `runs`, of which only one side counts.
   SideGraph(std::span<const Run> runs, std::span<const Groups> groups, bool is_new);
   SideGraph() = default;
+
+  /// No two groups may get one number.
+  void renumber(const Column<Index>& numbers, std::size_t count);
 
   /// Whether so much cost is worth a reader's time, and cannot be missing on the other side by chance.
   bool is_telling(double cost) const;

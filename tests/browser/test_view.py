@@ -151,6 +151,19 @@ def test_a_database_offers_its_profiles(view, files, tmp_path):
     assert page.text("#total").startswith("samples: 3 → 8")
 
 
+def test_the_history_leads_to_the_line_of_a_step(view, files, tmp_path):
+    (tmp_path / "a.c").write_text("int work() {\n  spin();\n}\n")
+    for source in files([f"events: Ir\nfl=a.c\nfn=work\n1 10\n2 {cost}\n" for cost in (90, 90, 140)]):
+        subprocess.run(["profkit", "import", "runs.profdb", source], cwd=tmp_path, check=True)
+    page = view("runs.profdb")
+    page.click("#to-history")
+    assert "Step at 2.folded: +50" in page.text("#history") and page.find("#history img").size["height"] > 100
+    page.click_text("Compare before and after", "#history")
+    assert page.text("#changes .quote").split() == ["+50", "a.c:2", "spin();"]
+    page.click("#to-source")
+    assert page.texts("#source .grew") == ["+50", "+50"]
+
+
 def test_a_download_has_the_passes(view, tmp_path):
     page = view("--focus", "parse", APP)
     page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})

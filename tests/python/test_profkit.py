@@ -119,6 +119,24 @@ def test_diff_and_its_gate():
     assert change.signed_profile().total() == 1000
 
 
+def test_diff_follows_a_rename_to_the_line(tmp_path):
+    (tmp_path / "a.c").write_text("one\ntwo\nthree\n")
+    run = "events: Ir\nfl=a.c\nfn=main\ncfn={0}\ncalls=9 0\n9 {2}\nfn={0}\n1 10\n2 {1}\n3 20\n"
+    base, new = profkit.loads(run.format("old", 70, 100)), profkit.loads(run.format("new", 170, 200))
+    change = profkit.diff(base, new, source_dirs=[tmp_path])
+    assert (change.functions[0].base_name, change.causes[0].line, change.cause_lines[0].source) == ("old", 2, "two")
+    assert [line.new_self - line.base_self for line in change.lines("old")] == [0, 100, 0]
+
+
+def test_a_database_has_a_trend(tmp_path):
+    runs = profkit.Database(tmp_path / "runs.profdb")
+    for version, cost in enumerate([100, 100, 150]):
+        runs.add(f"v{version}", profkit.loads(f"events: Ir\nfn=work\n0 {cost}\n"))
+    trend = runs.trend(html=tmp_path / "trend.html")
+    assert (trend.events[0].kind, trend.events[0].new, trend.causes[0].path) == ("step", "v2", ["work"])
+    assert "<svg" in (tmp_path / "trend.html").read_text()
+
+
 def test_explain_gives_valgrind_options():
     explanation = profkit.load(DATA / "callgrind/callgrind.out.plain").hide("libmid.so").explain()
     assert explanation["doubts"]["name"] == ["mid"]

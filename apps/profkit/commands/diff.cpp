@@ -8,14 +8,6 @@ namespace {
 
 constexpr int kGateTripped = 1;
 
-Style style_of(const Arguments& arguments) {
-  const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
-  if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return Style::json;
-  if (path.ends_with(".csv")) return Style::csv;
-  if (path.ends_with(".md")) return Style::markdown;
-  return arguments.choice<Style>("format");
-}
-
 view::Diff view_of(const Arguments& arguments, Style style) {
   std::vector<std::string> base = arguments.values("base");
   std::vector<std::string> next = arguments.values("new");
@@ -36,7 +28,7 @@ view::Diff view_of(const Arguments& arguments, Style style) {
 }
 
 int run_diff(const Arguments& arguments) {
-  const Style style = style_of(arguments);
+  const Style style = style_by_ending(arguments);
   const Result result = ask(arguments, {}, view_of(arguments, style));
   const auto& diff = std::get<DiffResult>(result.report);
   if (diff.written) {

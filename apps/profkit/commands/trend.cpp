@@ -12,8 +12,7 @@ int run_trend(const Arguments& arguments) {
   if (path.ends_with(".html")) view.page = path;
   const Result result = ask(arguments, arguments.inputs, view);
   if (view.page) return 0;
-  const Style style = path.ends_with(".json") ? Style::json : arguments.choice<Style>("format");
-  return print_result(result, style, arguments, [&](Screen& screen) {
+  return print_result(result, style_by_ending(arguments), arguments, [&](Screen& screen) {
     const auto& trend = std::get<Trend>(result.report);
     screen.out << printable(trend_summary(trend)) << '\n';
     const std::unique_ptr<Page> page = text_page(screen.out, screen.width, screen.has_colours);
