@@ -131,10 +131,18 @@ class Reader {
     return {file, line > UINT32_MAX ? 0 : static_cast<std::uint32_t>(line), at[row_of(Subposition::address)]};
   }
 
+  bool is_on_last_line() const {
+    if (keeps_addresses_) return false;
+    const Position& last = graph_.self[graph_.self.size() - 1].position;
+    return last.line == position_[row_of(Subposition::line)] && last.file == file_;
+  }
+
   Cost* self_costs() {
-    if (!keeps_positions_ && block_costs_ != nullptr && !is_estimated_ && !is_divided_) return block_costs_;
+    if (block_costs_ != nullptr && !is_estimated_ && !is_divided_ && (!keeps_positions_ || is_on_last_line()))
+      return block_costs_;
     SelfCost row{current_node(), std::exchange(is_estimated_, false), std::exchange(is_divided_, false)};
     if (keeps_positions_) row.position = place(file_, position_);
+    if (!keeps_addresses_) row.position.address = 0;
     Cost* const costs = graph_.self.add(row).data();
     block_costs_ = row.estimated || row.divided ? nullptr : costs;
     return costs;
@@ -190,7 +198,7 @@ class Reader {
   void start_jump(Cursor cursor, bool conditional) {
     pending_ = Pending::jump;
     Target target = std::exchange(jump_target_, {});
-    if (!options_.detail.positions) return;
+    if (!options_.detail.has_instructions()) return;
     cursor.skip_blanks();
     jump_ = {.from = outer_node_.value_or(current_node()), .conditional = conditional};
     jump_.to = target.function ? resolve(target) : jump_.from;
@@ -206,7 +214,7 @@ class Reader {
   void finish_jump() {
     pending_ = Pending::nothing;
     jump_.source = place(file_, position_);
-    if (options_.detail.positions) graph_.jumps.push_back(jump_);
+    if (options_.detail.has_instructions()) graph_.jumps.push_back(jump_);
   }
 
   void start_block(std::string_view name) {
@@ -228,6 +236,7 @@ class Reader {
     if (has_instructions && !is_taken)
       is_taken = options_.binaries->offer_instructions(profile_.symbols.objects[object]);
     keeps_positions_ = options_.detail.positions || is_taken.value_or(false);
+    keeps_addresses_ = options_.detail.has_instructions() || is_taken.value_or(false);
   }
 
   void enter_file(FileId file) {
@@ -460,12 +469,13 @@ class Reader {
   std::optional<NodeId> node_;
   Subpositions position_{};
   bool keeps_positions_ = options_.detail.positions;
+  bool keeps_addresses_ = options_.detail.has_instructions();
   Column<std::optional<bool>, ObjectId> is_offered_;
   std::vector<FileUse> file_uses_;
   InlinedCalls inlined_{profile_.symbols};
   std::optional<NodeId> outer_node_;  // while node_ is an inlined one
   std::uint32_t own_line_ = 0;        // its last
-  Cost* block_costs_ = nullptr;       // the row that takes the block's self costs when positions are not kept
+  Cost* block_costs_ = nullptr;       // the last row, which takes further self costs that it need not be told from
   bool is_estimated_ = false;
   bool is_divided_ = false;
   bool may_be_more_ = false;

@@ -50,11 +50,10 @@ class HistoryJob {
     return preparer_.prepare(sources_[index], metric_, {}, log).profile;
   }
 
-  /// Under all the names that it has had.
-  void focus_on_function() {
+  /// For each profile. What is a function's name in one is no pattern in the others.
+  std::vector<Names> matching_names() {
     std::vector<Names> names(sources_.size());
     std::exception_ptr miss;
-    Names all;
     for (std::size_t index = 0; index < sources_.size(); ++index) {
       const std::shared_ptr<const Profile> profile = load(index);
       try {
@@ -62,15 +61,27 @@ class HistoryJob {
           names[index].emplace(profile->symbols.name(id));
       } catch (const Error&) {
         miss = std::current_exception();
-        if (index > 0) names[index] = follow(names[index - 1], index - 1, index);
       }
     }
-    for (std::size_t index = sources_.size(); index-- > 0;) {
-      if (names[index].empty() && index + 1 < sources_.size())
-        names[index] = follow(names[index + 1], index + 1, index);
+    if (std::ranges::all_of(names, &Names::empty)) std::rethrow_exception(miss);
+    const auto has_it = [&](const Names& own) {
+      return !own.empty() && (*own.begin() == wanted_.function || own.begin()->starts_with(wanted_.function + '('));
+    };
+    if (std::ranges::any_of(names, has_it)) std::replace_if(names.begin(), names.end(), std::not_fn(has_it), Names());
+    return names;
+  }
+
+  /// Under all the names that it has had.
+  void focus_on_function() {
+    std::vector<Names> names = matching_names();
+    for (std::size_t index = 1; index < names.size(); ++index) {
+      if (names[index].empty()) names[index] = follow(names[index - 1], index - 1, index);
+    }
+    Names all;
+    for (std::size_t index = names.size(); index-- > 0;) {
+      if (names[index].empty() && index + 1 < names.size()) names[index] = follow(names[index + 1], index + 1, index);
       all.insert(names[index].begin(), names[index].end());
     }
-    if (all.empty()) std::rethrow_exception(miss);
     for (Source& source : sources_) source.passes.push_back({"focus", names_pattern({all.begin(), all.end()})});
   }
 
@@ -108,6 +119,13 @@ class HistoryJob {
     if (shift.to + shift.steady_after == sources_.size())
       add_source_text(report.causes, compared->runs.back(), wanted_.sources);
     trend.explain(event, report);
+    if (event.function.empty() || report.causes.empty()) return;
+    // By its name alone, a renamed function seemed to come from nothing.
+    const Cause& cause = report.causes.front();
+    const DiffRow& row = report.rows[cause.path.back()];
+    event.function = row.name;
+    event.shift.before = (cause.change == row.self.delta() ? row.self : row.inclusive).base;
+    event.shift.after = event.shift.before + cause.change;
   }
 
   /// The comparison sees through refactoring, and knows the noise of many functions.

@@ -110,7 +110,7 @@ std::shared_ptr<const ComparedRuns> Preparer::compare(const std::vector<Source>&
     const auto read = [&](std::size_t index) {
       const JobScope scope(share);
       const Detail needed = needed_detail(passes[index]);
-      const Detail with_lines = needed | Detail{.times = false, .labels = false};
+      const Detail with_lines = needed | kLinesOnly;
       const auto* const held = std::get_if<std::shared_ptr<const HeldProfile>>(&runs[index].input);
       const bool has_lines = held == nullptr || (*held)->still_has(with_lines);
       if (!has_lines)
@@ -123,7 +123,7 @@ std::shared_ptr<const ComparedRuns> Preparer::compare(const std::vector<Source>&
     even_out_inlined_frames(profiles, logs);
     run_passes_jointly(profiles, base_count, passes, options, logs);
     for (std::size_t index = 0; index < runs.size(); ++index) pass_on(index);
-    const auto compared = std::make_shared<ComparedRuns>(std::move(profiles), base_count, options);
+    const auto compared = std::make_shared<ComparedRuns>(std::move(profiles), base_count, options, compared_.is_on());
     compared->warnings = recorder.warnings;
     return std::shared_ptr<const ComparedRuns>(compared);
   };

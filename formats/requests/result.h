@@ -18,11 +18,12 @@ struct Written {
 
 /// The runs of a comparison after their passes.
 struct ComparedRuns {
-  ComparedRuns(std::vector<Profile> all, std::size_t base_count, const DiffOptions& options)
+  ComparedRuns(std::vector<Profile> all, std::size_t base_count, const DiffOptions& options, bool remembers)
       : runs(std::move(all)),
-        comparison(std::span(runs).first(base_count), std::span(runs).subspan(base_count), options) {}
+        comparison(std::span(runs).first(base_count), std::span(runs).subspan(base_count), options),
+        report_(remembers ? 1 : 0) {}
 
-  // These two are made only once.
+  // If it remembers, these two are made only once.
   DiffReport report() const;
   std::shared_ptr<const SideBySide> sides(bool needs_stacks) const;
 
@@ -31,7 +32,7 @@ struct ComparedRuns {
   std::vector<std::string> warnings{};  ///< Of reading and passes.
 
  private:
-  mutable Cache<std::monostate, DiffReport> report_{1};
+  mutable Cache<std::monostate, DiffReport> report_;
   mutable Cache<bool, std::shared_ptr<const SideBySide>> sides_{2};
 };
 

@@ -146,7 +146,8 @@ class Job {
   void show(const view::Write& wanted) { result_.report = write_profile(prepare(needs_of(wanted)), wanted); }
 
   void show(const view::Top& wanted) {
-    const Detail detail{.positions = wanted.by == GroupBy::line, .times = false, .labels = wanted.by > GroupBy::line};
+    Detail detail = wanted.by == GroupBy::line ? kLinesOnly : kFunctionsOnly;
+    detail.labels = wanted.by > GroupBy::line;
     const Profile& profile = prepare({.detail = detail, .bounds = wanted.has_bounds});
     const TopOptions options{request_.metric, wanted.by, wanted.sort, wanted.limit, wanted.has_margins, wanted.label};
     const PendingGraph* const pending = request_.source.passes.empty() ? nullptr : result_.pending.get();

@@ -65,20 +65,13 @@ std::vector<ChangedLine> lines_for(const Cause& cause, const DiffReport& report,
                                    std::span<const SideGraph::Index> ids) {
   const DiffRow& last = report.rows[cause.path.back()];
   std::vector<ChangedLine> own = LineChoice(cause, lines.back()).within(cause.change == last.self.delta());
-  const auto is_users = [&](const std::vector<ChangedLine>& chosen, std::size_t step) {
-    return !chosen.empty() && !is_system_path(chosen.front().shown().file) &&
-           !is_system_path(report.rows[cause.path[step]].object);
-  };
-  const bool has_own = is_users(own, ids.size() - 1);
-  if (has_own && !lies_in_the_call(cause, last)) return own;
+  const bool has_own = !own.empty() && !is_system_code(last);
+  if (has_own && (cause.is_with_libraries || !lies_in_the_call(cause, last))) return own;
   for (std::size_t step = ids.size() - 1; step-- > 0;) {
+    const DiffRow& caller = report.rows[cause.path[step]];
+    if (!has_own && (is_system_code(caller) || caller.file.empty())) continue;
     std::vector<ChangedLine> sites = LineChoice(cause, lines[step]).calling(ids[step + 1]);
-    if (!is_users(sites, step)) {
-      // A call further up in the user's code would mislead.
-      const DiffRow& caller = report.rows[cause.path[step]];
-      if (has_own || !(is_system_path(caller.object) || is_system_path(caller.file) || caller.file.empty())) break;
-      continue;
-    }
+    if (sites.empty() || (has_own && is_system_path(sites.front().shown().file))) break;
     if (has_own && last.presence != DiffRow::Presence::both) sites.push_back(own.front());
     return sites;
   }
@@ -86,6 +79,8 @@ std::vector<ChangedLine> lines_for(const Cause& cause, const DiffReport& report,
 }
 
 }  // namespace
+
+bool is_system_code(const DiffRow& row) { return is_system_path(row.object) || is_system_path(row.file); }
 
 void add_lines(std::vector<Cause>& causes, const Comparison& comparison, const DiffReport& report) {
   std::vector<SideGraph::Index> ids;

@@ -91,6 +91,21 @@ class Search {
     return sign_ * row.calls->delta() * row.inclusive.base / row.calls->base >= kMost * sign_ * row.inclusive.delta();
   }
 
+  /// One added line can call a library in many places, as a copy of a string does. That is one cause. Returns it, with
+  /// the function's own change, and removes its steps.
+  std::optional<double> take_library_calls(std::size_t from, double limit, std::vector<Step>& steps) const {
+    const auto is_library = [&](const Step& step) { return is_system_code(rows_[step.to]); };
+    const auto largest = std::find_if(steps.begin(), steps.end(), is_library);
+    if (is_system_code(rows_[from]) || largest == steps.end() || !rows_[from].inclusive.is_real) return std::nullopt;
+    double sum = sign_ * rows_[from].self.delta();
+    for (const Step& step : steps_[from]) sum += is_library(step) ? sign_ * step.change : 0;
+    sum = std::min(sum, std::max(limit, sign_ * rows_[from].inclusive.delta()));
+    const bool is_mostly_own = sign_ * rows_[from].self.delta() >= kMost * sum;
+    if (largest->change >= kMost * sum || is_mostly_own) return std::nullopt;
+    std::erase_if(steps, is_library);
+    return sum;
+  }
+
   void follow(Cause cause, std::vector<Cause>& pending) {
     const std::size_t at = cause.path.back();
     const DiffRow& row = rows_[at];
@@ -100,7 +115,8 @@ class Search {
       return std::find(cause.path.begin(), cause.path.end(), step.to) != cause.path.end();
     });
     const double own = row.self.is_real && sign_ * row.self.delta() >= least_ ? sign_ * row.self.delta() : 0;
-    double named = own;
+    const std::optional<double> with_libraries = take_library_calls(at, cause.change, steps);
+    double named = with_libraries.value_or(own);
     for (const Step& step : steps) named += step.change;
     const double whole = std::max(cause.change, sign_ * row.inclusive.delta());
     const bool has_one_heir = !steps.empty() && steps.front().change >= 0.95 * cause.change &&
@@ -116,7 +132,10 @@ class Search {
       pending.push_back({.path = cause.path, .change = step->change, .is_new_call = step->is_on_one_side});
       pending.back().path.push_back(step->to);
     }
-    if (own > 0 && !has_one_heir) causes_.push_back({std::move(cause.path), own, own > kClearlyMore * cause.change});
+    if (with_libraries) {
+      causes_.push_back({.path = std::move(cause.path), .change = *with_libraries, .is_with_libraries = true});
+    } else if (own > 0 && !has_one_heir)
+      causes_.push_back({std::move(cause.path), own, own > kClearlyMore * cause.change});
   }
 
   /// The path along which most of a function's change arrives, from a root on.

@@ -10,6 +10,20 @@
 namespace profkit {
 namespace {
 
+/// Small, so that sorting stays in the cache.
+struct Rank {
+  double self_change, inclusive_change, self;
+  const Matching::Row* names;
+
+  bool operator<(const Rank& other) const {
+    const auto figures = std::tie(self_change, inclusive_change, self);
+    const auto others = std::tie(other.self_change, other.inclusive_change, other.self);
+    if (figures != others) return figures < others;
+    return std::tie(names->name, names->object, names->file) <
+           std::tie(other.names->name, other.names->object, other.names->file);
+  }
+};
+
 Change total_change(std::span<const Run> runs) {
   const Sides totals = totals_of(runs);
   return compare(totals.base, totals.next);
@@ -58,25 +72,23 @@ DiffReport Comparison::report() const {
   report.noise = runs_.size() > 2 ? NoiseSource::runs : (total.margin ? NoiseSource::sampling : NoiseSource::none);
 
   std::vector<std::optional<DiffRow>> changes = changed_rows(runs_, matching_, parts_);
-  std::vector<std::size_t> order;
+  std::vector<Rank> order;
   std::vector<Change*> self, inclusive;
   for (std::size_t id = 0; id < changes.size(); ++id) {
     std::optional<DiffRow>& row = changes[id];
     if (!row) continue;
-    order.push_back(id);
+    order.push_back(
+        {-std::abs(row->self.delta()), -std::abs(row->inclusive.delta()), -row->self.next, &matching_.rows[id]});
     self.push_back(&row->self);
     inclusive.push_back(&row->inclusive);
   }
   correct_for_many(self, std::min(report.base_runs, report.new_runs));
   correct_for_many(inclusive, std::min(report.base_runs, report.new_runs));
-  const auto rank = [&](std::size_t id) {
-    const DiffRow& row = *changes[id];
-    return std::tuple(-std::abs(row.self.delta()), -std::abs(row.inclusive.delta()), -row.self.next,
-                      std::string_view(row.name), row.object, row.file);
-  };
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+  std::sort(order.begin(), order.end());
+  report.rows.reserve(order.size());
   Column<std::size_t, Groups::Id> place(changes.size(), kNoRow);
-  for (const std::size_t id : order) {
+  for (const Rank& rank : order) {
+    const auto id = static_cast<std::size_t>(rank.names - matching_.rows.data());
     place[static_cast<Groups::Id>(id)] = report.rows.size();
     report.rows.push_back(std::move(*changes[id]));
   }

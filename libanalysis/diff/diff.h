@@ -46,8 +46,9 @@ struct DiffRow {
 struct Cause {
   std::vector<std::size_t> path;  ///< Rows, from `main` or another root on.
   double change = 0;
-  bool has_other_paths = false;      ///< The change is the last function's own, and reaches it along other paths too.
-  bool is_new_call = false;          ///< Only one side has the path's last call.
+  bool has_other_paths = false;    ///< The change is the last function's own, and reaches it along other paths too.
+  bool is_new_call = false;        ///< Only one side has the path's last call.
+  bool is_with_libraries = false;  ///< The change is the last function's own, with that of the system's code below it.
   std::vector<ChangedLine> lines{};  ///< Those that most account for it.
 };
 

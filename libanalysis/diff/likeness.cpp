@@ -23,9 +23,10 @@ constexpr double kSameCallCount = 1.5;
 constexpr double kBothCalledOnce = 0.25;
 constexpr double kOtherCallCount = -1;
 constexpr double kSameCost = 2;
-constexpr double kSimilarCost = 1;
+constexpr double kSimilarCost = 0.5;
 constexpr double kFarCost = -0.5;
-constexpr double kSameLines = 1.5;  // and as much against, if none is shared
+constexpr double kSameLines = 1.5;
+constexpr double kOtherLines = -2.5;
 constexpr double kSameFirstLine = 1;
 
 constexpr std::size_t kFewestTellingLines = 2;
@@ -54,35 +55,41 @@ std::vector<std::uint32_t> from_first(std::vector<std::uint32_t> lines) {
 }  // namespace
 
 Likeness::Likeness(const Builds& builds) : builds_(builds) {
-  for_each_index(traits_.size(), [&](std::size_t side) {
-    const bool is_new = side == 1;
-    traits_[side].resize(builds.units[side].size());
-    for (Index unit = 0; unit < traits_[side].size(); ++unit) {
+  bool may_have_pieces = false;
+  for (const bool is_new : {false, true}) {
+    for (Index unit = 0; unit < builds.units[is_new ? 1 : 0].size(); ++unit) {
       if (!is_free(is_new, unit)) continue;
-      Traits& own = traits_[side][unit];
+      Traits& own = traits_[is_new ? 1 : 0][unit];
       own.bare_name = bare_name(builds.unit(is_new, unit).name);
       own.last_name = own.bare_name.substr(own.bare_name.find_last_of(":./") + 1);
+      may_have_pieces |= builds.graph(is_new).is_telling(builds.around(is_new, unit).spent());
     }
-    read_lines(is_new);
-  });
+  }
+  if (may_have_pieces || (!traits_[0].empty() && !traits_[1].empty()))
+    for_each_index(traits_.size(), [&](std::size_t side) { read_lines(side == 1, may_have_pieces); });
 }
 
-bool Likeness::is_free(bool is_new, Index unit) const {
-  const Builds::Unit& own = builds_.unit(is_new, unit);
-  const bool is_stand_in = own.name.starts_with('[') || is_nameless(own.name) || own.name.ends_with("@plt");
-  return builds_.partner(is_new, unit) == Pairing::kNone && !own.is_address() && !is_stand_in;
+bool Likeness::has_own_name(const Builds::Unit& unit) {
+  return !unit.is_address() && !unit.name.starts_with('[') && !is_nameless(unit.name) && !unit.name.ends_with("@plt");
 }
 
-void Likeness::read_lines(bool is_new) {
+const Likeness::Traits& Likeness::traits(bool is_new, Index unit) const {
+  static const Traits kNone;
+  const auto found = traits_[is_new ? 1 : 0].find(unit);
+  return found == traits_[is_new ? 1 : 0].end() ? kNone : found->second;
+}
+
+void Likeness::read_lines(bool is_new, bool of_all_dear_ones) {
   const std::size_t run = is_new ? builds_.runs.size() - 1 : 0;
   const Profile& profile = *builds_.runs[run].profile;
   const auto unit_of = [&](FunctionId id) { return static_cast<Index>(builds_.groups[run].of[id]); };
   const SideGraph& graph = builds_.graph(is_new);
   FunctionSet wanted = profile.used_functions();
   for (const FunctionId id : wanted.ids())
-    wanted[id] = wanted[id] && (is_free(is_new, unit_of(id)) || graph.is_telling(graph.groups[unit_of(id)].self));
+    wanted[id] = wanted[id] && (is_free(is_new, unit_of(id)) ||
+                                (of_all_dear_ones && graph.is_telling(graph.groups[unit_of(id)].self)));
 
-  std::vector<Traits>& all = traits_[is_new ? 1 : 0];
+  absl::flat_hash_map<Index, Traits>& all = traits_[is_new ? 1 : 0];
   const LineGroups lines(profile, wanted);
   const GroupCosts costs = lines.costs(builds_.runs[run].metric);
   for (const Groups::Id id : costs.ids()) {
@@ -92,7 +99,7 @@ void Likeness::read_lines(bool is_new) {
     if (file == profile.symbols.functions()[function].file) own.lines.push_back(number);
     if (!graph.is_sampled() && costs[id].self != 0) own.line_costs.push_back(costs[id].self);
   }
-  for (Traits& own : all) {
+  for (auto& [unit, own] : all) {
     sort_unique(own.lines);
     std::sort(own.line_costs.begin(), own.line_costs.end());
   }
@@ -126,7 +133,11 @@ double Likeness::points(Index old_unit, Index new_unit) const {
   // In a flat profile all are roots, so that says nothing.
   if (callers.shared == 0 && !are_roots) return 0;
   double sum = are_roots ? 0 : kSameCallers * callers.share();
-  if (callees.shared + callees.different > 0) sum += kSameCallees * for_or_against(callees.share());
+  // Strangers too share a small helper, such as an inlined size().
+  constexpr double kMostlyOwn = 0.9;
+  const bool is_trifle = callees.shared + callees.different == 1 && before.self >= kMostlyOwn * before.spent() &&
+                         after.self >= kMostlyOwn * after.spent();
+  if (callees.shared + callees.different > 0 && !is_trifle) sum += kSameCallees * for_or_against(callees.share());
   sum += points_for_name_and_place(old_unit, new_unit);
   sum += points_for_figures(old_unit, new_unit);
   return sum + points_for_lines(old_unit, new_unit);
@@ -185,10 +196,12 @@ double Likeness::points_for_lines(Index old_unit, Index new_unit) const {
   if (builds_.graph(false).is_sampled() || builds_.graph(true).is_sampled()) return place;
   if (std::min(before.lines.size(), after.lines.size()) < kFewestTellingLines) return place;
 
+  // A replacement often starts on the same line too, so that counts only as far as the layout is the same.
   // Any two short functions have lines that follow each other, so the layout alone gives only half.
   const double layout = share_of_larger(from_first(before.lines), from_first(after.lines));
   const double costs = share_of_larger(before.line_costs, after.line_costs);
-  return place + kSameLines * for_or_against(std::max(costs, (layout + costs) / 2));
+  const double verdict = for_or_against(std::max(costs, (layout + costs) / 2));
+  return place * layout * layout + std::abs(verdict) * (verdict > 0 ? kSameLines : kOtherLines);
 }
 
 std::optional<double> Likeness::share_of_lines_in(bool is_new, Index piece, Index whole) const {

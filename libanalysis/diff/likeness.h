@@ -15,7 +15,9 @@ class Likeness {
   explicit Likeness(const Builds& builds);
 
   /// Whether it has a name of its own and as yet no partner.
-  bool is_free(bool is_new, Index unit) const;
+  bool is_free(bool is_new, Index unit) const {
+    return builds_.partner(is_new, unit) == Pairing::kNone && has_own_name(builds_.unit(is_new, unit));
+  }
   /// "get" for "app::Cache::get(int)". Only for those that were free at first.
   std::string_view last_name(bool is_new, Index unit) const { return traits(is_new, unit).last_name; }
 
@@ -37,15 +39,16 @@ class Likeness {
     double share() const { return static_cast<double>(shared) / static_cast<double>(shared + different); }
   };
 
-  const Traits& traits(bool is_new, Index unit) const { return traits_[is_new ? 1 : 0][unit]; }
-  void read_lines(bool is_new);
+  static bool has_own_name(const Builds::Unit& unit);
+  const Traits& traits(bool is_new, Index unit) const;
+  void read_lines(bool is_new, bool of_all_dear_ones);
   Overlap overlap(const std::vector<SideGraph::Call>& before, const std::vector<SideGraph::Call>& after) const;
   double points_for_name_and_place(Index old_unit, Index new_unit) const;
   double points_for_figures(Index old_unit, Index new_unit) const;
   double points_for_lines(Index old_unit, Index new_unit) const;
 
   const Builds& builds_;
-  std::array<std::vector<Traits>, 2> traits_;
+  std::array<absl::flat_hash_map<Index, Traits>, 2> traits_;
 };
 
 }  // namespace profkit

@@ -85,9 +85,11 @@ class FunctionMatcher {
  public:
   FunctionMatcher(std::span<const Run> runs, const std::vector<FunctionSet>& used, bool is_exact)
       : runs_(runs), used_(used), builds_{runs, std::vector<Groups>(runs.size())} {
-    const Paths objects(runs, used, GroupBy::object, is_exact);
-    const Paths files(runs, used, GroupBy::file, is_exact);
-    for_each_index(2, [&](std::size_t side) { collect(side == 1, objects, files, is_exact); });
+    std::array<std::unique_ptr<Paths>, 2> paths;
+    for_each_index(2, [&](std::size_t kind) {
+      paths[kind] = std::make_unique<Paths>(runs, used, kind == 0 ? GroupBy::object : GroupBy::file, is_exact);
+    });
+    for_each_index(2, [&](std::size_t side) { collect(side == 1, *paths[0], *paths[1], is_exact); });
     pairing_ = Pairing(builds_.units[0].size(), builds_.units[1].size());
     builds_.graphs = side_graphs(runs, builds_.groups);
     if (is_exact) {
@@ -97,10 +99,11 @@ class FunctionMatcher {
       });
       return;
     }
+    pair_plain_names();
     // A function's file can change with what is inlined at its start, or be unknown on one side.
     for (const bool by_file : {true, false}) pair_families(by_file);
     pair_nameless(builds_);
-    if (!pairing_.is_complete()) pieces_ = pair_refactored(builds_);
+    pieces_ = pair_refactored(builds_);
   }
 
   Matching result() && {
@@ -153,6 +156,7 @@ class FunctionMatcher {
       if (has_partner && was_refactored(unit(false, pairing_.old_of(index)), own, row.file, symbols.file(id)))
         matching.histories.try_emplace(rows[index], Matching::History{row});
       row.name = own.spelling.empty() ? own.name : own.spelling;
+      row.object_class = own.object;
       if (!symbols.object(id).empty()) row.object = symbols.object(id);
       if (!symbols.file(id).empty()) row.file = symbols.file(id);
     }
@@ -171,7 +175,12 @@ class FunctionMatcher {
     const bool all_have_stacks =
         std::all_of(runs_.begin(), runs_.end(), [](const Run& run) { return run.profile->stacks() != nullptr; });
     std::vector<Builds::Unit>& units = builds_.units[is_new ? 1 : 0];
-    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Index> numbers;
+    std::size_t most_units = 0;
+    for (std::size_t run = 0; run < runs_.size(); ++run)
+      most_units += runs_[run].is_new == is_new ? used_[run].size() : 0;
+    units.reserve(most_units);  // so that the keys below stay valid
+    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string_view>, Index> numbers(most_units /
+                                                                                                   runs_.size());
     for (std::size_t run = 0; run < runs_.size(); ++run) {
       if (runs_[run].is_new != is_new) continue;
       Groups& groups = builds_.groups[run];
@@ -181,12 +190,12 @@ class FunctionMatcher {
       for (const FunctionId id : used_[run].ids()) {
         if (!used_[run][id]) continue;
         const std::string_view name = runs_[run].profile->symbols.name(id);
-        Builds::Unit own{objects.key_of(run, id), files.key_of(run, id),
-                         is_exact ? std::string(name) : plain_name(runs_[run].profile->symbols.view(id), objects),
-                         name};
+        Builds::Unit& own = units.emplace_back(Builds::Unit{
+            objects.key_of(run, id), files.key_of(run, id),
+            is_exact ? std::string(name) : plain_name(runs_[run].profile->symbols.view(id), objects), name});
         if (closures.contains(id)) own = {own.object, own.file, closures[id]};
-        const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, units.size());
-        if (is_first) units.push_back(std::move(own));
+        const auto [entry, is_first] = numbers.try_emplace({own.object, own.file, own.name}, units.size() - 1);
+        if (!is_first) units.pop_back();
         if (units[entry->second].spelling != name) units[entry->second].spelling = {};
         groups.of[id] = static_cast<Groups::Id>(entry->second);
       }
@@ -194,6 +203,15 @@ class FunctionMatcher {
     for (std::size_t run = 0; run < runs_.size(); ++run) {
       if (runs_[run].is_new == is_new) builds_.groups[run].count = std::max<std::size_t>(units.size(), 1);
     }
+  }
+
+  /// Most functions, and the quickest.
+  void pair_plain_names() {
+    pairing_.pair_unique([&](bool is_new, Index index) {
+      const Builds::Unit& own = unit(is_new, index);
+      const bool is_plain = !own.is_address() && std::none_of(own.name.begin(), own.name.end(), is_digit);
+      return is_plain ? std::optional(std::tuple(own.object, own.file, std::string_view(own.name))) : std::nullopt;
+    });
   }
 
   /// A family is the functions whose names differ only in the numbers of lambdas. Mostly that is one function.

@@ -14,6 +14,7 @@ struct Matching {
   struct Row {
     std::string name{};
     std::string_view object{}, file{};
+    std::uint32_t object_class = 0;  ///< The same on both sides, whatever the path.
   };
   /// What the base has for a function that was renamed or moved, and the others that it was split into or joined with.
   struct History {

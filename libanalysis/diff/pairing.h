@@ -19,9 +19,6 @@ class Pairing {
 
   Index new_of(std::size_t old_item) const { return new_of_[old_item]; }
   Index old_of(std::size_t new_item) const { return old_of_[new_item]; }
-  bool is_complete() const {
-    return new_of_.size() == old_of_.size() && std::find(new_of_.begin(), new_of_.end(), kNone) == new_of_.end();
-  }
   void pair(Index old_item, Index new_item) {
     new_of_[old_item] = new_item;
     old_of_[new_item] = old_item;
@@ -33,20 +30,35 @@ class Pairing {
   void for_each_shared_key(KeyOf key_of, Visit visit) {
     using Key = typename decltype(key_of(false, Index{}))::value_type;
     absl::flat_hash_map<Key, std::size_t> numbers;
-    std::vector<std::pair<std::vector<Index>, std::vector<Index>>> groups;
+    // The items of each key are linked, since nearly every list would have one.
+    struct Ends {
+      Index first_old, last_old, first_new = kNone, last_new = kNone;
+    };
+    Column<Ends> groups;
+    Column<Index> next_old(new_of_.size(), kNone), next_new(old_of_.size(), kNone);
     for (Index item = 0; item < new_of_.size(); ++item) {
       const auto key = new_of_[item] == kNone ? key_of(false, item) : std::nullopt;
       if (!key) continue;
       const auto [entry, is_first] = numbers.try_emplace(*key, groups.size());
-      (is_first ? groups.emplace_back() : groups[entry->second]).first.push_back(item);
+      if (is_first) groups.push_back({item, item});
+      if (!is_first) next_old[std::exchange(groups[entry->second].last_old, item)] = item;
     }
     for (Index item = 0; item < old_of_.size() && !groups.empty(); ++item) {
       const auto key = old_of_[item] == kNone ? key_of(true, item) : std::nullopt;
-      if (const auto entry = key ? numbers.find(*key) : numbers.end(); entry != numbers.end())
-        groups[entry->second].second.push_back(item);
+      const auto entry = key ? numbers.find(*key) : numbers.end();
+      if (entry == numbers.end()) continue;
+      Ends& group = groups[entry->second];
+      const Index previous = std::exchange(group.last_new, item);
+      (previous == kNone ? group.first_new : next_new[previous]) = item;
     }
-    for (auto& [old_items, new_items] : groups) {
-      if (!new_items.empty()) visit(old_items, new_items);
+    std::vector<Index> old_items, new_items;
+    for (const Ends& group : groups) {
+      if (group.first_new == kNone) continue;
+      old_items.clear();
+      new_items.clear();
+      for (Index item = group.first_old; item != kNone; item = next_old[item]) old_items.push_back(item);
+      for (Index item = group.first_new; item != kNone; item = next_new[item]) new_items.push_back(item);
+      visit(old_items, new_items);
     }
   }
 

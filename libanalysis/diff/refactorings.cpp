@@ -57,11 +57,14 @@ class RenameFinder {
         for (const Index new_unit : new_units) pairs.emplace_back(old_unit, new_unit);
       }
     };
-    for (Index caller = 0; caller < builds_.units[0].size(); ++caller) {
-      const Index partner = builds_.partner(false, caller);
-      const std::vector<Index> before = partner == Pairing::kNone ? std::vector<Index>() : free_callees(false, caller);
-      if (!before.empty()) add_all(before, free_callees(true, partner));
+    std::vector<Index> callers;
+    for (Index unit = 0; unit < builds_.units[0].size(); ++unit) {
+      if (!likeness_.is_free(false, unit)) continue;
+      for (const Index caller : builds_.known(false, builds_.around(false, unit).callers)) callers.push_back(caller);
     }
+    sort_unique(callers);
+    for (const Index caller : callers)
+      add_all(free_callees(false, caller), free_callees(true, builds_.partner(false, caller)));
     const auto name_of = [&](bool is_new, Index unit) {
       return likeness_.is_free(is_new, unit) ? std::optional(likeness_.last_name(is_new, unit)) : std::nullopt;
     };

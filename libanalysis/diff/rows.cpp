@@ -1,5 +1,6 @@
 #include "libanalysis/diff/rows.h"
 
+#include <cmath>
 #include "libanalysis/support/parallel.h"
 
 namespace profkit {
@@ -38,7 +39,8 @@ class JoinedRun {
 
   Observation self(Groups::Id id) const {
     const Observation own = kept(id, &GroupCost::self);
-    return {own.cost + gained_[id].cost, own.variance + gained_[id].variance};
+    if (gained_[id].cost == 0) return own;
+    return {without_dust(own.cost + gained_[id].cost), own.variance + gained_[id].variance};
   }
   Observation inclusive(Groups::Id id) const { return kept(id, &GroupCost::inclusive); }
   Observation calls(Groups::Id id) const { return {kept_[id] * scale_ * static_cast<double>(recorded(id).calls)}; }
@@ -46,7 +48,12 @@ class JoinedRun {
  private:
   Observation kept(Groups::Id id, Cost GroupCost::*figure) const {
     const Observation all = measured_.of(id, figure);
-    return {kept_[id] * all.cost, kept_[id] * all.variance};
+    return kept_[id] == 1 ? all : Observation{without_dust(kept_[id] * all.cost), kept_[id] * all.variance};
+  }
+  /// Shares leave rounding errors, which must not count as a change.
+  static double without_dust(double cost) {
+    constexpr double kSteps = 256;
+    return std::round(cost * kSteps) / kSteps;
   }
 
   double scale_ = 1;
@@ -92,9 +99,9 @@ std::vector<std::optional<DiffRow>> changed_rows(std::span<const Run> runs, cons
   for_each_index(runs.size(),
                  [&](std::size_t run) { joined[run] = JoinedRun(runs[run], matching.groups[run], parts); });
   std::vector<std::optional<DiffRow>> rows(matching.rows.size());
-  for (std::size_t id = 0; id < rows.size(); ++id) {
+  const auto fill = [&](std::size_t id) {
     std::optional<DiffRow>& row = rows[id] = figures_of(static_cast<Groups::Id>(id), runs, joined);
-    if (!row) continue;
+    if (!row) return;
     row->id = static_cast<SideGraph::Index>(id);
     const Matching::Row& names = matching.rows[id];
     std::tie(row->name, row->object, row->file) = std::tie(names.name, names.object, names.file);
@@ -103,7 +110,11 @@ std::vector<std::optional<DiffRow>> changed_rows(std::span<const Run> runs, cons
     // Each piece is called as often as the whole was.
     if (!row->history.old_pieces.empty() || !row->history.new_pieces.empty()) row->calls.reset();
     if (row->calls) row->reason = reason_for(row->self, *row->calls);
-  }
+  };
+  constexpr std::size_t kRowsAtOnce = 4096;
+  for_each_index(rows.size() / kRowsAtOnce + 1, [&](std::size_t block) {
+    for (std::size_t id = block * kRowsAtOnce; id < std::min((block + 1) * kRowsAtOnce, rows.size()); ++id) fill(id);
+  });
   for (const Part& part : parts) {
     for (const SideGraph::Index id : {part.host, part.function}) {
       if (std::optional<DiffRow>& row = rows[id]) row->is_self_estimated |= part.is_estimated;
@@ -113,7 +124,9 @@ std::vector<std::optional<DiffRow>> changed_rows(std::span<const Run> runs, cons
     const GroupCost& own =
         (part.is_new ? joined.back() : joined.front()).recorded(static_cast<Groups::Id>(part.function));
     host->is_self_estimated |= own.is_self_estimated;
-    (part.is_new ? host->outlined : host->inlined).push_back(matching.rows[part.function].name);
+    std::vector<std::string>& names = part.is_new ? host->outlined : host->inlined;
+    const std::string& name = matching.rows[part.function].name;
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
   }
   return rows;
 }

@@ -43,12 +43,18 @@ struct Detail {
   bool times = true;      ///< Each sample on its own, with its time.
   bool labels = true;     ///< The labels of samples. Without them, only the command is kept.
 
+  bool only_lines = false;  ///< Of the positions, a reader may leave out addresses and jumps.
+
+  bool has_instructions() const { return positions && !only_lines; }
   Detail operator|(Detail other) const {
-    return {positions || other.positions, times || other.times, labels || other.labels};
+    const bool has_positions = positions || other.positions;
+    return {has_positions, times || other.times, labels || other.labels,
+            has_positions && !has_instructions() && !other.has_instructions()};
   }
   bool operator==(const Detail&) const = default;
 };
 inline constexpr Detail kFunctionsOnly{.positions = false, .times = false, .labels = false};
+inline constexpr Detail kLinesOnly{.times = false, .labels = false, .only_lines = true};
 
 /// Part of a function's self cost, which a pass moved there from a hidden callee.
 struct HiddenCost {

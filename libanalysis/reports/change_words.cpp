@@ -124,12 +124,14 @@ void print_causes(const DiffReport& report, Page& page) {
     std::string reason = why_changed(row, is_own ? row.self : row.inclusive);
     if (cause.is_new_call && row.presence == DiffRow::Presence::both)
       reason = cause.change > 0 ? "newly called from there" : "no longer called from there";
+    const std::string_view below = cause.is_with_libraries ? "in the last function and the libraries that it calls"
+                                                           : "in and below the last function";
     const bool is_estimated = is_own ? row.is_self_estimated : row.is_inclusive_estimated;
-    page.path(fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "",
-                          signed_number(cause.change, total.unit), signed_percent(cause.change, total.change.base),
-                          is_own ? "in the last function itself" : "in and below the last function",
-                          reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
-              steps_of(cause, report), quotes_of(cause, total.unit), colour_of(cause.change, true));
+    page.path(
+        fmt::format("{}{} ({} of the base) {}{}{}", is_estimated ? "~" : "", signed_number(cause.change, total.unit),
+                    signed_percent(cause.change, total.change.base), is_own ? "in the last function itself" : below,
+                    reason.empty() ? "" : ": " + reason, cause.has_other_paths ? "; also along other paths" : ""),
+        steps_of(cause, report), quotes_of(cause, total.unit), colour_of(cause.change, true));
   }
 }
 

@@ -116,11 +116,26 @@ def false_share(report):
     return max([abs(cause["change"]) - real for cause in report["causes"]] + [0]) / report["base_total"]
 
 
+def holders_of_line(variant, options):
+    def holders(*more):
+        return {row["name"] for row in ask("top", "--by", "line", *more, variant.profile)["functions"] if variant.is_planted(row)}
+
+    if found := holders(*options):
+        return found
+    # All its cost is on the lines of headers. So this looks for the real functions that it was inlined into.
+    real = {row["name"] for row in ask("top", *options, variant.profile)["functions"]}
+    found = holders()
+    while inlined := found - real:
+        name = min(inlined)
+        rows = json.loads(shell(f"'{profkit}' callers --format json '{name}' {variant.profile}", folder))
+        found = found - {name} | {row["name"] for row in rows if row["relation"] == "caller"}
+    return found
+
+
 def judge_regression(base, variant, options):
     """The right function has the planted line. It ends the first cause's path, or only its callees follow it."""
     report = ask("diff", *options, base.profile, variant.profile)
-    lines = ask("top", "--by", "line", "--sort", "inclusive", *options, variant.profile)["functions"]
-    holders = {row["name"] for row in lines if variant.is_planted(row)}
+    holders = holders_of_line(variant, options)
     rows = {row["name"]: row for row in report["functions"]}
     if not report["causes"]:
         return False, False

@@ -186,7 +186,7 @@ TEST(DiffProperty, TheChangesAddUpAndTheSignedProfileHoldsThem) {
   for (unsigned seed = 0; seed < 50; ++seed) {
     const Profile base = RandomRun(seed, 12).stacks;
     const RandomRun next(seed + 1000, 12);
-    const Comparison comparison({&base, 1}, {&next.stacks, 1});
+    const Comparison comparison({&base, 1}, {&next.stacks, 1}, {.exact_names = true});
     const Profile difference = round_trip(signed_profile(comparison), "pprof");
     double sum = 0;
     for (const DiffRow& row : comparison.report().rows) {
@@ -194,7 +194,7 @@ TEST(DiffProperty, TheChangesAddUpAndTheSignedProfileHoldsThem) {
       sum += row.self.delta();
     }
     EXPECT_EQ(sum, next.stacks.totals().front() - base.totals().front());
-    EXPECT_EQ(changes(base, next.graph), changes(base, next.stacks));
+    EXPECT_EQ(changes(base, next.graph, {.exact_names = true}), changes(base, next.stacks, {.exact_names = true}));
   }
 }
 

@@ -56,7 +56,7 @@ TEST(Renames, CoverSignaturesClassesAndFiles) {
 TEST(Renames, GoOnBelowARenamedCaller) {
   EXPECT_EQ(
       review(counted("main;a 10\nmain;a;b 200\nmain;a;b;c 3000"), counted("main;x 10\nmain;x;y 200\nmain;x;y;z 3000")),
-      "a -> x +0: renamed\nb -> y +0: renamed\nc -> z +0: renamed\n");
+      "c -> z +0: renamed\nb -> y +0: renamed\na -> x +0: renamed\n");
 }
 
 TEST(Renames, AreNotSeenInAnotherFunctionAtTheSameCall) {
@@ -87,6 +87,11 @@ TEST(Parts, AnInlinedHelperMakesItsCallerCheaper) {
             text(R"(
       work -50: helper inlined
       cause work -50)"));
+}
+
+TEST(Parts, AreFoundInAnotherBuildFolder) {
+  EXPECT_EQ(review(counted("/a/app!work 300\n/a/app!work;/a/app!helper 200"), counted("/b/app!work 500")),
+            "work +0: helper inlined\n");
 }
 
 TEST(Parts, AHelperIsDividedAmongItsCallers) {

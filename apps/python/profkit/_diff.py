@@ -26,7 +26,7 @@ class Diff:
         self.totals = Table(report["totals"])
         self.causes = Table(report["causes"])
         self.cause_lines = Table(report["cause_lines"])
-self.functions = Table(report["functions"])
+        self.functions = Table(report["functions"])
 
     def __repr__(self) -> str:
         return f"<profkit.Diff of {self.metric}: {self.base_total:,} to {self.new_total:,}>"

@@ -108,7 +108,7 @@ function drawSource(source, number) {
     );
     const element = costRow(columns, row, line, dearest, [
       ...(changes ? changeCells(changeAt.get(keyOf(line)), columns[0].scale) : []),
-el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`),
+      el("td", { class: "figure faint" }, line.number > 0 && `${line.number}`),
       text,
     ]);
     const previous = lines[row - 1];

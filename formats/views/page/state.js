@@ -16,7 +16,7 @@ const defaults = {
   selected: -1,
   /** The function whose history is shown, or -1 for the total. */
   followed: -1,
-/** The key of its frame, if one was chosen. */
+  /** The key of its frame, if one was chosen. */
   node: 0,
   /** The chosen row of a table that is not by function. */
   row: "",
