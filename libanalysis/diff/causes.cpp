@@ -100,8 +100,9 @@ class Search {
     double sum = sign_ * rows_[from].self.delta();
     for (const Step& step : steps_[from]) sum += is_library(step) ? sign_ * step.change : 0;
     sum = std::min(sum, std::max(limit, sign_ * rows_[from].inclusive.delta()));
-    const bool is_mostly_own = sign_ * rows_[from].self.delta() >= kMost * sum;
-    if (largest->change >= kMost * sum || is_mostly_own) return std::nullopt;
+    const double own = sign_ * rows_[from].self.delta();
+    const bool is_one_call = largest->change >= kMost * sum && own < least_;
+    if (is_one_call || own >= kMost * sum) return std::nullopt;
     std::erase_if(steps, is_library);
     return sum;
   }
@@ -149,9 +150,11 @@ class Search {
     for (std::size_t at = row; at < rows_.size();) {
       path.push_back(at);
       is_on_path[at] = true;
-      Step best{rows_.size(), -HUGE_VAL};
+      // A change of its callees can outweigh its own, and then the largest change of any sign shows the way.
+      const auto rank = [&](const Step& step) { return std::pair(step.change >= least_, std::abs(step.change)); };
+      Step best{rows_.size(), 0};
       for (const Step& step : callers[at]) {
-        if (!is_on_path[step.to] && step.change > best.change) best = step;
+        if (!is_on_path[step.to] && (best.to == rows_.size() || rank(step) > rank(best))) best = step;
       }
       at = best.to;
     }
@@ -171,7 +174,7 @@ class Search {
       const auto above = std::find_if(causes_.begin(), causes_.end(), is_above);
       if (above == causes_.end()) {
         causes_.push_back({std::move(path), own, true});
-      } else if (own >= kMost * above->change && !explains_its_callees(rows_[above->path.back()])) {
+      } else if (own >= kMost * above->change && !above->is_with_libraries && !explains_its_callees(rows_[above->path.back()])) {
         *above = {std::move(path), own, true};
       }
     }

@@ -63,8 +63,9 @@ class HostSearch {
 
   /// The subtree that explains most goes first, so that new work does not pass for code that merely moved.
   bool take_best(bool needs_one_side) {
-    // An inlined call can lose most of its cost, and code that moved can have got slower.
-    constexpr double kLeastExplained = 0.25;
+    // Inlining a small helper saves most of its cost, and code that moved can have got slower. A function that both
+    // sides have needs more evidence.
+    const double least_explained = needs_one_side ? 0.1 : 0.25;
     const std::vector<Subtree> open = lone_calls(needs_one_side);
     std::array<Spending, 2> hoped = spending_;
     for (const Subtree& tree : open) {
@@ -77,10 +78,13 @@ class HostSearch {
       double explained = 0;
       for (const auto& [target, cost] : tree.spending) {
         const double missing = spent_on(hoped[tree.is_new ? 0 : 1], target) - spent_on(spending(tree.is_new), target);
-        explained += std::clamp(missing, 0.0, std::max(cost, 0.0));
+        // A far larger change of the host would explain anything.
+        constexpr double kLeastOfTheChange = 0.1;
+        if (target != host_ || cost >= kLeastOfTheChange * missing)
+          explained += std::clamp(missing, 0.0, std::max(cost, 0.0));
       }
       const double fit = explained * explained / tree.cost;
-      if (explained >= kLeastExplained * tree.cost && side(tree.is_new).is_telling(explained) && fit > best_fit)
+      if (explained >= least_explained * tree.cost && side(tree.is_new).is_telling(explained) && fit > best_fit)
         std::tie(best, best_fit) = std::pair(&tree, fit);
     }
     if (best == nullptr) return false;

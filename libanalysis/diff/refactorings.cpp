@@ -1,6 +1,7 @@
 #include "libanalysis/diff/refactorings.h"
 
 #include <map>
+#include <cmath>
 
 #include "libanalysis/diff/likeness.h"
 
@@ -119,7 +120,9 @@ class PieceFinder {
   }
 
  private:
-  /// Callers, object and file.
+  /// By callee, as the base's unit. Self cost is with the callees that have no partner.
+  using Balance = std::map<Index, double>;
+/// Callers, object and file.
   using Site = std::tuple<std::vector<Index>, std::uint32_t, std::uint32_t>;
 
   const SideGraph::Group& own(Index unit) const { return builds_.around(is_new_, unit); }
@@ -140,18 +143,35 @@ class PieceFinder {
   }
 
   bool is_made_of(Index whole, const std::vector<Index>& pieces) const {
-    constexpr double kSameWork = 0.85;  // calls and saved registers add a little
+    constexpr double kSameCount = 0.85;
     constexpr double kLeastSharedLines = 0.25;
+    // Calls and saved registers add a little. Without counts of calls, costs are all the evidence.
+    constexpr double kMostLeft = 0.15, kMostLeftWithoutCounts = 0.03;
     const SideGraph::Group& together = builds_.around(!is_new_, whole);
     const Index rest = builds_.partner(!is_new_, whole);
     if (rest == Pairing::kNone && (pieces.size() < 2 || !likeness_.is_free(!is_new_, whole))) return false;
+    Balance balance;
+    add_spending(!is_new_, whole, -1, balance);
+    if (rest != Pairing::kNone) add_spending(is_new_, rest, 1, balance);
     double spent = 0;
     for (const Index piece : pieces) {
-      if (agreement(own(piece).calls, together.calls) < kSameWork) return false;
+      if (agreement(own(piece).calls, together.calls) < kSameCount) return false;
       if (likeness_.share_of_lines_in(is_new_, piece, whole).value_or(1) < kLeastSharedLines) return false;
+      add_spending(is_new_, piece, 1, balance);
       spent += own(piece).spent();
     }
-    return agreement(spent, together.spent() - (rest == Pairing::kNone ? 0 : own(rest).spent())) >= kSameWork;
+    double left = 0;
+    for (const auto& [target, cost] : balance) left += std::abs(cost);
+    return left <= spent * (together.calls > 0 ? kMostLeft : kMostLeftWithoutCounts);
+  }
+
+  void add_spending(bool is_new, Index unit, double sign, Balance& balance) const {
+    const SideGraph::Group& group = builds_.around(is_new, unit);
+    balance[Pairing::kNone] += sign * group.self;
+    for (const SideGraph::Call& call : group.callees) {
+      const Index partner = builds_.partner(is_new, call.other);
+      balance[is_new || partner == Pairing::kNone ? partner : call.other] += sign * call.cost;
+    }
   }
 
   Builds& builds_;

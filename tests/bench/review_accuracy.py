@@ -83,7 +83,9 @@ class Variant:
         (home / edit.file).parent.mkdir(parents=True, exist_ok=True)
         (home / edit.file).write_text(text)
         compile_file(edit.file, home)
-        others = " ".join(f"../tree/{file.name}" for file in sorted(tree.glob("*.o")) if not (home / file.name).exists())
+        others = " ".join(
+            f"../tree/{file.name}" for file in sorted(tree.glob("*.o")) if not (home / file.name).exists()
+        )
         shell(f"g++ *.o {others} -Wl,--gc-sections -o program {LIBRARIES}", home)
         shell("valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=part ./program", home)
         shutil.move(home / "part", self.profile)
@@ -118,7 +120,11 @@ def false_share(report):
 
 def holders_of_line(variant, options):
     def holders(*more):
-        return {row["name"] for row in ask("top", "--by", "line", *more, variant.profile)["functions"] if variant.is_planted(row)}
+        return {
+            row["name"]
+            for row in ask("top", "--by", "line", *more, variant.profile)["functions"]
+            if variant.is_planted(row)
+        }
 
     if found := holders(*options):
         return found
@@ -159,7 +165,9 @@ def count_pairings(before, after, options):
 
 def measure(pool, base, refactored, slower, options):
     shares = list(pool.map(lambda own: false_share(ask("diff", *options, base.profile, own.profile)), refactored))
-    print(f"  refactorings with a false cause above 1%: {sum(share > 0.01 for share in shares)} of {len(shares)}", end="")
+    print(
+        f"  refactorings with a false cause above 1%: {sum(share > 0.01 for share in shares)} of {len(shares)}", end=""
+    )
     print(f"; the largest is {max(shares):.2%}, in number {shares.index(max(shares))}")
     verdicts = list(pool.map(lambda own: judge_regression(base, own, options), slower))
     for column, what in enumerate(["function", "line"]):

@@ -58,11 +58,13 @@ def plant(file, before, code, helper=""):
 
 
 def spin(count):
-    return f"for (int turn = 0; turn < {count}; ++turn) asm volatile(\"\");"
+    return f'for (int turn = 0; turn < {count}; ++turn) asm volatile("");'
 
 
 def copy(text):
-    return f'{{ std::string copy({text}); copy += "a suffix that needs the heap"; asm volatile("" :: "r"(copy.data())); }}'
+    return (
+        f'{{ std::string copy({text}); copy += "a suffix that needs the heap"; asm volatile("" :: "r"(copy.data())); }}'
+    )
 
 
 def call(name, text):
@@ -167,5 +169,7 @@ REGRESSIONS = [
     plant(SYNTAX, IN_IDENTITY, spin(400)) + rename(SYNTAX, read_identity="scan_who"),
     plant(SYNTAX, IN_IDENTITY, spin(400)) + SPLIT_IDENTITY,
     plant(NAMES, IN_FUNCTION, copy("text")) + push_down(NAMES, "std::size_t NameTables::function(", 25),
-    plant(FOLDED, "    line += ';';", spin(200)) + outline(FOLDED, "NameTree build_tree(") + rename(FOLDED, Names="Words"),
+    plant(FOLDED, "    line += ';';", spin(200))
+    + outline(FOLDED, "NameTree build_tree(")
+    + rename(FOLDED, Names="Words"),
 ]

@@ -90,8 +90,8 @@ TEST(Parts, AnInlinedHelperMakesItsCallerCheaper) {
 }
 
 TEST(Parts, AreFoundInAnotherBuildFolder) {
-  EXPECT_EQ(review(counted("/a/app!work 300\n/a/app!work;/a/app!helper 200"), counted("/b/app!work 500")),
-            "work +0: helper inlined\n");
+  const Profile base = parse("events: Ir\nob=/a/app\nfn=work\n0 300\ncfn=helper\ncalls=5 0\n0 200\nfn=helper\n0 200");
+  EXPECT_EQ(review(base, parse("events: Ir\nob=/b/app\nfn=work\n0 500")), "work +0: helper inlined\n");
 }
 
 TEST(Parts, AHelperIsDividedAmongItsCallers) {
@@ -115,12 +115,22 @@ TEST(Parts, ASplitFunctionIsComparedWithItsPieces) {
   EXPECT_THAT(review(pieces, whole), testing::StartsWith("open -> load -10: renamed; fill joined in\n"));
 }
 
+TEST(Parts, ARemovedFunctionIsNotTakenForANeighboursGrowth) {
+  EXPECT_THAT(review(counted("main;parse;lex 30\nmain;draw 55"), counted("main;parse;lex 85")), testing::StartsWith("lex +55\ndraw -55\ncause"));
+}
+
 TEST(CauseLines, NameTheCallOfAFunctionThatIsCalledMoreOften) {
   const auto run = [](int calls) {
     return parse(fmt::format("events: Ir\nfl=a.c\nfn=main\ncfn=f\ncalls=1 0\n7 10\ncfn=f\ncalls={} 0\n9 {}\nfn=f\n2 {}",
                              calls, 10 * calls, 10 * calls + 10));
   };
   EXPECT_THAT(review(run(10), run(50)), HasSubstr("cause f +400 a.c:9\n"));
+}
+
+TEST(CauseLines, JoinAFunctionWithTheLibraryThatItNewlyCalls) {
+  const std::string start = "events: Ir\nfl=a.c\nfn=main\n1 900\n";
+  const Profile next = parse(start + "2 250\ncob=/usr/lib/libc.so\ncfi=s.c\ncfn=strlen\ncalls=9 0\n2 750\nob=/usr/lib/libc.so\nfl=s.c\nfn=strlen\n7 750");
+  EXPECT_THAT(review(parse(start), next), testing::EndsWith("+250\ncause main +1000 a.c:2\n"));
 }
 
 TEST(ChangedLines, ThatOnlyMovedAreAligned) {
