@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "formats/common/time_span.h"
+#include "libanalysis/model/memory_metrics.h"
 #include "libanalysis/model/profile.h"
 
 namespace profkit {
@@ -53,6 +54,7 @@ class StackCollector {
 
   Detail detail() const { return detail_; }
   std::size_t metric(std::string_view name, std::string_view unit);
+  std::size_t metric(const MemoryMetric& memory) { return metric(memory.name, memory.unit); }
   FrameId frame(const FrameText& text);
   LabelSetId thread(const ThreadText& text) { return intern_thread(profile.symbols, text, detail_); }
   /// The costs to add a sample's to. It may have the empty stack.

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "formats/common/frame_spelling.h"
 #include "formats/common/legend.h"
 #include "formats/folded/folded.h"
-#include "formats/folded/frames.h"
 #include "formats/io/lines.h"
 #include "libanalysis/model/sampling.h"
 #include "libanalysis/support/text.h"

@@ -105,6 +105,9 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
 
   std::uint32_t root() const { return pending_[0]; }
 
+  /// Only if nothing else is open.
+  bool close_last_array() { return open_.size() == 1 && close(Kind::array); }
+
   void read(const Slabs& slabs) {
     slabs_ = &slabs;
     slab_cells_.resize(slabs.all.size());
@@ -247,7 +250,8 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   std::vector<std::optional<std::uint32_t>> slab_cells_;
 };
 
-JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted) {
+JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted, End end) {
+  const bool may_be_open = end == End::array_may_be_open && trim_space(input.peek(kBlockSize)).starts_with('[');
   Builder builder(*this, unwanted);
   if (Slabs::begin(input.peek(kBlockSize))) {
     const Column<char> file = input.read_all();
@@ -256,7 +260,8 @@ JsonDocument::JsonDocument(Input& input, std::initializer_list<std::string_view>
     return;
   }
   Stream stream(input, [&] { builder.check_limits(); });
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, builder);
+  rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, builder);
+  if (result.IsError() && stream.has_ended() && may_be_open && builder.close_last_array()) result.Clear();
   if (result.IsError() && stream.has_ended()) input.fail(0, "the file is cut off: its JSON does not end");
   if (result.IsError() || !stream.has_ended())
     input.fail(0, fmt::format("bad JSON at offset {}: {}", stream.Tell(),

@@ -21,6 +21,7 @@ class Json {
   bool is_null() const { return kind() == Kind::null; }
   bool is_text() const { return kind() == Kind::text; }
   bool is_array() const { return kind() == Kind::array; }
+  bool is_object() const { return kind() == Kind::object; }
   bool is_number() const { return kind() == Kind::small || kind() == Kind::large || kind() == Kind::real; }
   bool is_true() const { return kind() == Kind::truth && payload() != 0; }
 
@@ -48,6 +49,9 @@ class Json {
   Json operator[](std::string_view key) const;
   std::vector<std::pair<std::string_view, Json>> members() const;
 
+  /// Equal texts and equal small numbers are. Any other value is equal only to itself.
+  bool operator==(const Json&) const = default;
+
  private:
   friend class JsonDocument;
   enum class Kind : std::uint32_t { null, truth, small, large, real, text, array, object };
@@ -70,8 +74,11 @@ class Json {
 /// several times the size of the text.
 class JsonDocument {
  public:
+  /// A program that appends to an array as it runs need not close it.
+  enum class End { closed, array_may_be_open };
+
   /// Reads JSON, or a JSLB container. Members with one of the `unwanted` keys are left out.
-  explicit JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted = {});
+  explicit JsonDocument(Input& input, std::initializer_list<std::string_view> unwanted = {}, End end = End::closed);
 
   Json root() const { return {this, root_}; }
 

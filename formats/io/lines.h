@@ -43,6 +43,9 @@ class ChunkReader {
 /// Calls `take` with the number and text of each line that is not blank, without the blanks at its end.
 void for_each_line(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take);
 
+/// The same, but an error from `take` becomes damage at its line.
+void for_each_record(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take);
+
 /// Counts lines of one kind that a reader passes over, for a single warning.
 class SkippedLines {
  public:

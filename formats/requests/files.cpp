@@ -16,6 +16,7 @@
 #ifdef PROFKIT_ELFUTILS
 #include "formats/native/address_frames.h"
 #include "formats/native/binaries.h"
+#include "libanalysis/model/memory_metrics.h"
 #endif
 
 namespace profkit {
@@ -104,6 +105,12 @@ std::pair<Profile, Cost> add_up(const std::vector<std::string>& paths, const Loa
   if (count == 0) throw Error("there is no profile to read");
   const std::vector<std::string> partial = sum.partial_metrics();
   Profile profile = std::move(sum).finish();
+  if (profile.metrics.has(kSumOfPeaks)) {
+    const std::string reason =
+        fmt::format("separate runs have no common peak, so their {} is added up as {}", kPeakSpace.name, kSumOfPeaks);
+    if (contains(options.metric, kPeakSpace.name)) throw Error(reason);
+    options.input.log->note(reason);
+  }
   for (const MetricColumn& column : parse_metric_columns(profile.metrics, options.metric)) {
     std::vector<Metric::Term> terms = column.metric.terms;
     if (column.divisor) terms.insert(terms.end(), column.divisor->terms.begin(), column.divisor->terms.end());
@@ -166,6 +173,12 @@ Profile load(Input input, const LoadOptions& options) {
 Profile load(const std::string& path, LoadOptions options) {
   const auto [file, name] = split_profile_name(path);
   if (!name.empty()) options.read.name = name;
+  if (std::error_code ignored; std::filesystem::exists(std::filesystem::path(file) / "form.template", ignored)) {
+    throw Error(
+        fmt::format("{0}: it is an Instruments bundle; turn it into XML with `xctrace export --input {0} --xpath "
+                    "'/trace-toc/*/data/table[@schema=\"time-profile\"]'`",
+                    file));
+  }
   return load(Input::open(file, options.input), options);
 }
 
@@ -210,7 +223,10 @@ Profile merge(const std::vector<std::string>& paths, const MergeOptions& merge_o
   BatchSteps steps{.skips_unreadable = merge_options.skips_unreadable};
   if (!merge_options.keeps_threads) steps.prepare = [](Profile& profile, Log& /*log*/) { forget_threads(profile); };
   auto [sum, count] = add_up(sorted_files(paths, merge_options.output), options, steps);
-  if (merge_options.average) divide_costs(sum, count);
+  if (merge_options.average) {
+    divide_costs(sum, count);
+    sum.metrics.rename(kSumOfPeaks, kMeanOfPeaks);
+  }
   sum.metadata.comments.push_back(fmt::format("Merged: the {} of {}", merge_options.average ? "mean" : "sum",
                                               count_of(static_cast<std::size_t>(count), "profile")));
   return std::move(sum);

@@ -1,19 +1,30 @@
 
 #include <fmt/format.h>
 
+#include "formats/bpftrace/bpftrace.h"
 #include "formats/callgrind/callgrind.h"
+#include "formats/chrome_trace/chrome_trace.h"
 #include "formats/cpuprofile/cpuprofile.h"
+#include "formats/dhat/dhat.h"
 #include "formats/emacs/emacs.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
+#include "formats/gperftools/gperftools.h"
 #include "formats/gprof/gprof.h"
 #include "formats/guile/guile.h"
+#include "formats/heapprofile/heapprofile.h"
+#include "formats/heaptrack/heaptrack.h"
 #include "formats/io/codec.h"
 #include "formats/io/lines.h"
+#include "formats/massif/massif.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_script/perf_script.h"
 #include "formats/pprof/drop_frames.h"
 #include "formats/pprof/pprof.h"
+#include "formats/pprof_text/pprof_text.h"
+#include "formats/pstats/pstats.h"
+#include "formats/speedscope/speedscope.h"
+#include "formats/stack_listing/stack_listing.h"
 #include "formats/store/db.h"
 #include "formats/table/table.h"
 #include "formats/views/views.h"
@@ -28,6 +39,12 @@ constexpr Format kFormats[] = {
 #ifdef PROFKIT_ELFUTILS
     {.name = "perf-data", .sniff = perf_data::sniff, .read = perf_data::read, .is_binary = true},
 #endif
+    {.name = "gperftools",
+     .sniff = gperftools::sniff,
+     .read = gperftools::read,
+     .addresses = AddressKind::offset,
+     .is_binary = true},
+    {.name = "pstats", .sniff = pstats::sniff, .read = pstats::read, .is_binary = true},
     {.name = "pprof",
      .endings = ".pb.gz .pb .pprof",
      .sniff = pprof::sniff,
@@ -42,9 +59,14 @@ constexpr Format kFormats[] = {
      .diff_form = DiffForm::signed_costs},
     {.name = "speedscope",
      .endings = ".speedscope.json",
-     .write = write_speedscope,
+     .sniff = speedscope::sniff,
+     .read = speedscope::read,
+     .write = speedscope::write,
      .written_detail = kFunctionsOnly,
      .needs_stacks = true},
+    {.name = "dhat", .sniff = dhat::sniff, .read = dhat::read},
+    {.name = "chrome-trace", .sniff = chrome_trace::sniff, .read = chrome_trace::read},
+    {.name = "heapprofile", .sniff = heapprofile::sniff, .read = heapprofile::read},
     {.name = "firefox",
      .endings = ".json",
      .sniff = firefox::sniff,
@@ -64,6 +86,10 @@ constexpr Format kFormats[] = {
      .written_detail = kFunctionsOnly,
      .needs_stacks = true,
      .spells_stacks = true},
+    {.name = "heaptrack", .sniff = heaptrack::sniff, .read = heaptrack::read},
+    {.name = "massif", .sniff = massif::sniff, .read = massif::read},
+    {.name = "pprof-text", .sniff = pprof_text::sniff, .read = pprof_text::read, .addresses = AddressKind::offset},
+    {.name = "bpftrace", .sniff = bpftrace::sniff, .read = bpftrace::read},
     {.name = "gprof", .sniff = gprof::sniff, .read = gprof::read},
     {.name = "guile", .sniff = guile::sniff, .read = guile::read},
     {.name = "callgrind",
@@ -74,6 +100,7 @@ constexpr Format kFormats[] = {
      .write = callgrind::write,
      .written_detail = {.times = false, .labels = false},
      .sniffs_lines = true},
+    {.name = "stack-listing", .sniff = stack_listing::sniff, .read = stack_listing::read, .sniffs_lines = true},
     {.name = "perf-script",
      .endings = ".perf",
      .sniff = perf_script::sniff,
@@ -116,8 +143,21 @@ constexpr Unreadable kUnreadable[] = {
 #ifndef PROFKIT_ELFUTILS
     {"PERFILE", "it is a perf.data file, and this profkit was built without elfutils; use `perf script` first"},
 #endif
-    {"BZh9", "it is compressed with bzip2; unpack it, or use gzip, zstd or xz"},
-    {"\x04\x22\x4d\x18", "it is compressed with lz4; unpack it, or use gzip, zstd or xz"},
+    {"BZh9", "it is compressed with bzip2; unpack it with `bunzip2 FILE`"},
+    {"\x04\x22\x4d\x18",
+     "it is compressed with lz4; unpack it with `lz4 -d FILE`. If it is memray's, see `memray transform --help`"},
+    {{"memray\0", 7},
+     "it is a memray capture; `memray transform csv FILE` lists its stacks, and `memray flamegraph FILE` draws them"},
+    {{"FLR\0", 4},
+     "it is a Java Flight Recorder file; convert it with async-profiler's `jfrconv -o pprof FILE out.pb.gz`"},
+    {"v8-version,",
+     "it is a V8 log; record with `node --cpu-prof` instead, or turn it into text with `node --prof-process FILE`"},
+    {"shared-library,",
+     "it is a V8 log; record with `node --cpu-prof` instead, or turn it into text with `node --prof-process FILE`"},
+    {R"({"snapshot":)",
+     "it is a V8 heap snapshot, which has objects but no costs by call; record with `node --heap-prof`"},
+    {"--- heapz ", "it is a Java heap profile; convert it with `pprof -proto FILE`"},
+    {"--- threadz ", "it is a list of threads; convert it with `pprof -proto FILE`"},
     {"PK\x03\x04", "it is a zip archive; unpack it first"},
     {"gmon\x01", "it is gprof's raw data; turn it into text with `gprof PROGRAM gmon.out`"},
     {"\177ELF", "it is a program, not a profile"},

@@ -10,7 +10,6 @@ void write_html(const Subject& subject, Output& output, const WriteOptions& opti
 void write_flame_graph(const Subject& subject, Output& output, const WriteOptions& options);
 void write_dot(const Subject& subject, Output& output, const WriteOptions& options);
 void write_graphml(const Subject& subject, Output& output, const WriteOptions& options);
-void write_speedscope(const Subject& subject, Output& output, const WriteOptions& options);
 
 /// The angle on the colour wheel that stands for an object in every view.
 int hue_of(const FunctionView& function);

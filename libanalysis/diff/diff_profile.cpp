@@ -2,6 +2,7 @@
 
 #include "libanalysis/attribution/expand.h"
 #include "libanalysis/flow/scale.h"
+#include "libanalysis/model/memory_metrics.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/passes/pass.h"
 
@@ -78,7 +79,9 @@ Profile signed_profile(const Comparison& comparison) {
     if (!is_new) label_as_base(part);
     sum.add(part);
   }
-  return std::move(sum).finish();
+  Profile difference = std::move(sum).finish();
+  if (metrics.has(kPeakSpace.name)) difference.metrics.rename(kSumOfPeaks, kPeakSpace.name);
+  return difference;
 }
 
 SideBySide side_by_side(const Comparison& comparison, bool needs_stacks) {

@@ -43,6 +43,13 @@ bool Metrics::has(std::string_view name) const {
   return column_of(name) || std::any_of(derived.begin(), derived.end(), is_named);
 }
 
+void Metrics::rename(std::string_view name, std::string_view new_name) {
+  const std::optional<std::size_t> column = column_of(name);
+  if (!column || has(new_name)) return;
+  if (default_name == name) default_name = new_name;
+  stored[*column].name = new_name;
+}
+
 std::vector<Metric> Metrics::all() const {
   std::vector<Metric> metrics = stored;
   metrics.insert(metrics.end(), derived.begin(), derived.end());

@@ -59,6 +59,9 @@ struct Metrics {
 
   bool has(std::string_view name) const;
 
+  /// Does nothing if no column has that name.
+  void rename(std::string_view name, std::string_view new_name);
+
   /// The stored metrics, then the derived ones.
   std::vector<Metric> all() const;
 };

@@ -2,6 +2,7 @@
 
 #include <map>
 #include "libanalysis/model/event_name.h"
+#include "libanalysis/model/memory_metrics.h"
 #include "libanalysis/model/metric_sum.h"
 #include "libanalysis/model/project.h"
 
@@ -100,6 +101,10 @@ class ProfileSum::State {
     } else {
       add_metadata(sum_.metadata, part.metadata);
     }
+    ++part_count_;
+    // Peaks and their sums share a column, which finish() names.
+    const bool has_sum = part.metrics.has(kSumOfPeaks);
+    sum_.metrics.rename(has_sum ? kPeakSpace.name : kSumOfPeaks, has_sum ? kSumOfPeaks : kPeakSpace.name);
     const MetricSum::Plan plan = metrics_.add(part, sum_.metrics);
     for (const Metric::Term& term : plan.rescaled) rescale(term);
     const Import import(part.symbols, sum_.symbols, mappings_, plan.targets);
@@ -137,6 +142,7 @@ class ProfileSum::State {
       }
       sum_.body = std::move(graph_);
     }
+    if (part_count_ > 1) sum_.metrics.rename(kPeakSpace.name, kSumOfPeaks);
     validate(sum_);
     return std::move(sum_);
   }
@@ -206,6 +212,7 @@ class ProfileSum::State {
   InternTable<Node, NodeId> nodes_;
   std::size_t compacted_rows_ = 0;
   bool has_graph_ = false;
+  std::size_t part_count_ = 0;
 };
 
 void forget_threads(Profile& profile) {

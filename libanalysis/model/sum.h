@@ -10,7 +10,8 @@ namespace profkit {
 
 /// Adds up profiles, in memory that grows with the result. Metrics are matched as in a comparison, and brought to the
 /// finest unit. One that a profile lacks is zero there, so the default is one that all have; `add` throws if none is
-/// left. The sum has stacks if all its parts do, and is a graph otherwise.
+/// left. The sum has stacks if all its parts do, and is a graph otherwise. The peaks of several parts become
+/// `sum_of_peaks`.
 class ProfileSum {
  public:
   ProfileSum();

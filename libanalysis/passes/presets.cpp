@@ -53,7 +53,10 @@ hide-function ^((Deoptimization|UncommonTrap|Exception|Safepoint)Blob|_\w+_Java|
 )",
      R"(^(Interpreter$|JavaCalls::|(\S+ )?L?java[./]))"},
     {"allocators", "malloc and its relatives", R"(
-hide libjemalloc*,libtcmalloc*,libmimalloc*
+hide libjemalloc*,libtcmalloc*,libmimalloc*,libheaptrack_*,vgpreload_dhat*,vgpreload_massif*
+hide-file vg_replace_malloc.c
+hide-function ^(prof_(backtrace|alloc_prep|tctx_create)\w*|imalloc\w*|MallocHook::.*|(New|Delete)Hook\(.*|runtime\.(mallocgc\w*|newobject|newarray|makeslice|growslice))$
+hide-function ^<?(dhat::|alloc::alloc::)
 hide-file malloc/malloc.c
 hide-file malloc/arena.c
 hide-function ^(__GI_)?(__libc_)?(malloc|calloc|realloc|reallocarray|c?free|memalign|posix_memalign|aligned_alloc|p?valloc)(@|$)

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "libanalysis/model/memory_metrics.h"
 #include "libanalysis/support/text.h"
 #include "libanalysis/support/units.h"
 
@@ -131,6 +132,15 @@ void print_refactorings(const DiffView& view, Page& page) {
   page.table({{"base self"}, {"new self"}, {"how", Align::left, true}, {"function", Align::name, true}}, lines);
 }
 
+/// A leak need not show in the peak, nor in all that was allocated.
+void point_to_leak(const DiffReport& report, Page& page) {
+  for (const DiffReport::Total& total : std::span(report.totals).subspan(1)) {
+    if (total.metric == kInuseSpace.name && total.change.is_real && total.change.delta() > 0)
+      page.sentence_about("More is still allocated at the end: ", "--metric inuse_space", " shows where.",
+                          Colour::none);
+  }
+}
+
 void print_method(const DiffReport& report, Page& page) {
   if (report.noise == NoiseSource::sampling) {
     page.sentence(
@@ -181,6 +191,7 @@ void print_diff(const DiffView& view, Page& page) {
   const DiffReport& report = view.report;
   if (page.is_brief()) view.verdicts.empty() ? print_gist(report, page) : print_verdicts(view.verdicts, page);
   print_totals(report, page);
+  point_to_leak(report, page);
   if (report.new_scale != 1)
     page.sentence(fmt::format("The new side is scaled by {:.4g}.", report.new_scale), Colour::none);
   if (!report.causes.empty()) page.heading("Where the change comes from");

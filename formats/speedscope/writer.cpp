@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 
+#include "formats/common/legend.h"
 #include "formats/io/json_writer.h"
-#include "formats/views/views.h"
+#include "formats/speedscope/speedscope.h"
 #include "libanalysis/names/names.h"
 #include "libanalysis/support/units.h"
 
-namespace profkit {
+namespace profkit::speedscope {
 namespace {
 
 /// As events that open and close frames, which takes one pair for each node of the tree instead of a list for each
@@ -29,6 +30,7 @@ void write_profile(const Profile& profile, const Metric& metric, JsonWriter& jso
   json.begin_object().field("type", "evented");
   json.field("name", metric.name + (is_estimated ? " (estimated call paths)" : ""));
   json.field("unit", kUnitNames[row_of(dimension)]).field("startValue", 0);
+  json.field("profkit", Legend::of(profile, metric).text());
   json.key("events").begin_array();
   Cost now = 0;
   const auto event = [&](std::string_view type, StackId stack) {
@@ -46,7 +48,7 @@ void write_profile(const Profile& profile, const Metric& metric, JsonWriter& jso
 
 }  // namespace
 
-void write_speedscope(const Subject& subject, Output& out, const WriteOptions& options) {
+void write(const Subject& subject, Output& out, const WriteOptions& options) {
   const Profile& profile = subject.profile;
   const Symbols& symbols = profile.symbols;
   JsonWriter json(out);
@@ -56,7 +58,11 @@ void write_speedscope(const Subject& subject, Output& out, const WriteOptions& o
   for (const FunctionId id : symbols.functions().ids()) {
     const FunctionView function = symbols.view(id);
     json.begin_object().field("name", readable_name(function));
-    json.field("file", function.file.empty() ? function.object : function.file).end_object();
+    json.field("file", function.file.empty() ? function.object : function.file);
+    // speedscope passes over these.
+    if (!function.object.empty()) json.field("object", function.object);
+    if (function.kind != FunctionKind::native) json.field("kind", kKindNames[row_of(function.kind)]);
+    json.end_object();
   }
   json.end_array().end_object();
   json.key("profiles").begin_array();
@@ -65,4 +71,4 @@ void write_speedscope(const Subject& subject, Output& out, const WriteOptions& o
   out << '\n';
 }
 
-}  // namespace profkit
+}  // namespace profkit::speedscope

@@ -6,7 +6,10 @@
 
 #include "formats/common/stack_collector.h"
 
-namespace profkit::folded {
+namespace profkit {
+
+/// The object of kernel frames that name none.
+inline constexpr std::string_view kKernel = "[kernel.kallsyms]";
 
 /// The texts of the result are parts of `text`, or constants.
 FrameText read_frame(std::string_view text);
@@ -19,4 +22,4 @@ struct Spelling {
 /// A text that read_frame takes apart again.
 std::string spell_frame(const Symbols& symbols, const Frame& frame, Spelling spelling);
 
-}  // namespace profkit::folded
+}  // namespace profkit

@@ -1,4 +1,4 @@
-#include "formats/folded/frames.h"
+#include "formats/common/frame_spelling.h"
 
 #include <fmt/format.h>
 
@@ -8,11 +8,10 @@
 #include "libanalysis/names/names.h"
 #include "libanalysis/support/text.h"
 
-namespace profkit::folded {
+namespace profkit {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-constexpr std::string_view kKernel = "[kernel.kallsyms]";
 
 bool has_ending(std::string_view path, std::string_view endings) {
   const std::size_t dot = path.rfind('.');
@@ -167,4 +166,4 @@ std::string spell_frame(const Symbols& symbols, const Frame& frame, Spelling spe
   return name_without_object({text});
 }
 
-}  // namespace profkit::folded
+}  // namespace profkit

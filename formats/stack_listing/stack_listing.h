@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/common/format.h"
+
+namespace profkit::stack_listing {
+
+bool sniff(std::string_view head);
+Profile read(Input& input, const ReadOptions& options);
+
+}  // namespace profkit::stack_listing
