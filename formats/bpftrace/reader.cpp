@@ -20,10 +20,11 @@ class Reader {
   Reader(Input& input, Detail detail) : input_(input), collector_(detail), frames_(collector_) {}
 
   Profile read() && {
-    std::uint64_t last_line = 0;
-    for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(last_line = number, line); });
+    const std::uint64_t last_line =
+        for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(number, line); });
     if (is_open_) input_.report_cut_off(last_line, "it ends within a stack");
     skipped_.warn(input_, "without a stack and a count");
+    frames_.add_stacks();
     return std::move(collector_).finish();
   }
 
@@ -40,7 +41,7 @@ class Reader {
     } else if (!is_open_) {
       if (!line.starts_with("Attach") && line != "^C") skipped_.add(number, line);
       return;
-    } else if (is_blank(line.front())) {
+    } else if (!line.starts_with(',') && !line.starts_with("]:")) {
       require_sane_depth(stack_.size());
       return stack_.push_back(frames_.add(trim_front(line)));
     }
@@ -68,8 +69,7 @@ class Reader {
     }
     const std::size_t column =
         map_.empty() ? collector_.metric(kSamplesUnit, kSamplesUnit) : collector_.metric(map_, kEventsUnit);
-    const StackId stack = frames_.stack_of(stack_, kernel_count);
-    collector_.costs_of(stack, collector_.thread({keys_}))[column] = count;
+    frames_.add_sample(stack_, kernel_count, {collector_.thread({keys_}), column, count});
   }
 
   Input& input_;
@@ -86,11 +86,12 @@ class Reader {
 }  // namespace
 
 bool sniff(std::string_view head) {
+  if (!contains(head, "]: ")) return false;
   while (!head.empty()) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     const bool opens_stack =
         line.starts_with('@') && contains(line, "[") && (line.ends_with('[') || line.ends_with(','));
-    if (opens_stack && !head.empty() && (is_blank(head.front()) || head.front() == '\n')) return true;
+    if (opens_stack) return true;
   }
   return false;
 }

@@ -4,25 +4,12 @@
 
 #include "formats/chrome_trace/chrome_trace.h"
 #include "formats/chrome_trace/durations.h"
+#include "formats/chrome_trace/samples.h"
 #include "formats/common/v8_profile.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::chrome_trace {
 namespace {
-
-/// Ids are numbers, but some tools write texts.
-std::string id_text(Json id) { return id.is_number() ? std::to_string(id.integer()) : std::string(id.text()); }
-
-/// In nanoseconds, and small enough to add and subtract.
-std::int64_t time_of(Json microseconds) {
-  constexpr std::int64_t kMicrosecond = 1000, kLargest = INT64_MAX / 4;
-  const std::int64_t time =
-      microseconds.is_text() ? multiply_cost(parse_integer<std::int64_t>(microseconds.text()).value_or(0), kMicrosecond)
-      : microseconds.is_null() ? 0
-                               : microseconds.integer(kMicrosecond);
-  if (time < -kLargest || time > kLargest) throw Error("a time does not fit 62 bits");
-  return time;
-}
 
 class Reader {
  public:
@@ -35,13 +22,14 @@ class Reader {
     for (const Json event : profile_events_) read_profile_event(event);
     const auto has_samples = [](const auto& entry) { return !entry.second.samples.empty(); };
     if (std::ranges::any_of(profiles_, has_samples)) {
-      V8Frames frames(collector_);
-      for (const auto& [key, profile] : profiles_) {
-        if (!profile.samples.empty()) profile.add_to(frames);
-      }
+      read_profiles();
     } else if (!root_.is_array() && root_["samples"].size() > 0 && !root_["stackFrames"].is_null()) {
-      throw Error(
-          "its samples are in the layout of Hermes, which is not read; convert it with `react-native profile-hermes`");
+      add_samples(
+          root_,
+          [&](Json sample) {
+            return labels_of({id_text(sample["pid"]), id_text(sample["tid"])});
+          },
+          collector_);
     } else {
       read_durations();
     }
@@ -101,6 +89,18 @@ class Reader {
         profile.samples.push_back({data["cpuProfile"]["samples"], data["timeDeltas"]});
     }
     if (name != "ProfileChunk") profile.labels = labels_of(thread);
+  }
+
+  void read_profiles() {
+    V8Frames frames(collector_);
+    std::size_t misses = 0;
+    for (auto& [key, profile] : profiles_) {
+      profile.may_lack_nodes = true;
+      if (!profile.samples.empty()) misses += profile.add_to(frames);
+    }
+    if (misses > 0)
+      input_.warn(0, fmt::format("parts of its CPU profile are missing, so callers are unknown in {}",
+                                 count_of(misses, "place")));
   }
 
   Span span_of(Json event, LabelSetId thread) {

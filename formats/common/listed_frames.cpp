@@ -25,7 +25,8 @@ FrameText read_listed_frame(std::string_view text) {
 
 std::uint32_t ListedFrames::add(std::string_view line) {
   const StringId id = texts_.intern(line);
-  frames_.resize(2 * texts_.size());
+  // Where bcc prints addresses, those of the kernel are the highest.
+  if (row_of(id) == is_in_kernel_.size()) is_in_kernel_.push_back(line.starts_with("ffff"));
   return static_cast<std::uint32_t>(id);
 }
 
@@ -46,19 +47,38 @@ bool ListedFrames::enters_kernel(std::uint32_t outermost) const {
   return std::ranges::any_of(kEntries, [&](std::string_view start) { return text(outermost).starts_with(start); });
 }
 
-FrameId ListedFrames::frame_for(std::uint32_t number, bool is_kernel) {
-  std::optional<FrameId>& known = frames_[2 * std::size_t{number} + (is_kernel ? 1 : 0)];
+FrameId ListedFrames::frame_for(FrameId use) {
+  std::optional<FrameId>& known = frames_[use];
   if (known) return *known;
-  FrameText frame = read_listed_frame(text(number));
+  const bool is_kernel = row_of(use) % 2 == 1;
+  FrameText frame = read_listed_frame(text(static_cast<std::uint32_t>(row_of(use) / 2)));
   if (is_kernel) frame.function.kind = FunctionKind::kernel;
   if (is_kernel && frame.function.object.empty()) frame.function.object = kKernel;
   return known.emplace(collector_.frame(frame));
 }
 
-StackId ListedFrames::stack_of(std::span<const std::uint32_t> frames, std::size_t kernel_count) {
+void ListedFrames::add_sample(std::span<const std::uint32_t> frames, std::size_t kernel_count, Count count) {
   path_.clear();
-  for (std::size_t level = frames.size(); level-- > 0;) path_.push_back(frame_for(frames[level], level < kernel_count));
-  return collector_.stacks.push_path(path_);
+  for (std::size_t level = frames.size(); level-- > 0;) {
+    is_in_kernel_[frames[level]] |= level < kernel_count;
+    path_.push_back(use_of(frames[level], level < kernel_count));
+  }
+  count.stack = stacks_.push_path(path_);
+  counts_.push_back(count);
+}
+
+void ListedFrames::add_stacks() {
+  frames_.resize(2 * texts_.size());
+  const StackTable table = std::move(stacks_).finish();
+  const auto is_kernels = [](FrameId use) { return row_of(use) % 2 == 1; };
+  for (const Count& count : counts_) {
+    path_ = frames_of(table, count.stack);
+    const auto known = static_cast<std::size_t>(
+        std::ranges::count_if(path_, [&](FrameId use) { return is_in_kernel_[row_of(use) / 2]; }));
+    const bool is_all_kernel = std::ranges::none_of(path_, is_kernels) && 2 * known > path_.size();
+    for (FrameId& use : path_) use = frame_for(is_all_kernel ? use_of(row_of(use) / 2, true) : use);
+    collector_.costs_of(collector_.stacks.push_path(path_), count.labels)[count.column] = count.amount;
+  }
 }
 
 }  // namespace profkit

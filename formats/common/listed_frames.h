@@ -15,15 +15,31 @@ class ListedFrames {
 
   /// Whether a stack that ends in this frame is the kernel's.
   bool enters_kernel(std::uint32_t outermost) const;
-  /// `frames` are innermost first, and so many of the first are the kernel's.
-  StackId stack_of(std::span<const std::uint32_t> frames, std::size_t kernel_count);
+
+  struct Count {
+    LabelSetId labels{};
+    std::size_t column = 0;
+    Cost amount = 0;
+    StackId stack{};
+  };
+  /// `frames` are innermost first, and so many of the first are known to be the kernel's.
+  void add_sample(std::span<const std::uint32_t> frames, std::size_t kernel_count, Count count);
+  /// Hands all to the collector. A stack that does not say so is the kernel's if most of its frames are in others.
+  void add_stacks();
 
  private:
-  FrameId frame_for(std::uint32_t number, bool is_kernel);
+  /// In `stacks_`, a frame is a text as the user's or as the kernel's.
+  static FrameId use_of(std::size_t number, bool is_kernel) {
+    return static_cast<FrameId>(2 * number + (is_kernel ? 1 : 0));
+  }
+  FrameId frame_for(FrameId use);
 
   StackCollector& collector_;
   InternTable<std::string_view, StringId> texts_;
-  Column<std::optional<FrameId>> frames_;  // for each text as the user's, and as the kernel's
+  Column<bool> is_in_kernel_;  // each text, somewhere
+  StackTableBuilder stacks_;
+  Column<Count> counts_;
+  Column<std::optional<FrameId>, FrameId> frames_;
   std::vector<FrameId> path_;
 };
 

@@ -25,6 +25,8 @@ class V8Tree {
     }
   }
 
+  std::size_t misses = 0;
+
  private:
   static constexpr std::uint32_t kNoParent = ~0U;
   static constexpr std::int64_t kNanosecondsEach = 1000;  // its times are in microseconds
@@ -36,14 +38,18 @@ class V8Tree {
     std::uint32_t line_samples = 0;
   };
 
-  std::uint32_t row_with_id(Json id) const {
+  /// One past the nodes stands for those that are missing.
+  std::uint32_t row_with_id(Json id) {
     const auto found = rows_.find(id.integer());
-    if (found == rows_.end()) throw Error(fmt::format("it refers to node {}, which is not there", id.integer()));
-    return found->second;
+    if (found != rows_.end()) return found->second;
+    if (!profile_.may_lack_nodes) throw Error(fmt::format("it refers to node {}, which is not there", id.integer()));
+    ++misses;
+    return static_cast<std::uint32_t>(nodes_.size());
   }
 
   void link_nodes() {
     tree_.resize(nodes_.size());
+    tree_.push_back({.has_stack = true});
     rows_.reserve(nodes_.size());
     for (const std::size_t row : nodes_.ids()) {
       if (!rows_.try_emplace(nodes_[row]["id"].integer(), row).second) throw Error("two of its nodes have one id");
@@ -75,7 +81,7 @@ class V8Tree {
   /// A node says how many of its samples fell on each line, but not which. They are dealt out in order.
   StackId next_stack_of(std::size_t row) {
     const StackId plain = tree_[row].stack;
-    if (!has_lines_) return plain;
+    if (!has_lines_ || row == nodes_.size()) return plain;
     Call& node = tree_[row];
     const Json line = nodes_[row]["positionTicks"][node.line_row];
     if (line.is_null()) return plain;
@@ -144,6 +150,10 @@ V8Profile V8Profile::of_whole(Json profile) {
   return whole;
 }
 
-void V8Profile::add_to(V8Frames& frames) const { V8Tree(*this, frames).read(); }
+std::size_t V8Profile::add_to(V8Frames& frames) const {
+  V8Tree tree(*this, frames);
+  tree.read();
+  return tree.misses;
+}
 
 }  // namespace profkit

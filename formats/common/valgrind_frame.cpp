@@ -16,12 +16,14 @@ FrameText read_valgrind_frame(std::string_view text) {
   if (open != std::string_view::npos && text.ends_with(')')) {
     std::string_view place = text.substr(open + 2, text.size() - open - 3);
     const bool is_object = take_prefix(place, "in ");
-    std::optional<std::uint32_t> line = is_object ? std::nullopt : take_last_number(place, ':');
+    const std::size_t whole_size = place.size();
+    if (!is_object) frame.line = take_last_number(place, ':').value_or(0);
+    const bool has_line = place.size() < whole_size;
     // dhat-rs adds the column.
-    if (const std::optional<std::uint32_t> earlier = line ? take_last_number(place, ':') : std::nullopt) line = earlier;
-    if (is_object || line) text = text.substr(0, open);
+    if (has_line) frame.line = take_last_number(place, ':').value_or(frame.line);
+    if (is_object || has_line) text = text.substr(0, open);
     if (is_object) frame.function.object = place;
-    if (line && place != kUnknownName) std::tie(frame.function.file, frame.line) = std::pair(place, *line);
+    if (has_line && place != kUnknownName) frame.function.file = place;
   }
   frame.function.name = text.empty() || text == kUnknownName ? kNoSymbol : text;
   if (text.starts_with('[')) frame.function.kind = FunctionKind::label;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <array>
 
 #include "formats/common/stack_collector.h"
 #include "formats/heaptrack/heaptrack.h"
@@ -8,6 +9,17 @@
 
 namespace profkit::heaptrack {
 namespace {
+
+// A branch on digit or letter could not be foreseen.
+constexpr std::uint8_t kNoDigit = 0xff;
+constexpr std::array<std::uint8_t, 256> kHexDigits = [] {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::array<std::uint8_t, 256> values{};
+  values.fill(kNoDigit);
+  for (std::size_t value = 0; value < kDigits.size(); ++value)
+    values[static_cast<unsigned char>(kDigits[value])] = static_cast<std::uint8_t>(value);
+  return values;
+}();
 
 /// The hexadecimal numbers after a line's first letter.
 class Numbers {
@@ -61,13 +73,15 @@ class Heap {
     ++peak_count_;
   }
 
-  void release(Site& site, Cost size, bool is_temporary) {
-    if (site.live_objects == 0 || site.live_space < size) throw Error("it frees more than was allocated");
+  /// Returns false if the site does not have that much.
+  bool release(Site& site, Cost size, bool is_temporary) {
+    if (site.live_objects == 0 || site.live_space < size) return false;
     save(site);
     live_ -= size;
     site.live_space -= size;
     --site.live_objects;
     site.temporaries += is_temporary ? 1 : 0;
+    return true;
   }
 
   Cost at_peak(const Site& site) const { return site.saved_peak == peak_count_ ? site.saved_space : site.live_space; }
@@ -88,11 +102,10 @@ class Reader {
       : input_(input), inlines_(options.inlines), collector_(options.detail) {}
 
   Profile read() && {
-    std::uint64_t last_line = 0;
-    for_each_record(input_, [&](std::uint64_t number, std::string_view line) {
-      last_line = number;
-      read_line(number, line);
-    });
+    const std::uint64_t last_line = for_each_record(
+        input_, [&](std::uint64_t number, std::string_view line) { read_line(number, line); },
+        [&](std::string_view& text) { return take_event(text); });
+    apply_events();
     if (!has_ended_) input_.report_cut_off(last_line, "heaptrack's closing counts are missing");
     skipped_.warn(input_, "of unknown kind");
     for (const MemoryMetric& metric : {kPeakSpace, kAllocSpace, kAllocObjects, kInuseSpace, kInuseObjects})
@@ -110,6 +123,10 @@ class Reader {
   static constexpr std::uint64_t kNewestVersion = 3, kSizedStringsVersion = 3;
   static constexpr std::uint32_t kNone = ~0U;
 
+  struct Event {
+    std::size_t row;
+    bool allocates;
+  };
   struct Allocation {
     Cost size;
     std::uint32_t site;
@@ -120,7 +137,7 @@ class Reader {
     switch (line.front()) {
       case '+':
       case '-':
-        return read_event(line.front() == '+', numbers);
+        return add_event(line.front() == '+', numbers.take_row(allocations_.size(), "allocation"));
       case 't':
         return read_trace(numbers);
       case 'a':
@@ -215,11 +232,39 @@ class Reader {
   }
 
   // + ALLOCATION, or - ALLOCATION
-  void read_event(bool allocates, Numbers numbers) {
-    const std::size_t row = numbers.take_row(allocations_.size(), "allocation");
-    const auto [size, site] = allocations_[row];
-    const std::size_t previous = std::exchange(just_allocated_, allocates ? row : SIZE_MAX);
-    allocates ? heap_.allocate(sites_[site], size) : heap_.release(sites_[site], size, previous == row);
+  // Nearly all lines are these, and a few bytes long.
+  bool take_event(std::string_view& text) {
+    constexpr std::size_t kLongest = 10, kDigitBits = 4;
+    if ((text[0] != '+' && text[0] != '-') || text[1] != ' ') return false;
+    std::size_t end = 2, row = 0;
+    for (std::uint8_t digit = 0; (digit = kHexDigits[static_cast<unsigned char>(text[end])]) != kNoDigit; ++end)
+      row = row << kDigitBits | digit;
+    if (text[end] != '\n' || end == 2 || end > kLongest || row >= allocations_.size()) return false;
+    add_event(text[0] == '+', row);
+    text.remove_prefix(end + 1);
+    return true;
+  }
+
+  /// They wait for a while, so that the memory can fetch what many of them need at once.
+  void add_event(bool allocates, std::size_t row) {
+    __builtin_prefetch(&allocations_[row]);
+    events_[event_count_++] = {row, allocates};
+    if (event_count_ == events_.size()) apply_events();
+  }
+
+  void apply_events() {
+    const std::span<const Event> events = std::span(events_).first(std::exchange(event_count_, 0));
+    for (const Event& event : events) __builtin_prefetch(&sites_[allocations_[event.row].site], 1);
+    for (const auto& [row, allocates] : events) {
+      const auto [size, site] = allocations_[row];
+      // heaptrack's own tools use 0 for none, so they take a late free of the first allocation for a temporary too.
+      const std::size_t previous = std::exchange(just_allocated_, allocates ? row : 0);
+      if (allocates) {
+        heap_.allocate(sites_[site], size);
+      } else if (!heap_.release(sites_[site], size, previous == row)) {
+        input_.report_damage(0, fmt::format("it frees allocation {:x} more often than it was made", row));
+      }
+    }
   }
 
   Input& input_;
@@ -237,8 +282,10 @@ class Reader {
   Column<Allocation> allocations_;
   Column<std::uint32_t, StackId> site_of_;
   Column<Heap::Site, std::uint32_t> sites_;
+  std::array<Event, 64> events_{};
+  std::size_t event_count_ = 0;
   Heap heap_;
-  std::size_t just_allocated_ = SIZE_MAX;
+  std::size_t just_allocated_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <rapidjson/reader.h>
 #include <boost/endian/conversion.hpp>
 
+#include <array>
 #include <cmath>
 
 #include "formats/io/json_slabs.h"
@@ -217,7 +218,22 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
     return true;
   }
 
+  /// Keys and short values repeat all the time, and a guess is quicker than a hash.
   std::size_t intern(std::string_view text) {
+    constexpr std::size_t kLongestGuessed = 16, kPrime = 31;
+    if (text.empty() || text.size() > kLongestGuessed) return look_up(text);
+    const std::size_t slot = (text.size() * kPrime + static_cast<unsigned char>(text.front())) * kPrime +
+                             static_cast<unsigned char>(text.back());
+    auto& [guess, number] = guesses_[slot % guesses_.size()];
+    if (guess.size() != text.size() ||
+        !std::equal(text.begin(), text.end(), guess.begin(), [](char a, char b) { return a == b; })) {
+      number = look_up(text);
+      guess = document_.texts_[static_cast<StringId>(number)];
+    }
+    return number;
+  }
+
+  std::size_t look_up(std::string_view text) {
     constexpr std::size_t kEntrySize = 64;
     const std::size_t known = document_.texts_.size();
     const std::size_t number = row_of(document_.texts_.intern(text));
@@ -240,6 +256,7 @@ class JsonDocument::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF
   }
 
   JsonDocument& document_;
+  std::array<std::pair<std::string_view, std::size_t>, 1024> guesses_{};
   std::size_t unwanted_count_;
   std::size_t text_size_ = 0, idle_size_ = 0;
   bool has_new_value_ = false;
@@ -299,7 +316,8 @@ void Json::fail_in(std::string_view table) const {
 Json Json::operator[](std::string_view key) const {
   const std::span<const std::uint32_t> cells = children(Kind::object);
   for (std::size_t i = 0; i < cells.size(); i += 2) {
-    if (Json(document_, cells[i]).text() == key) return {document_, cells[i + 1]};
+    const std::string_view own = document_->texts_[static_cast<StringId>(cells[i] >> kKindBits)];
+    if (own.size() == key.size() && own.starts_with(key.front()) && own == key) return {document_, cells[i + 1]};
   }
   return {};
 }

@@ -6,22 +6,6 @@
 
 namespace profkit {
 
-namespace {
-
-template <typename Take>
-void visit_lines(Input& input, const Take& take) {
-  ChunkReader chunks(input, {.size = 1 << 17});  // small enough to stay in the cache
-  std::uint64_t number = 0;
-  for (TextChunk chunk; chunks.next(chunk);) {
-    for (std::string_view text = chunk.text(); !text.empty();) {
-      ++number;
-      if (const std::string_view line = trim_back(take_until(text, '\n')); !line.empty()) take(number, line);
-    }
-  }
-}
-
-}  // namespace
-
 void require_line_feeds(Input& input) {
   const std::string_view head = trim_back(input.peek(1 << 14));
   if (contains(head, "\r") && !contains(head, "\n"))
@@ -38,7 +22,8 @@ bool ChunkReader::next(TextChunk& chunk) {
   carried_.clear();
   chunk.lacks_last_newline = false;
   while (chunk.bytes.size() < kLongestRecord) {
-    const std::size_t wanted = std::max(options_.size, chunk.bytes.size());
+    const std::size_t wanted =
+        std::min(std::max(options_.size, chunk.bytes.size()), kLongestRecord - chunk.bytes.size());
     if (input_.read(chunk.bytes, wanted) < wanted) {
       chunk.lacks_last_newline = !chunk.bytes.empty() && chunk.bytes.back() != '\n';
       if (chunk.lacks_last_newline) chunk.bytes.push_back('\n');
@@ -56,18 +41,19 @@ bool ChunkReader::next(TextChunk& chunk) {
 }
 
 void for_each_line(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take) {
-  visit_lines(input, take);
+  ChunkReader chunks(input);
+  std::uint64_t number = 0;
+  for (TextChunk chunk; chunks.next(chunk);) {
+    for (std::string_view text = chunk.text(); !text.empty();) {
+      ++number;
+      if (const std::string_view line = trim_back(take_until(text, '\n')); !line.empty()) take(number, line);
+    }
+  }
 }
 
-void for_each_record(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take) {
-  visit_lines(input, [&](std::uint64_t number, std::string_view line) {
-    try {
-      take(number, line);
-    } catch (const Error& error) {
-      if (std::string_view(error.what()).starts_with(input.name() + ':')) throw;
-      input.report_damage(number, fmt::format("{}, in {}", error.what(), excerpt(trim(line))));
-    }
-  });
+void report_bad_line(Input& input, std::uint64_t number, std::string_view line, const Error& error) {
+  if (std::string_view(error.what()).starts_with(input.name() + ':')) throw;
+  input.report_damage(number, fmt::format("{}, in {}", error.what(), excerpt(trim(line))));
 }
 
 void SkippedLines::add(std::uint64_t line, std::string_view text) {

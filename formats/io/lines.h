@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "formats/io/input.h"
+#include "libanalysis/support/text.h"
 
 namespace profkit {
 
@@ -43,8 +44,35 @@ class ChunkReader {
 /// Calls `take` with the number and text of each line that is not blank, without the blanks at its end.
 void for_each_line(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take);
 
-/// The same, but an error from `take` becomes damage at its line.
-void for_each_record(Input& input, const std::function<void(std::uint64_t, std::string_view)>& take);
+/// Reports an error in a line as damage there, unless it names its place already. Only for a `catch` block.
+void report_bad_line(Input& input, std::uint64_t number, std::string_view line, const Error& error);
+
+/// As for_each_line(), but an error from `take` becomes damage at its line. Returns the number of the last line.
+/// `take_quickly` first gets all the chunk's remaining text. It may take a usual line from that, and says if it did.
+template <typename Take, typename TakeQuickly>
+std::uint64_t for_each_record(Input& input, Take take, TakeQuickly take_quickly) {
+  ChunkReader chunks(input, {.size = 1 << 17});  // small enough to stay in the cache
+  std::uint64_t number = 0;
+  for (TextChunk chunk; chunks.next(chunk);) {
+    for (std::string_view text = chunk.text(); !text.empty();) {
+      ++number;
+      const char* const start = text.data();
+      try {
+        if (take_quickly(text)) continue;
+        if (const std::string_view line = trim_back(take_until(text, '\n')); !line.empty()) take(number, line);
+      } catch (const Error& error) {
+        text = {start, chunk.bytes.end()};
+        report_bad_line(input, number, take_until(text, '\n'), error);
+      }
+    }
+  }
+  return number;
+}
+
+template <typename Take>
+std::uint64_t for_each_record(Input& input, Take take) {
+  return for_each_record(input, take, [](std::string_view& /*text*/) { return false; });
+}
 
 /// Counts lines of one kind that a reader passes over, for a single warning.
 class SkippedLines {

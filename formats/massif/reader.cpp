@@ -31,11 +31,8 @@ class Reader {
       : input_(input), collector_(options.detail), stacks_(collector_, options.inlines) {}
 
   Profile read() && {
-    std::uint64_t last_line = 0;
-    for_each_record(input_, [&](std::uint64_t number, std::string_view line) {
-      last_line = number;
-      read_line(trim_front(line));
-    });
+    const std::uint64_t last_line =
+        for_each_record(input_, [&](std::uint64_t /*number*/, std::string_view line) { read_line(trim_front(line)); });
     if (snapshots_.empty() || snapshots_.back().kind.empty() || is_tree_due_ || !open_.empty()) {
       input_.report_cut_off(last_line, "it ends within a snapshot");
       if (!snapshots_.empty()) snapshots_.pop_back();

@@ -73,7 +73,7 @@ bool Counts::read_setting(std::string_view line) {
   const std::string_view key = trim(take_until(line, '='));
   if (key == "cycles/second") cycles_a_second_ = required_numbers<1>(line).front();
   if (key == "sampling period") period_ = std::max<Cost>(required_numbers<1>(line).front(), 1);
-  if (key == "format") throw Error("it is a Java profile; convert it with `pprof -proto FILE`");
+  if (key == "format") throw Error("this is a setting of a Java profile");
   return true;
 }
 

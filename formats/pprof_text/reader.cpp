@@ -13,11 +13,8 @@ class Reader {
   Reader(Input& input, Detail detail) : input_(input), stacks_(detail) {}
 
   Profile read() && {
-    std::uint64_t last_line = 0;
-    for_each_record(input_, [&](std::uint64_t number, std::string_view line) {
-      last_line = number;
-      read_line(number, trim_front(line));
-    });
+    const std::uint64_t last_line = for_each_record(
+        input_, [&](std::uint64_t number, std::string_view line) { read_line(number, trim_front(line)); });
     if (!counts_) input_.fail(0, "the file is empty");
     begin_samples(*counts_);
     end_sample();

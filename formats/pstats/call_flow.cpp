@@ -23,6 +23,7 @@ class FlowBuilder {
     balance_cycles();
     for (std::uint32_t entry = 0; entry < stats_.entries.size(); ++entry) add_nodes(entry);
     for (const Stats::Call& call : stats_.calls) add_arcs(call);
+    even_out_rounding();
     return std::move(graph_);
   }
 
@@ -82,8 +83,9 @@ class FlowBuilder {
   void add_nodes(std::uint32_t index) {
     const Stats::Entry& entry = stats_.entries[index];
     Sums& own = sums_[index];
-    // A function on a cycle need not have been entered twice.
-    const bool is_nested = own.calls_from_cycle > 0 && entry.calls > entry.outermost_calls;
+    // Balancing may have led more through a function than it ever had, though it was never entered twice.
+    const bool is_nested =
+        own.calls_from_cycle > 0 && (entry.calls > entry.outermost_calls || own.spent > entry.inclusive);
     const Cost outermost = is_nested ? std::min(entry.inclusive, own.spent) : own.spent;
     own.weights = {static_cast<double>(std::max<Cost>(outermost, 1)), static_cast<double>(own.spent - outermost)};
     own.outermost_from_cycle =
@@ -124,6 +126,20 @@ class FlowBuilder {
               [&](std::size_t index, std::int64_t calls) { arcs[index].first.calls = calls; });
     apportion(call.cost, arcs.size(), weight_of,
               [&](std::size_t index, Cost cost) { graph_.arcs.add(arcs[index].first)[0] = cost; });
+  }
+
+  /// Moves a few nanoseconds of self time between a function's levels, so that the nested one spends what it receives.
+  void even_out_rounding() {
+    const CostMatrix entering = entering_costs(graph_);
+    for (std::size_t row = 1; row < graph_.self.size(); ++row) {
+      const NodeId node = graph_.self[row].node;
+      if (graph_.nodes[node].level == Node::kOutermost) continue;
+      Cost& outermost = graph_.self.costs(row - 1)[0];
+      Cost& nested = graph_.self.costs(row)[0];
+      const Cost moved = std::clamp(entering[node][0], -outermost, nested);
+      outermost += moved;
+      nested -= moved;
+    }
   }
 
   Stats stats_;

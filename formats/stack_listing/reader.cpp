@@ -13,12 +13,17 @@
 namespace profkit::stack_listing {
 namespace {
 
-/// "-    cat (1234)" from profile and offcputime, or "cat [1234]" from stackcount.
+/// "-    cat (1234)" from profile and offcputime, "cat [1234]" from stackcount, or "target: cat 1234" from offwaketime.
 std::optional<ThreadText> read_process(std::string_view line) {
-  const bool has_dash = take_prefix(line, "- ") || take_prefix(line, "target: ");
-  if (!take_suffix(line, has_dash ? ")" : "]")) return std::nullopt;
-  const std::optional<std::uint32_t> id = take_last_number(line, has_dash ? '(' : '[');
-  if (!id || !line.ends_with(' ')) return std::nullopt;
+  std::optional<std::uint32_t> id;
+  if (take_prefix(line, "target: ") || take_prefix(line, "waker: ")) {
+    id = take_last_number(line, ' ');
+  } else {
+    const bool has_dash = take_prefix(line, "- ");
+    if (!take_suffix(line, has_dash ? ")" : "]")) return std::nullopt;
+    id = take_last_number(line, has_dash ? '(' : '[');
+    if (!id || !line.ends_with(' ')) return std::nullopt;
+  }
   line = trim(line);
   if (std::string_view inner = line; take_prefix(inner, "b'") && take_suffix(inner, "'")) line = inner;
   return ThreadText{line, id};
@@ -31,10 +36,11 @@ class Reader {
   Reader(Input& input, Detail detail) : input_(input), collector_(detail), frames_(collector_) {}
 
   Profile read() && {
-    std::uint64_t last_line = 0;
-    for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(last_line = number, line); });
+    const std::uint64_t last_line =
+        for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(number, line); });
     if (!stack_.empty()) input_.report_cut_off(last_line, "its last stack has no count");
     skipped_.warn(input_, "outside its stacks");
+    frames_.add_stacks();
     return std::move(collector_).finish();
   }
 
@@ -45,7 +51,7 @@ class Reader {
     if (indent == 0) return read_heading(number, line);
     if (const std::optional<Cost> count = parse_integer<Cost>(line)) return add_sample(*count);
     if (std::exchange(is_probe_due_, false) && is_digit(line.front())) return;
-    if (line == "--") {
+    if (line.find_first_not_of("- ") == std::string_view::npos) {
       kernel_count_ = stack_.size();
     } else if (const std::optional<ThreadText> process = read_process(line)) {
       labels_ = collector_.thread(*process);
@@ -79,8 +85,8 @@ class Reader {
       if (frames_.enters_kernel(stack_[level])) kernel_count_ = level + 1;
     }
     const std::size_t column = collector_.metric(metric_.first, metric_.second);
-    const StackId stack = frames_.stack_of(stack_, std::exchange(kernel_count_, 0));
-    collector_.costs_of(stack, std::exchange(labels_, LabelSetId::none))[column] = count;
+    frames_.add_sample(stack_, std::exchange(kernel_count_, 0),
+                       {std::exchange(labels_, LabelSetId::none), column, count});
     stack_.clear();
   }
 
@@ -105,6 +111,7 @@ bool sniff(std::string_view head) {
   while (!head.empty() && headings <= kMostHeadings) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     if (line.empty()) continue;
+    if (line.starts_with('\t')) return false;  // as perf script's frames do
     const bool is_count = parse_integer<Cost>(trim_front(line)).has_value();
     if (indent_of(line) > 0 && is_count && has_frame) return true;
     has_frame = indent_of(line) > 0 && !is_count;

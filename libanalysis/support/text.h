@@ -82,7 +82,8 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
 /// Removes and returns the number after the last `separator`, as in "file.js:12", if there is one.
 inline std::optional<std::uint32_t> take_last_number(std::string_view& text, char separator) {
   const std::size_t at = text.rfind(separator);
-  const auto number = at == std::string_view::npos ? std::nullopt : parse_integer<std::uint32_t>(text.substr(at + 1));
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::optional<std::uint32_t> number = parse_integer<std::uint32_t>(text.substr(at + 1));
   if (number) text = text.substr(0, at);
   return number;
 }

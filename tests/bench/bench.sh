@@ -90,6 +90,11 @@ if have gocpu-parts.tar; then
     "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
 fi
 
+for file in "$corpus"/heaptrack*.zst; do
+  [[ -e $file ]] || { missing[heaptrack-NAME.zst]=1; continue; }
+  job "top ${file##*/}" "${file##*/}" 5 1 "top ${file##*/}" "heaptrack_print ${file##*/}"
+done
+
 # The first word of each names the kind of recording.
 for file in "$corpus"/{fp,dwarf}-*.data; do
   [[ -e $file ]] || { missing[fp-NAME.data or dwarf-NAME.data]=1; continue; }
@@ -103,12 +108,13 @@ for file in "$corpus"/{fp,dwarf}-*.data; do
   fi
 done
 
-for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrace; do
+for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrace heaptrack dhat massif pprof-text \
+  heapprofile chrome-trace speedscope bpftrace stack-listing; do
   [[ "read $format" =~ $only ]] || continue
   python3 "$here/make_large.py" $format 100 >large
   measure "$profkit top large" | awk -v name="read $format" -v size="$(stat -c %s large)" '{
-    verdict = size / $1 >= 1e8 && $2 * 1024 < 4 * size ? "met" : "MISSED"
-    printf "%-30s %7.0f ms %5.0f MB   %.0f MB/s in %.1f times its %.0f MB; 100 MB/s in 4 times: %s\n", name, $1 * 1000,
+    verdict = size / $1 >= 1e8 && $2 * 1024 < 3 * size ? "met" : "MISSED"
+    printf "%-30s %7.0f ms %5.0f MB   %.0f MB/s in %.1f times its %.0f MB; 100 MB/s in 3 times: %s\n", name, $1 * 1000,
            $2 / 1024, size / $1 / 1e6, $2 * 1024 / size, size / 1e6, verdict
   }'
 done

@@ -150,5 +150,105 @@ def xctrace(size):
     write("</node></trace-query-result>\n")
 
 
+def heaptrack(size):
+    write("v 10400 3\nX app\ns 3 app\n")
+    for function in range(FUNCTIONS):
+        write(f"s {len(name(function)):x} {name(function)}\ni {function + 4096:x} 1 {function + 2:x}\n")
+    for row, (parent, function) in enumerate(parents(size // 110)):
+        write(f"t {function + 1:x} {0 if parent is None else parent + 1:x}\na {rng.randrange(999):x} {row + 1:x}\n")
+        for earlier in [rng.randrange(row + 1) for _ in range(5)]:
+            write(f"+ {earlier:x}\n- {earlier:x}\n")
+    write("# strings: 1\n")
+
+
+def valgrind_frame(function):
+    return f"0x{function * 16 + 4096:X}: {name(function)} (module{function % 97}.c:{function})"
+
+
+def dhat(size):
+    write('{"dhatFileVersion":2,"mode":"heap","bklt":true,"bkacc":true,"pps":\n[{"fs":[]}')
+    for path in paths(size // 185):
+        figures = ",".join(f'"{key}":{rng.randrange(9999)}' for key in "tb tbk tl mb mbk gb gbk eb ebk rb wb".split())
+        write(f'\n,{{{figures},"fs":{json.dumps(path[:-13:-1], separators=(",", ":"))}}}')
+    write(f'],"ftbl":{json.dumps([valgrind_frame(function) for function in range(FUNCTIONS)])}}}\n')
+
+
+def massif(size):
+    write("desc: (none)\ncmd: app\ntime_unit: i\n")
+    branches = list(paths_copied(size // 100 // 900))
+    for snapshot in range(100):
+        write(f"snapshot={snapshot}\ntime={snapshot}\nmem_heap_B={8 * len(branches)}\nheap_tree=detailed\n")
+        write(f"n{len(branches)}: {8 * len(branches)} (heap allocation functions)\n")
+        for path in branches:
+            for depth, function in enumerate(path, 1):
+                write(f"{' ' * depth}n{int(depth < len(path))}: 8 {valgrind_frame(function)}\n")
+
+
+def paths_copied(count):
+    return (path[:-13:-1] for path in paths(count))
+
+
+def pprof_text(size):
+    write("heap profile: 1: 8 [2: 16] @ heapprofile\n")
+    for path in paths(size // 640):
+        write(f"1: 8 [2: 16] @ {' '.join(f'0x{0x55D0A4A01000 + 16 * function:x}' for function in path[::-1])}\n")
+    write("MAPPED_LIBRARIES:\n55d0a4a00000-55d0a5a00000 r-xp 00000000 00:00 0 /no/such/app\n")
+
+
+def heapprofile(size):
+    write('{"head":')
+    previous = -1
+    for depth, function in tree(size // 190):
+        frame = {"functionName": name(function), "scriptId": "7", "url": f"module{function % 97}.js"}
+        frame |= {"lineNumber": function, "columnNumber": 4}
+        write("]}" * (previous - depth + 1) + ("," if depth <= previous else ""))
+        write(f'{{"callFrame":{json.dumps(frame)},"selfSize":{rng.randrange(9999)},"id":{function},"children":[')
+        previous = depth
+    write("]}" * (previous + 1) + ',"samples":[]}\n')
+
+
+def edges(count):
+    """Whether it opens a function or closes it, and which."""
+    path = []
+    for depth, function in tree(count):
+        while len(path) > depth:
+            yield False, path.pop()
+        path.append(function)
+        yield True, function
+    yield from ((False, function) for function in reversed(path))
+
+
+def chrome_trace(size):
+    write('{"traceEvents":[{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"main"}}')
+    starts = []
+    for time, (opens, function) in enumerate(edges(size // 115), 10**9):
+        if opens:
+            starts.append(time)
+        else:
+            start = starts.pop()
+            write(f',\n{{"pid":1,"tid":1,"ph":"X","cat":"app","ts":{start},"dur":{time - start},')
+            write(f'"name":"{name(function)}","args":{{}}}}')
+    write("]}\n")
+
+
+def speedscope(size):
+    frames = json.dumps([{"name": name(function)} for function in range(FUNCTIONS)])
+    write(f'{{"$schema":"https://www.speedscope.app/file-format-schema.json","shared":{{"frames":{frames}}},')
+    write('"profiles":[{"type":"evented","name":"a","unit":"microseconds","startValue":0,"events":[')
+    for time, (opens, function) in enumerate(edges(size // 78)):
+        write(f'{"," if time else ""}{{"type":"{"O" if opens else "C"}","frame":{function},"at":{time}}}')
+    write("]}]}\n")
+
+
+def bpftrace(size):
+    for path in paths(size // 1300):
+        write("@[\n" + "".join(f"    {name(function)}+12\n" for function in path[::-1]) + "]: 3\n")
+
+
+def stack_listing(size):
+    for path in paths(size // 1700):
+        write("".join(f"          app`{name(function)}+0x12\n" for function in path[::-1]) + "            3\n\n")
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1].replace("-", "_")](int(sys.argv[2]) * 10**6)

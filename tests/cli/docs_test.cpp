@@ -38,7 +38,18 @@ TEST_F(Docs, EveryCommandRuns) {
       {"gprof/gprof-full.txt", "app.txt"},
       {"cpuprofile/work.cpuprofile", "CPU.1.cpuprofile"},
       {"seeds/xctrace/tagged.xml", "a.xml"},
-      {"folded/py-spy.folded", "app.folded"}};
+      {"folded/py-spy.folded", "app.folded"},
+      {"seeds/chrome-trace/chunks.json", "Trace.json"},
+      {"seeds/chrome-trace/durations.json", "app.json"},
+      {"seeds/pstats/small", "app.prof"},
+      {"seeds/speedscope/both.json", "app.speedscope.json"},
+      {"seeds/gperftools/small", "cpu.prof"},
+      {"seeds/bpftrace/small", "stacks.txt"},
+      {"seeds/heaptrack/small", "heaptrack.app.1234.zst heaptrack.app.5678.zst"},
+      {"seeds/dhat/rust.json", "dhat.out.1234"},
+      {"seeds/massif/small", "massif.out.1234"},
+      {"seeds/pprof-text/jemalloc", "app.0001.heap jeprof.1.heap heap.txt"},
+      {"seeds/heapprofile/small", "Heap.1.heapprofile"}};
   for (const auto& [file, names] : stand_ins)
     output_of(fmt::format("for name in {}; do ln -s testdata/{} $name; done", names, file));
   output_of("cc testdata/programs/sorter.c -o app");

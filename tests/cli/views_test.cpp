@@ -109,7 +109,7 @@ TEST_F(Screens, GiveNamesTheRoomAndLookAlikesTheirFiles) {
   const std::string screen = output_of("NO_COLOR=1 script -qec 'stty cols 100; profkit top in.cg' /dev/null");
   EXPECT_THAT(screen, HasSubstr(" document::layout::ParagraphBreaker::find_opportunities\r"));
   EXPECT_THAT(screen, testing::ContainsRegex("2.50 s .* init \\(a/util.c\\)\r\n7.00 µs .* init \\(b/util.c\\)"));
-  EXPECT_THAT(output_of("profkit --help"), testing::ContainsRegex("only read +[^\n(]*xctrace"));
+  EXPECT_THAT(output_of("profkit --help"), testing::ContainsRegex("only read +[^(]*xctrace"));
 }
 
 }  // namespace

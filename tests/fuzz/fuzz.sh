@@ -5,7 +5,8 @@ set -euo pipefail
 build=$(realpath "$1") seconds=$2
 data=$(realpath "$(dirname "$0")/../../testdata")
 shift 2
-(($#)) || set -- callgrind perf-script pprof folded db perf-data emacs guile gprof firefox cpuprofile xctrace rules
+(($#)) || set -- callgrind perf-script pprof folded db perf-data emacs guile gprof firefox cpuprofile xctrace rules \
+  heaptrack dhat massif gperftools pprof-text heapprofile chrome-trace speedscope pstats bpftrace stack-listing
 
 # A perf.data describes the machine that it was made on, so none is kept in the test data.
 record_seeds() {
