@@ -111,7 +111,8 @@ bool sniff(std::string_view head) {
   while (!head.empty() && headings <= kMostHeadings) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     if (line.empty()) continue;
-    if (line.starts_with('\t')) return false;  // as perf script's frames do
+    // perf script and indented JSON can have a number on a line of its own too.
+    if (line.starts_with('\t') || trim_front(line).starts_with('"')) return false;
     const bool is_count = parse_integer<Cost>(trim_front(line)).has_value();
     if (indent_of(line) > 0 && is_count && has_frame) return true;
     has_frame = indent_of(line) > 0 && !is_count;
