@@ -16,6 +16,7 @@ std::vector<Option> common_options() {
           Option::flag("allow-partial", "use a file that is cut off or has bad lines, with a warning"),
           Option::flag("no-inline", "take no inlined frames or source lines from debug information"),
           Option::flag("no-symbolize", "read no binaries, and leave addresses without names"),
+          Option::flag("scan-stacks", "where perf's stack copies cannot be unwound, guess the callers"),
           Option::folder("symfs", "look for the recorded binaries below this folder"),
           Option::number("jobs", "the number of threads (default: by the number of cores)").with_letter('j'),
           Option::flag("help", "show this text").with_letter('h')};
@@ -67,7 +68,8 @@ Files files_of(const Arguments& arguments, std::span<const std::string> paths) {
           .allows_partial = arguments.has("allow-partial"),
           .inlines = !arguments.has("no-inline"),
           .symfs = arguments.value("symfs").value_or(""),
-          .symbolizes = !arguments.has("no-symbolize")};
+          .symbolizes = !arguments.has("no-symbolize"),
+          .scans_stacks = arguments.has("scan-stacks")};
 }
 
 SourcePlaces source_places_of(const Arguments& arguments) {

@@ -106,6 +106,13 @@ void bind_profile(py::module_& module) {
     columns["stack"] = stacks_of_samples(*result.profile);
     return columns;
   });
+  profile.def("parts_to_merge", [](Self self, const std::optional<std::string>& label) {
+    py::dict parts;
+    for (auto& [value, part] :
+         unlocked([&](Log& log) { return parts_to_merge(*self.run(view::Itself{}, "", log).profile, label); }))
+      parts[to_str(value)] = LazyProfile(std::move(part));
+    return parts;
+  });
   profile.def("sql", [](Self self, Text sql) { return to_python(self.ask(view::Sql{sql})); });
   profile.def("write", [](Self self, const view::Write& view, Text metric) {
     return py::bytes(std::get<Written>(self.ask(view, metric).report).bytes);
@@ -114,9 +121,9 @@ void bind_profile(py::module_& module) {
 
 void bind_sources(py::module_& module) {
   module.def("load", [](Texts paths, Text format, bool allow_partial, bool is_eager, bool inlines, Text symfs,
-                        bool symbolizes) {
+                        bool symbolizes, bool scans_stacks) {
     return unlocked([&](Log& log) {
-      const Files files{paths, format, allow_partial, inlines, symfs, {}, symbolizes};
+      const Files files{paths, format, allow_partial, inlines, symfs, {}, symbolizes, scans_stacks};
       LoadOptions options = files.load_options(log);
       if (!is_eager) options.read.detail = kFunctionsOnly;
       return LazyProfile(Source{std::make_shared<const HeldProfile>(paths, options)});

@@ -20,6 +20,7 @@ struct ReadOptions {
   std::string symfs{};              ///< The folder that stands for the recorded machine's root.
   bool symbolizes = true;           ///< Read binaries at all, to name addresses.
   BinaryIndex* binaries = nullptr;  ///< load() sets it.
+  bool scans_stacks = false;        ///< Guess callers where unwinding fails.
 };
 
 struct Annotation;

@@ -46,7 +46,8 @@ Locations locations_named(std::span<const std::uint64_t> addresses, NameOf name_
 Locations locate(Code* code, std::span<const std::uint64_t> addresses, const Kernel& kernel,
                  const ReadOptions& options) {
   if (code == nullptr) return locations_named(addresses, [](std::uint64_t) { return ""; });
-  if (code->kind == Code::Kind::named) return locations_named(addresses, [&](std::uint64_t) { return code->path(); });
+  if (code->kind == Code::Kind::named || code->kind == Code::Kind::label)
+    return locations_named(addresses, [&](std::uint64_t) { return code->path(); });
   if (!options.symbolizes) return locations_named(addresses, [](std::uint64_t at) { return fmt::format("{:#x}", at); });
   if (code->dump) return code->dump->locate(addresses);
   if (code->kind == Code::Kind::file) return symbolize(*code, addresses, options.inlines, code->address_kind);
@@ -106,6 +107,7 @@ class FrameMaker {
     FunctionDetails details{symbols_.strings.intern(locations_.strings[place.linkage_name]), place.first_line};
     details.nameless = name.empty() || name.starts_with("0x");
     if (code_ != nullptr && code_->kind == Code::Kind::named) details.kind = FunctionKind::kernel;
+    if (code_ != nullptr && code_->kind == Code::Kind::label) details.kind = FunctionKind::label;
     if (code_ != nullptr && is_run_time_code(code_->path())) {
       details.kind = FunctionKind::interpreted;
       if (std::optional<FrameText> script = read_jit_symbol(name)) {

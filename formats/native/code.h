@@ -14,6 +14,7 @@ struct Code : Binary {
     kernel,
     module,
     named,  ///< One function that the kernel made, such as a BPF program. The path is its name.
+    label,  ///< No code, but a remark among the frames. The path is its text.
   };
 
   Code(std::string path, std::string build_id, std::string root, Origin origin = {}, Kind own_kind = Kind::file)

@@ -93,6 +93,11 @@ int ElfFile::machine() const {
   return gelf_getehdr(elf_, &header) != nullptr ? header.e_machine : EM_NONE;
 }
 
+std::uint64_t ElfFile::entry() const {
+  GElf_Ehdr header{};
+  return gelf_getehdr(elf_, &header) != nullptr ? header.e_entry : 0;
+}
+
 std::string_view ElfFile::bytes() const {
   std::size_t size = 0;
   const char* start = elf_rawfile(elf_, &size);

@@ -30,6 +30,8 @@ class ElfFile {
 
   Elf* handle() const { return elf_; }
   int machine() const;
+  /// The linked address at which the program starts.
+  std::uint64_t entry() const;
   bool is_x86_64() const { return machine() == EM_X86_64; }
   const std::vector<GElf_Phdr>& segments() const { return segments_; }
   std::string_view bytes() const;

@@ -20,6 +20,7 @@ bool add_table(const ElfFile* file, std::string_view table_name, SymbolFinder& f
   const ElfFile::Section* table = file == nullptr ? nullptr : file->section(table_name);
   if (table == nullptr) return false;
   Elf_Data* data = elf_getdata(table->handle, nullptr);
+  const bool is_arm = file->machine() == EM_ARM;
   GElf_Sym symbol;
   for (int index = 1; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
     const int type = GELF_ST_TYPE(symbol.st_info);
@@ -27,6 +28,8 @@ bool add_table(const ElfFile* file, std::string_view table_name, SymbolFinder& f
     if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) continue;
     if (section >= file->sections().size() || (file->sections()[section].header.sh_flags & SHF_EXECINSTR) == 0)
       continue;
+    // The lowest bit only says that it is Thumb code.
+    if (type != STT_NOTYPE && is_arm) symbol.st_value &= ~GElf_Addr{1};
     // A signal handler returns to this, so it is looked up by the byte before, as in its unwind entry.
     if (symbol.st_size == 0 && file->text_at(table->header.sh_link, symbol.st_name) == "__restore_rt")
       --symbol.st_value;

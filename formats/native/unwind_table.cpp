@@ -6,6 +6,8 @@
 #include <span>
 
 #include "formats/native/elf_file.h"
+#include "formats/native/exidx.h"
+#include "formats/native/plt.h"
 
 namespace profkit {
 namespace {
@@ -13,19 +15,46 @@ namespace {
 using Operations = std::span<const Dwarf_Op>;
 
 /// How many words below the CFA the expression says that a register is saved; 0 if it is not.
-std::optional<std::uint8_t> slot_of(Operations place) {
+std::optional<std::int16_t> slot_of(Operations place, const Abi& abi) {
   if (place.empty()) return 0;
   if (place.size() != 2 || place[0].atom != DW_OP_call_frame_cfa || place[1].atom != DW_OP_plus_uconst)
     return std::nullopt;
   const std::uint64_t below = -place[1].number;
-  return below % 8 == 0 && below > 0 && below / 8 <= UINT8_MAX ? std::optional(static_cast<std::uint8_t>(below / 8))
-                                                               : std::nullopt;
+  const bool fits = below % abi.word_size == 0 && below > 0 && below / abi.word_size <= INT16_MAX;
+  return fits ? std::optional(static_cast<std::int16_t>(below / abi.word_size)) : std::nullopt;
+}
+
+/// Nothing if it does not fit that form.
+std::optional<UnwindRule> simplified(const GeneralRule& general, const Abi& abi) {
+  const Dwarf_Op& cfa = general.cfa.front();
+  UnwindRule rule{.kind = UnwindRule::Kind::simple,
+                  .base = static_cast<std::uint8_t>(cfa.number),
+                  .offset = static_cast<std::int32_t>(cfa.number2)};
+  const GeneralRule::Expression& stack_pointer = general.places[abi.stack_pointer];
+  // libdw's default for the stack pointer is two operations long.
+  const bool is_usual =
+      stack_pointer.empty() || (stack_pointer.size() == 2 && stack_pointer[1].atom == DW_OP_stack_value);
+  if (general.is_signal_frame || !is_usual || general.cfa.size() != 1 || cfa.atom != DW_OP_bregx ||
+      cfa.number >= Registers::kMost || static_cast<Dwarf_Word>(rule.offset) != cfa.number2)
+    return std::nullopt;
+  for (std::size_t number = 0; number < Registers::kMost; ++number) {
+    if ((abi.kept >> number & 1) == 0) continue;
+    const std::optional<std::int16_t> slot = slot_of(general.places[number], abi);
+    if (!slot) return std::nullopt;
+    if (*slot != 0) rule.slots[rule.slot_count++] = {static_cast<std::uint8_t>(number), *slot};
+  }
+  const std::optional<std::int16_t> slot = slot_of(general.places[general.return_column], abi);
+  if (!slot || general.return_column != abi.link_register) return std::nullopt;
+  rule.return_below = *slot;
+  return rule;
 }
 
 }  // namespace
 
 UnwindTable::UnwindTable(Binary& binary) : binary_(binary) {
   if (binary.file() == nullptr) return;
+  const Abi* const abi = std::ranges::find(kAbis, binary.file()->machine(), &Abi::machine);
+  if (abi != std::end(kAbis)) abi_ = abi;
   exception_frames_ = dwarf_getcfi_elf(binary.file()->handle());
   // Version 1, with the encodings that every linker uses.
   constexpr std::string_view kHeader = "\x01\x1b\x03\x3b";
@@ -53,51 +82,52 @@ Dwarf_CFI* UnwindTable::debug_frames() {
   return dwarf_getcfi(*dwarf_);
 }
 
-UnwindRule UnwindTable::add_rule(std::uint64_t offset) {
-  const std::optional<std::uint64_t> address =
-      binary_.file() == nullptr ? std::nullopt : binary_.file()->address_at(offset);
+const UnwindRule& UnwindTable::add_rule(std::uint64_t offset) {
+  const std::optional<std::uint64_t> address = abi_ == nullptr ? std::nullopt : binary_.file()->address_at(offset);
+  return rules_[offset] = address ? find_rule(*address) : UnwindRule{};
+}
+
+UnwindRule UnwindTable::find_rule(std::uint64_t address) {
   Dwarf_Frame* frame = nullptr;
-  const bool is_found = address && (dwarf_cfi_addrframe(exception_frames_, *address, &frame) == 0 ||
-                                    dwarf_cfi_addrframe(debug_frames(), *address, &frame) == 0);
-  return rules_[offset] = is_found ? rule_of(Frame(frame, std::free).get()) : UnwindRule{};
+  if (dwarf_cfi_addrframe(exception_frames_, address, &frame) == 0 ||
+      dwarf_cfi_addrframe(debug_frames(), address, &frame) == 0)
+    return rule_of(Frame(frame, std::free).get());
+  if (!abi_->has_link_register()) return {};
+  const ElfFile& file = *binary_.file();
+  // Linkers for Arm write no rules for these stubs, which touch neither the stack nor the link register.
+  const auto is_stub = [&](const ElfFile::Section& section) {
+    return is_plt_section(section) && section.holds(address);
+  };
+  if (std::ranges::any_of(file.sections(), is_stub))
+    return {.kind = UnwindRule::Kind::simple, .base = abi_->stack_pointer};
+  return abi_->architecture == Architecture::arm ? exidx_rule_at(file, address) : UnwindRule{};
 }
 
 UnwindRule UnwindTable::rule_of(Dwarf_Frame* frame) {
-  std::array<Dwarf_Op, 3> room{};
+  GeneralRule general;
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
-  const auto place_of = [&](int number) {
-    return dwarf_frame_register(frame, number, room.data(), &operations, &count) == 0 ? Operations(operations, count)
-                                                                                      : Operations();
-  };
-  bool is_signal_frame = false;
-  if (dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame) != Registers::rip) return {};
-  if (place_of(Registers::rip).empty()) return {UnwindRule::Kind::outermost};
+  general.return_column = static_cast<std::size_t>(dwarf_frame_info(frame, nullptr, nullptr, &general.is_signal_frame));
+  if (general.return_column >= Registers::kMost) return {};
+  for (std::size_t number = 0; number <= std::max<std::size_t>(abi_->program_counter, general.return_column);
+       ++number) {
+    const bool is_wanted =
+        (abi_->kept >> number & 1) != 0 || number == general.return_column || number == abi_->stack_pointer;
+    std::array<Dwarf_Op, 3> room{};
+    if (!is_wanted && !general.is_signal_frame) continue;
+    if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &operations, &count) != 0) continue;
+    // libdw gives no array for a register that is unchanged, and an empty one for one that is lost.
+    const bool is_lost = count == 0 && (operations != nullptr || !abi_->has_link_register());
+    if (is_lost && number == general.return_column) return {UnwindRule::Kind::outermost};
+    if (count > 0) general.places[number].assign(operations, operations + count);
+  }
   if (dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0) return {};
-  const Operations cfa(operations, count);
-
-  UnwindRule rule{UnwindRule::Kind::simple,
-                  static_cast<std::uint8_t>(cfa[0].number),
-                  {},
-                  static_cast<std::int32_t>(cfa[0].number2)};
-  // libdw's default for the stack pointer is two operations long.
-  bool is_simple = !is_signal_frame && cfa.size() == 1 && cfa[0].atom == DW_OP_bregx &&
-                   cfa[0].number < Registers::kCount && static_cast<Dwarf_Word>(rule.offset) == cfa[0].number2 &&
-                   slot_of(place_of(Registers::rip)) == 1 &&
-                   (place_of(Registers::rsp).empty() || (count == 2 && operations[1].atom == DW_OP_stack_value));
-  for (std::size_t i = 0; i < rule.slots.size(); ++i) {
-    const std::optional<std::uint8_t> slot = slot_of(place_of(UnwindRule::kSaved[i]));
-    is_simple &= slot.has_value();
-    rule.slots[i] = slot.value_or(0);
-  }
-  if (is_simple) return rule;
-  GeneralRule& general =
-      general_.emplace_back(GeneralRule{.cfa = {cfa.begin(), cfa.end()}, .is_signal_frame = is_signal_frame});
-  for (std::size_t number = 0; number < Registers::kCount; ++number) {
-    const Operations place = place_of(static_cast<int>(number));
-    general.places[number].assign(place.begin(), place.end());
-  }
-  return {.kind = UnwindRule::Kind::general, .offset = static_cast<std::int32_t>(general_.size() - 1)};
+  general.cfa.assign(operations, operations + count);
+  if (const std::optional<UnwindRule> simple = simplified(general, *abi_)) return *simple;
+  const bool is_signal_frame = general_.emplace_back(std::move(general)).is_signal_frame;
+  return {.kind = UnwindRule::Kind::general,
+          .is_signal_frame = is_signal_frame,
+          .offset = static_cast<std::int32_t>(general_.size() - 1)};
 }
 
 std::optional<std::uint64_t> UnwindTable::function_start(std::uint64_t address) {

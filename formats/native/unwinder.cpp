@@ -1,137 +1,169 @@
 #include "formats/native/unwinder.h"
 
-#include <dwarf.h>
-
 #include <algorithm>
-#include <cstring>
 
+#include "formats/native/call_sites.h"
+#include "formats/native/elf_file.h"
 #include "formats/native/unwind_table.h"
 
 namespace profkit {
 namespace {
 
-using Word = std::uint64_t;
-using enum Registers::Name;
+/// AArch64 signs a return address in its unused top bits. How many there are depends on the kernel's configuration.
+std::uint64_t without_signature(const AddressSpace& space, std::uint64_t address) {
+  constexpr int kAddressBits[] = {48, 47, 42, 39, 36};
+  for (const int bits : kAddressBits) {
+    const std::uint64_t plain = address & ((std::uint64_t{1} << bits) - 1);
+    if (space.find(plain - 1) != nullptr) return plain;
+  }
+  return address & ((std::uint64_t{1} << kAddressBits[0]) - 1);
+}
 
-class StackCopy {
+template <Architecture kArchitecture>
+class Walk {
  public:
-  StackCopy(Word start, std::string_view bytes)
-      : start_(start),
-        bytes_(bytes.data()),
-        limit_(bytes.size() < sizeof(Word) ? 0 : bytes.size() - sizeof(Word) + 1) {}
+  Walk(const AddressSpace& space, Registers& registers, std::string_view bytes)
+      : space_(space),
+        registers_(registers),
+        stack_(sp(), bytes, kAbi.word_size),
+        word_count_(bytes.size() / kAbi.word_size) {}
 
-  /// Leaves `value` alone if the word is not in the copy.
-  bool read(Word address, Word& value) const {
-    if (address - start_ >= limit_) return false;
-    std::memcpy(&value, bytes_ + (address - start_), sizeof(Word));
-    return true;
+  bool run(std::vector<std::uint64_t>& addresses, UnwindOptions options) {
+    // A frame takes at least a word, but for a leaf. Rules that read nothing could go on for ever.
+    for (std::size_t frames = 0; frames <= word_count_ + 2; ++frames) {
+      const std::uint64_t address = find_code();
+      const std::uint64_t bottom = sp();
+      const Outcome outcome = step(address);
+      // A signal's way back can lie in no mapping.
+      if (region_ != nullptr || is_stopped_ || outcome == Outcome::interrupted) addresses.push_back(address);
+      if (outcome == Outcome::outermost) return true;
+      is_stopped_ = outcome == Outcome::interrupted;
+      if (outcome == Outcome::copy_ends) return false;
+      if (outcome == Outcome::lost || (sp() < bottom && !is_stopped_)) {
+        if (!options.scans || !scan_from(bottom)) return false;
+        addresses.push_back(kGuessMark);
+      }
+      if (pc() == 0) return true;
+    }
+    return false;
   }
 
  private:
-  Word start_;
-  const char* bytes_;
-  Word limit_;
+  static constexpr Abi kAbi = kAbis[static_cast<std::size_t>(kArchitecture)];
+  enum class Outcome { called, interrupted, outermost, copy_ends, lost };
+
+  std::uint64_t& sp() { return registers_.values[kAbi.stack_pointer]; }
+  std::uint64_t& fp() { return registers_.values[kAbi.frame_pointer]; }
+  std::uint64_t& pc() { return registers_.values[kAbi.program_counter]; }
+  static std::uint64_t below(std::uint64_t address, std::int16_t words) {
+    return address - static_cast<std::uint64_t>(words) * kAbi.word_size;
+  }
+
+  /// An address in the frame's current instruction. Sets the region.
+  std::uint64_t find_code() {
+    // The lowest bit only says that it is Thumb code.
+    if (kArchitecture == Architecture::arm) pc() &= ~std::uint64_t{1};
+    const auto address = [&] { return pc() - (is_stopped_ ? 0 : 1); };
+    if (region_ != nullptr && region_->holds(address())) return address();
+    if (kArchitecture == Architecture::aarch64 && !is_stopped_) pc() = without_signature(space_, pc());
+    if (region_ == nullptr || !region_->holds(address())) region_ = space_.find(address());
+    return address();
+  }
+
+  [[gnu::always_inline]] Outcome step(std::uint64_t address) {
+    static constexpr UnwindRule kNoRule;
+    const UnwindRule& rule =
+        region_ == nullptr ? kNoRule : region_->binary->unwind_table().rule_at(region_->offset_of(address));
+    if (rule.kind == UnwindRule::Kind::simple) [[likely]] {
+      return step_simply(rule);
+    }
+    return step_rarely(rule);
+  }
+
+  [[gnu::always_inline]] Outcome step_simply(const UnwindRule& rule) {
+    std::uint64_t cfa = registers_.values[rule.base] + static_cast<std::uint64_t>(std::int64_t{rule.offset});
+    if (kArchitecture == Architecture::aarch64 && is_sp_loose_ && rule.base == kAbi.stack_pointer) {
+      const auto slot = std::ranges::find(rule.saved(), kAbi.frame_pointer, &UnwindRule::Slot::number);
+      if (slot == rule.saved().end()) return Outcome::lost;
+      cfa = below(fp(), static_cast<std::int16_t>(-slot->words_below));
+    }
+    is_sp_loose_ = false;
+    sp() = cfa;
+    const StackCopy stack = stack_;  // a copy stays in registers
+    // In an epilogue a slot can lie below the copy. Its register is then restored already.
+    for (const auto& [number, words] : rule.saved()) stack.read(below(cfa, words), registers_.values[number]);
+    if (rule.return_below != 0) {
+      if (!stack.read(below(cfa, rule.return_below), pc())) return Outcome::copy_ends;
+      return rule.is_signal_frame ? Outcome::interrupted : Outcome::called;
+    }
+    // A frame that made a call has lost its link register.
+    if (!kAbi.has_link_register() || !is_stopped_) return Outcome::lost;
+    pc() = registers_.values[kAbi.link_register];
+    return Outcome::called;
+  }
+
+  [[gnu::noinline]] Outcome step_rarely(const UnwindRule& rule) {
+    if (kArchitecture == Architecture::aarch64 && !is_stopped_ && leave_signal_frame()) return Outcome::interrupted;
+    if (rule.kind == UnwindRule::Kind::outermost) return Outcome::outermost;
+    if (rule.kind == UnwindRule::Kind::general) {
+      if (!region_->binary->unwind_table().general(rule).apply(kAbi, registers_, stack_)) return Outcome::copy_ends;
+      return rule.is_signal_frame ? Outcome::interrupted : Outcome::called;
+    }
+    if (region_ == nullptr && !is_stopped_) return Outcome::lost;
+    return kArchitecture == Architecture::arm ? end_without_rule() : follow_frame_pointer();
+  }
+
+  /// 32-bit Arm has no one layout of a frame. Its start-up code has no rule.
+  Outcome end_without_rule() {
+    constexpr std::uint64_t kLongestStart = 64;
+    const ElfFile* const file = region_ == nullptr ? nullptr : region_->binary->file();
+    const std::optional<std::uint64_t> linked =
+        file == nullptr ? std::nullopt : file->address_at(region_->offset_of(pc()));
+    return linked && *linked - (file->entry() & ~std::uint64_t{1}) < kLongestStart ? Outcome::outermost : Outcome::lost;
+  }
+
+  /// It points at the caller's, and the return address follows.
+  Outcome follow_frame_pointer() {
+    const std::uint64_t record = fp();
+    if (record == 0) return Outcome::outermost;
+    if (record < sp() || !stack_.read(record + kAbi.word_size, pc()) || !stack_.read(record, fp()))
+      return Outcome::lost;
+    sp() = record + 2 * kAbi.word_size;
+    is_sp_loose_ = true;
+    return Outcome::called;
+  }
+
+  /// The kernel's way back from a handler has no rule that gives all registers. Its frame is known by a magic number.
+  bool leave_signal_frame() {
+    constexpr std::uint64_t kRegistersAt = 312, kExtensionsAt = 592, kFloatingPointHeader = 0x0000021046508001;
+    const std::uint64_t frame = sp();
+    std::uint64_t header = 0;
+    if (is_sp_loose_ || !stack_.read(frame + kExtensionsAt, header) || header != kFloatingPointHeader) return false;
+    for (std::size_t number = 0; number < Registers::kMost; ++number)
+      stack_.read(frame + kRegistersAt + number * kAbi.word_size, registers_.values[number]);
+    return true;
+  }
+
+  bool scan_from(std::uint64_t address) {
+    for (std::uint64_t word = 0; stack_.read(address, word); address += kAbi.word_size) {
+      pc() = kArchitecture == Architecture::aarch64 ? without_signature(space_, word) : word;
+      if (!follows_call(space_, pc(), kArchitecture)) continue;
+      sp() = address + kAbi.word_size;
+      // On AArch64 the return address lies anywhere in its frame, but just above the caller's frame pointer.
+      is_sp_loose_ = kArchitecture == Architecture::aarch64 && stack_.read(address - kAbi.word_size, fp());
+      return true;
+    }
+    return false;
+  }
+
+  const AddressSpace& space_;
+  Registers& registers_;
+  const StackCopy stack_;
+  std::size_t word_count_;
+  const AddressSpace::Region* region_ = nullptr;
+  bool is_stopped_ = true;    // at an instruction, and not in a call
+  bool is_sp_loose_ = false;  // on AArch64 a frame pointer gives only a lower bound for it
 };
-
-std::optional<Word> combine(std::uint8_t operation, Word a, Word b) {
-  const auto order = static_cast<std::int64_t>(a) <=> static_cast<std::int64_t>(b);
-  switch (operation) {
-    case DW_OP_plus:
-      return a + b;
-    case DW_OP_minus:
-      return a - b;
-    case DW_OP_mul:
-      return a * b;
-    case DW_OP_and:
-      return a & b;
-    case DW_OP_or:
-      return a | b;
-    case DW_OP_xor:
-      return a ^ b;
-    case DW_OP_shl:
-      return b < 64 ? a << b : 0;
-    case DW_OP_shr:
-      return b < 64 ? a >> b : 0;
-    case DW_OP_eq:
-      return a == b;
-    case DW_OP_ne:
-      return a != b;
-    case DW_OP_lt:
-      return std::is_lt(order);
-    case DW_OP_le:
-      return std::is_lteq(order);
-    case DW_OP_gt:
-      return std::is_gt(order);
-    case DW_OP_ge:
-      return std::is_gteq(order);
-    default:
-      return std::nullopt;
-  }
-}
-
-/// The part of DWARF's stack machine that compilers and linkers use for frames.
-std::optional<Word> evaluate(const GeneralRule::Expression& expression, const Registers& registers, Word cfa,
-                             const StackCopy& stack) {
-  std::array<Word, 32> values{};
-  std::size_t size = 0;
-  for (const auto& [atom, number, number2, offset] : expression) {
-    if (size == values.size()) return std::nullopt;
-    if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
-      values[size++] = atom - Word{DW_OP_lit0};
-    } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-      values[size++] = number;
-    } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg16) {
-      values[size++] = registers.values[atom - Word{DW_OP_breg0}] + number;
-    } else if ((atom == DW_OP_bregx || atom == DW_OP_regx) && number < Registers::kCount) {
-      values[size++] = registers.values[number] + (atom == DW_OP_bregx ? number2 : 0);
-    } else if (atom == DW_OP_call_frame_cfa) {
-      values[size++] = cfa;
-    } else if (atom == DW_OP_plus_uconst && size > 0) {
-      values[size - 1] += number;
-    } else if (atom == DW_OP_drop && size > 0) {
-      --size;
-    } else if (atom == DW_OP_deref && size > 0) {
-      if (!stack.read(values[size - 1], values[size - 1])) return std::nullopt;
-    } else if (atom != DW_OP_stack_value) {
-      const std::optional<Word> result = size < 2 ? std::nullopt : combine(atom, values[size - 2], values[size - 1]);
-      if (!result) return std::nullopt;
-      values[--size - 1] = *result;
-    }
-  }
-  return size == 0 ? std::nullopt : std::optional(values[size - 1]);
-}
-
-[[gnu::noinline]] bool step(const GeneralRule& rule, Registers& registers, const StackCopy& stack) {
-  const Registers own = registers;
-  const std::optional<Word> cfa = evaluate(rule.cfa, own, 0, stack);
-  if (!cfa) return false;
-  registers.values[rsp] = *cfa;
-  for (std::size_t number = 0; number < Registers::kCount; ++number) {
-    const GeneralRule::Expression& place = rule.places[number];
-    if (place.empty()) continue;
-    const std::optional<Word> result = evaluate(place, own, *cfa, stack);
-    const bool is_value = place.back().atom == DW_OP_stack_value || place.back().atom == DW_OP_regx;
-    if (result && is_value) {
-      registers.values[number] = *result;
-    } else if (!(result && stack.read(*result, registers.values[number])) && number == rip) {
-      return false;
-    }
-  }
-  return true;
-}
-
-[[gnu::always_inline]] inline bool step(const UnwindRule& rule, Registers& registers, StackCopy stack) {
-  const Word cfa = registers.values[rule.base] + static_cast<Word>(std::int64_t{rule.offset});
-  // In an epilogue a slot can lie below the copy. Its register is then restored already.
-#pragma GCC unroll 6
-  for (std::size_t i = 0; i < rule.slots.size(); ++i) {
-    if (rule.slots[i] != 0) stack.read(cfa - sizeof(Word) * rule.slots[i], registers.values[UnwindRule::kSaved[i]]);
-  }
-  registers.values[rsp] = cfa;
-  return stack.read(cfa - sizeof(Word), registers.values[rip]);
-}
-
-constexpr UnwindRule kByFramePointer{UnwindRule::Kind::simple, rbp, {0, 2}, 2 * sizeof(Word)};
 
 }  // namespace
 
@@ -154,37 +186,22 @@ const AddressSpace::Region* AddressSpace::find(std::uint64_t address) const {
   return found != regions_.end() && found->start <= address ? &*found : nullptr;
 }
 
-bool unwind(const AddressSpace& space, Registers registers, std::string_view bytes,
-            std::vector<std::uint64_t>& addresses) {
-  const StackCopy stack{registers.values[rsp], bytes};
-  const AddressSpace::Region* region = nullptr;
-  Word address = registers.values[rip];
-  // A frame takes at least a word, but rules that read nothing could go on for ever.
-  for (std::size_t frames = 0; frames <= bytes.size() / sizeof(Word) + 1; ++frames) {
-    if (region == nullptr || !region->holds(address)) region = space.find(address);
-    if (region == nullptr && frames > 0) return false;
-    addresses.push_back(address);
-    const UnwindRule rule =
-        region == nullptr ? UnwindRule{} : region->binary->unwind_table().rule_at(region->offset_of(address));
-    const Word bottom = registers.values[rsp];
-    bool was_interrupted = false;
-    if (rule.kind == UnwindRule::Kind::simple) [[likely]] {
-      if (!step(rule, registers, stack)) return false;
-    } else if (rule.kind == UnwindRule::Kind::general) {
-      const GeneralRule& general = region->binary->unwind_table().general(rule);
-      was_interrupted = general.is_signal_frame;
+bool unwind(const AddressSpace& space, Registers registers, std::string_view stack,
+            std::vector<std::uint64_t>& addresses, UnwindOptions options) {
+  using enum Architecture;
+  if (registers.architecture == aarch64) return Walk<aarch64>(space, registers, stack).run(addresses, options);
+  if (registers.architecture == arm) return Walk<arm>(space, registers, stack).run(addresses, options);
+  return Walk<x86_64>(space, registers, stack).run(addresses, options);
+}
 
-      if (!step(general, registers, stack)) return false;
-    } else if (rule.kind == UnwindRule::Kind::outermost || registers.values[rbp] == 0) {
-      return true;
-    } else if (registers.values[rbp] < bottom || !step(kByFramePointer, registers, stack)) {
-      return false;
-    }
-    if (registers.values[rip] == 0) return true;
-    if (registers.values[rsp] < bottom && !was_interrupted) return false;
-    address = registers.values[rip] - (was_interrupted ? 0 : 1);
-  }
-  return false;
+std::optional<std::uint64_t> return_in_link_register(const AddressSpace& space, const Registers& registers) {
+  const Abi& abi = kAbis[row_of(registers.architecture)];
+  const std::uint64_t address = registers.values[abi.program_counter];
+  const AddressSpace::Region* const region = space.find(address);
+  if (region == nullptr || !abi.has_link_register() || registers.values[abi.link_register] == 0) return std::nullopt;
+  const UnwindRule& rule = region->binary->unwind_table().rule_at(region->offset_of(address));
+  if (rule.kind != UnwindRule::Kind::simple || rule.return_below != 0) return std::nullopt;
+  return without_signature(space, registers.values[abi.link_register]);
 }
 
 }  // namespace profkit

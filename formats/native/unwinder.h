@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -30,19 +31,39 @@ class AddressSpace {
   std::vector<Region> regions_;
 };
 
-/// The general registers of x86-64, in DWARF's order.
+enum class Architecture : std::uint8_t { x86_64, aarch64, arm };
+
+/// The general registers, by their DWARF numbers.
 struct Registers {
+  /// Those of x86-64.
   enum Name { rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15, rip };
   static constexpr std::size_t kCount = rip + 1;
+  /// Below these are x0 to x28, and r0 to r12.
+  enum Aarch64Name { aarch64_fp = 29, aarch64_lr, aarch64_sp, aarch64_pc };
+  enum ArmName { arm_sp = 13, arm_lr, arm_pc };
+  static constexpr std::size_t kMost = aarch64_pc + 1;
 
-  std::array<std::uint64_t, kCount> values{};
+  std::array<std::uint64_t, kMost> values{};
+  Architecture architecture = Architecture::x86_64;
 };
 
-/// Walks an x86-64 stack by its call frame information, or by the frame pointer where there is none. `stack` is a copy
-/// of the memory from `rsp` up, and nothing else is read. Appends an address in each frame's current instruction,
-/// innermost first: for a caller that is its return address less one. Returns false if the walk ended before the
-/// outermost frame.
+struct UnwindOptions {
+  /// Where no rule leads on, search the stack for a word that follows a call. It may be left from an earlier call.
+  bool scans = false;
+};
+
+/// Stands among the addresses before one that scanning found.
+inline constexpr std::uint64_t kGuessMark = ~std::uint64_t{0};
+
+/// Walks a stack by its call frame information or Arm's exception tables, and by the frame pointer where there is
+/// neither. `stack` is a copy of the memory from the stack pointer up, and nothing else is read. Appends an address in
+/// each frame's current instruction, innermost first: for a caller that is its return address less one. Returns false
+/// if the walk ended before the outermost frame.
 bool unwind(const AddressSpace& space, Registers registers, std::string_view stack,
-            std::vector<std::uint64_t>& addresses);
+            std::vector<std::uint64_t>& addresses, UnwindOptions options = {});
+
+/// The return address, if the code at the program counter has not stored its link register. A chain of frame pointers
+/// then lacks this caller.
+std::optional<std::uint64_t> return_in_link_register(const AddressSpace& space, const Registers& registers);
 
 }  // namespace profkit

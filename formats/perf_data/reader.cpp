@@ -3,6 +3,7 @@
 #include "formats/common/perf_events.h"
 #include "formats/common/stack_collector.h"
 #include "formats/common/time_span.h"
+#include "formats/native/abi.h"
 #include "formats/perf_data/addresses.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_data/records.h"
@@ -19,7 +20,9 @@ constexpr std::uint32_t kDeferredChain = 22;
 class Reader {
  public:
   Reader(Input& input, const ReadOptions& options)
-      : input_(input), options_(options), machine_(header_, options.symfs, modification_time(input.path())) {}
+      : input_(input), options_(options), machine_(header_, options.symfs, modification_time(input.path())) {
+    guesses_.map({0, 1, 0, &guess_});
+  }
 
   Profile read() && {
     read_records(input_, header_, [&](const perf_event_header& head, std::string_view body) { take(head, body); });
@@ -214,9 +217,13 @@ class Reader {
     constexpr std::size_t kDefaultLimit = 127;
     bool is_whole =
         path_.size() != (event.attributes.sample_max_stack != 0 ? event.attributes.sample_max_stack : kDefaultLimit);
-    if (record.register_kind != PERF_SAMPLE_REGS_ABI_NONE &&
-        (event.attributes.exclude_callchain_user || record.chain.empty()))
+    const bool has_registers = record.register_kind != PERF_SAMPLE_REGS_ABI_NONE;
+    if (has_registers && event.has(PERF_SAMPLE_STACK_USER) &&
+        (event.attributes.exclude_callchain_user || record.chain.empty())) {
       is_whole = add_unwound(event, record, user);
+    } else if (has_registers) {
+      add_leafs_caller(event, record, user);
+    }
     if (path_.empty() || record.address != 0) end_path_at({own_space, record.address, false});
     const StackId stack = push_path(thread);
     if (!is_whole) cut_off_.push_back(stack);
@@ -243,14 +250,33 @@ class Reader {
   }
 
   bool add_unwound(const Event& event, const SampleRecord& record, const AddressSpace& space) {
-    if (!header_.architecture.empty() && header_.architecture != "x86_64")
-      refuse(fmt::format("stack copies from {}", excerpt(header_.architecture)));
-    if (record.register_kind != PERF_SAMPLE_REGS_ABI_64) refuse("stack copies of a 32-bit process");
-    const std::optional<Registers> registers = registers_of(event, record);
+    const std::optional<Registers> registers = registers_of(event, record, header_.architecture);
+    if (!registers) {
+      const bool is_narrow = record.register_kind != PERF_SAMPLE_REGS_ABI_64;
+      refuse(fmt::format("stack copies from {}{}", is_narrow ? "a 32-bit process on " : "",
+                         excerpt(header_.architecture)));
+    }
+    const Abi& abi = kAbis[row_of(registers->architecture)];
+    if (registers->values[abi.stack_pointer] == 0 || registers->values[abi.program_counter] == 0) return false;
     unwound_.clear();
-    const bool is_whole = registers && unwind(space, *registers, record.stack, unwound_);
-    for (const std::uint64_t address : unwound_) path_.push_back({&space, address, false});
+    const bool is_whole = unwind(space, *registers, record.stack, unwound_, {options_.scans_stacks});
+    for (const std::uint64_t address : unwound_) {
+      path_.push_back(address == kGuessMark ? RawFrame{&guesses_, 0, false} : RawFrame{&space, address, false});
+      profile_.metadata.provenance.has_estimated_paths |= address == kGuessMark;
+    }
     return is_whole;
+  }
+
+  /// On AArch64 perf records the link register, since a function that calls nothing need not join the chain.
+  void add_leafs_caller(const Event& event, const SampleRecord& record, const AddressSpace& space) {
+    std::optional<Registers> registers = registers_of(event, record, header_.architecture);
+    const auto leaf = static_cast<std::size_t>(std::ranges::find(path_, &space, &RawFrame::space) - path_.begin());
+    if (!registers || registers->architecture != Architecture::aarch64 || leaf == path_.size()) return;
+    registers->values[Registers::aarch64_pc] = path_[leaf].address;
+    const std::optional<std::uint64_t> caller = return_in_link_register(space, *registers);
+    if (!caller) return;
+    path_.push_back({&space, *caller, true});
+    std::rotate(path_.begin() + leaf + 1, path_.end() - 1, path_.end());
   }
 
   /// A thread's stack mostly begins like its last one.
@@ -294,6 +320,8 @@ class Reader {
   Header header_;
   Machine machine_;
   const AddressSpace nowhere_{};  // of guests and hypervisors
+  Code guess_{"[guessed call]", "", "", {}, Code::Kind::label};
+  AddressSpace guesses_;  // has only that
   Addresses addresses_;
   Stacks stacks_;  // with duplicates
   std::size_t compacted_size_ = 0;

@@ -21,6 +21,23 @@ void read_counters(std::uint64_t format, Fields& fields, std::vector<SampleRecor
   }
 }
 
+/// The DWARF number of a register in perf's list.
+std::optional<std::size_t> number_of(std::size_t bit, Architecture architecture) {
+  if (architecture == Architecture::aarch64) return bit;
+  if (architecture == Architecture::arm) {
+    // A 64-bit kernel has the last three in the places of its own.
+    if (bit == Registers::aarch64_lr) return Registers::arm_lr;
+    if (bit == Registers::aarch64_sp) return Registers::arm_sp;
+    if (bit == Registers::aarch64_pc) return Registers::arm_pc;
+    return bit <= Registers::arm_pc ? std::optional(bit) : std::nullopt;
+  }
+  using enum Registers::Name;
+  // The seven after rip are the flags and the segments.
+  constexpr std::optional<std::size_t> kOrder[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, {},  {},  {},
+                                                   {},  {},  {},  {},  r8,  r9,  r10, r11, r12, r13, r14, r15};
+  return bit < std::size(kOrder) ? kOrder[bit] : std::nullopt;
+}
+
 }  // namespace
 
 SampleRecord::SampleRecord(const Event& event, std::string_view body) {
@@ -45,7 +62,7 @@ SampleRecord::SampleRecord(const Event& event, std::string_view body) {
     read_off_cpu(fields.bytes(fields.u32()));
     return;
   }
-  if (!event.has(PERF_SAMPLE_REGS_USER) || !event.has(PERF_SAMPLE_STACK_USER)) return;
+  if (!event.has(PERF_SAMPLE_REGS_USER)) return;
   if (event.has(PERF_SAMPLE_RAW)) fields.bytes(fields.u32());
   if (event.has(PERF_SAMPLE_BRANCH_STACK)) {
     constexpr std::uint64_t kIndex = 1 << 17, kCounters = 1 << 19;
@@ -56,7 +73,7 @@ SampleRecord::SampleRecord(const Event& event, std::string_view body) {
   register_kind = fields.u64();
   if (register_kind != PERF_SAMPLE_REGS_ABI_NONE)
     registers = fields.bytes(static_cast<std::uint64_t>(std::popcount(attributes.sample_regs_user)), 8);
-  stack = fields.bytes(fields.u64());
+  if (event.has(PERF_SAMPLE_STACK_USER)) stack = fields.bytes(fields.u64());
   if (!stack.empty()) stack = stack.substr(0, fields.u64());
 }
 
@@ -69,20 +86,18 @@ void SampleRecord::read_off_cpu(std::string_view raw) {
   address = 0;
 }
 
-std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample) {
-  using enum Registers::Name;
-  // In perf's order. The seven after rip are the flags and the segments.
-  constexpr std::optional<Registers::Name> kOrder[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, {},  {},  {},
-                                                       {},  {},  {},  {},  r8,  r9,  r10, r11, r12, r13, r14, r15};
-  constexpr std::uint64_t kNeeded = 1 << 7 | 1 << 8;
+std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample, std::string_view machine) {
+  const bool is_narrow = sample.register_kind != PERF_SAMPLE_REGS_ABI_64;
+  const bool is_x86 = machine.empty() || machine == "x86_64";
+  if (is_x86 ? is_narrow : !machine.starts_with("arm") && !machine.starts_with("aarch64")) return std::nullopt;
+  Registers result{.architecture =
+                       is_x86 ? Architecture::x86_64 : (is_narrow ? Architecture::arm : Architecture::aarch64)};
   const std::uint64_t mask = event.attributes.sample_regs_user;
-  if ((mask & kNeeded) != kNeeded) return std::nullopt;
-  Registers result;
   Fields fields(sample.registers);
-  for (std::size_t bit = 0; bit < std::size(kOrder); ++bit) {
+  for (std::size_t bit = 0; bit < Registers::kMost; ++bit) {
     if ((mask >> bit & 1) == 0) continue;
     const std::uint64_t value = fields.u64();
-    if (const std::optional<Registers::Name> name = kOrder[bit]) result.values[*name] = value;
+    if (const std::optional<std::size_t> number = number_of(bit, result.architecture)) result.values[*number] = value;
   }
   return result;
 }

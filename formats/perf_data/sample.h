@@ -28,7 +28,7 @@ struct SampleRecord {
   std::string_view stack;
 };
 
-/// Those of an x86-64 sample. Nothing without the stack and instruction pointers.
-std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample);
+/// As far as the sample has them. `machine` is what uname called the recorded one. Nothing for another architecture.
+std::optional<Registers> registers_of(const Event& event, const SampleRecord& sample, std::string_view machine);
 
 }  // namespace profkit::perf_data

@@ -36,7 +36,7 @@ std::string prefix_for(const Source& run) {
 LoadOptions Files::load_options(Log& log) const {
   return {.format = format,
           .input = {allows_partial, &log},
-          .read = {.inlines = inlines, .symfs = symfs, .symbolizes = symbolizes}};
+          .read = {.inlines = inlines, .symfs = symfs, .symbolizes = symbolizes, .scans_stacks = scans_stacks}};
 }
 
 Preparer::Snapshot::Snapshot(Source wanted) : source(std::move(wanted)) {

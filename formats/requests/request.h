@@ -21,6 +21,7 @@ struct Files {
   std::string symfs{};                  ///< The folder that stands for the recorded machine's root.
   std::optional<MergeOptions> merge{};  ///< Add them up as merge() does.
   bool symbolizes = true;               ///< Read binaries at all, to name addresses.
+  bool scans_stacks = false;            ///< Guess callers where unwinding fails.
 
   LoadOptions load_options(Log& log) const;
   bool operator==(const Files&) const = default;

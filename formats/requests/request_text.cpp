@@ -23,6 +23,7 @@ class CommandWords {
     add_flag("allow-partial", files.allows_partial);
     add_flag("no-inline", !files.inlines);
     add_flag("no-symbolize", !files.symbolizes);
+    add_flag("scan-stacks", files.scans_stacks);
     add_option("symfs", files.symfs);
   }
 

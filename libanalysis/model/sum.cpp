@@ -235,6 +235,32 @@ void forget_threads(Profile& profile) {
   }
 }
 
+std::map<std::string, Profile> parts_to_merge(const Profile& profile, const std::optional<std::string>& label) {
+  if (label && profile.stacks() == nullptr) throw Error("a call graph cannot be divided by a label");
+  const auto value_of = [&](LabelSetId labels) {
+    const std::optional<Label> own = label ? profile.symbols.find_label(labels, *label) : std::nullopt;
+    if (!own) return std::string();
+    return own->text != StringId::none ? std::string(profile.symbols.strings[own->text]) : std::to_string(own->number);
+  };
+  std::map<std::string, Profile> parts;
+  if (const Stacks* const stacks = profile.stacks()) {
+    const Profile empty{profile.symbols, profile.metrics, profile.metadata,
+                        Stacks{stacks->table, CostTable<Sample>(stacks->samples.width())}};
+    if (!label) parts.emplace("", empty);
+    Column<Stacks*, LabelSetId> part_of(profile.symbols.label_sets.size(), nullptr);
+    for (const std::size_t row : stacks->samples.ids()) {
+      const Sample& sample = stacks->samples[row];
+      Stacks*& part = part_of[sample.labels];
+      if (part == nullptr) part = parts.try_emplace(value_of(sample.labels), empty).first->second.stacks();
+      part->samples.add({sample.stack, sample.labels}, stacks->samples.costs(row));
+    }
+  } else {
+    parts.emplace("", profile);
+  }
+  for (auto& [value, part] : parts) forget_threads(part);
+  return parts;
+}
+
 ProfileSum::ProfileSum() : state_(std::make_unique<State>()) {}
 ProfileSum::~ProfileSum() = default;
 

@@ -1,5 +1,6 @@
 import json
 import logging
+import os
 import pickle
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from distributed import Client
 
 import profkit
 
@@ -173,16 +175,43 @@ def test_example_timeline():
     assert example("timeline.py", DATA / "writer.perf.zst").split("\n")[1].split()[0] == "0.0"
 
 
-def test_example_dask_merge_equals_the_merge_command(tmp_path):
+@pytest.fixture
+def cluster():
+    with Client(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as client:
+        yield client
+
+
+def test_a_fleet_merge_equals_the_command_even_if_a_worker_dies(cluster, tmp_path):
     fleet = tmp_path / "fleet"
     fleet.mkdir()
     whole = profkit.load(DATA / "pprof/gocpu.pb.gz")
     for number, row in enumerate(whole.top(70)):
         whole.focus(lambda function, row=row: function.name == row.name).save(fleet / f"{number}.pb.gz")
-    example("dask_merge.py", fleet, tmp_path / "dask.pb.gz")
-    run("profkit", "merge", fleet, "-o", tmp_path / "merge.pb.gz")
-    on_dask, merged = (profkit.load(tmp_path / name) for name in ("dask.pb.gz", "merge.pb.gz"))
+    has_died = tmp_path / "has_died"
+    seen = []
+
+    def hide_runtime_or_die(profile):
+        seen.append(1)
+        if len(seen) == 5 and not has_died.exists():
+            has_died.touch()
+            os._exit(1)
+        return profile.preset("go-runtime")
+
+    on_dask = profkit.merge_fleet(cluster, sorted(fleet.iterdir()), hide_runtime_or_die)
+    run("profkit", "merge", "--preset", "go-runtime", fleet, "-o", tmp_path / "merge.pb.gz")
+    merged = profkit.load(tmp_path / "merge.pb.gz")
+    assert has_died.exists()
     assert folded(on_dask) == folded(merged) and on_dask.total("cpu") == merged.total("cpu") > 0
+
+
+def test_a_fleet_merge_by_label(cluster, tmp_path):
+    for number in range(20):
+        builder = profkit.Builder({"time": "ms"})
+        builder.add_stack(["main"], 1, labels={"service": "cart"})
+        builder.add_stack(["main"], 10, labels={"service": "search"} if number % 2 else {})
+        builder.finish().save(tmp_path / f"{number}.pb.gz")
+    sums = profkit.merge_fleet(cluster, tmp_path.iterdir(), by="service")
+    assert {value: profile.total() for value, profile in sums.items()} == {"cart": 20, "search": 100, "": 100}
 
 
 def test_a_function_stands_for_exactly_one():

@@ -17,10 +17,12 @@ std::string with_header(std::uint32_t type, std::uint16_t misc, const std::strin
   return bytes_of(perf_event_header{type, misc, static_cast<std::uint16_t>(8 + body.size())}) + body;
 }
 
-std::string attributes() {
+std::string attributes(std::uint64_t register_mask) {
   perf_event_attr event{.type = PERF_TYPE_SOFTWARE, .size = sizeof(perf_event_attr), .config = PERF_COUNT_SW_CPU_CLOCK};
   event.sample_period = 1000;
   event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN;
+  if (register_mask != 0) event.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  event.sample_regs_user = register_mask;
   event.sample_id_all = 1;
   event.context_switch = 1;
   return bytes_of(event);
@@ -67,6 +69,15 @@ Recording& Recording::sample_at(std::uint64_t address, bool is_in_kernel, std::u
                 is_in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }
 
+Recording& Recording::copied_sample(std::uint64_t address, std::size_t word_size, std::uint64_t mask,
+                                    const std::vector<std::uint64_t>& registers, const std::string& stack) {
+  constexpr std::uint64_t kProcess = 7, kTime = 2;
+  register_mask_ = mask;
+  const std::uint64_t kind = word_size == sizeof(std::uint64_t) ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
+  return record(PERF_RECORD_SAMPLE, words({address, both(kProcess, kProcess), kTime, 0, kind}) + words(registers) +
+                                        words({padded(stack).size()}) + padded(stack) + words({stack.size()}));
+}
+
 Recording& Recording::kernel(std::uint64_t start) {
   return record(PERF_RECORD_MMAP,
                 words({~0U, start, 0x1000000, start}) + padded("[kernel.kallsyms]_text") + words({0, 0}),
@@ -89,7 +100,7 @@ Recording& Recording::build_id(const std::string& path, const std::string& hex) 
 
 std::string Recording::as_file() const {
   constexpr std::uint64_t kHeaderSize = 104, kBuildIdFeature = 1 << 2;
-  const std::string event = attributes() + words({0, 0});
+  const std::string event = attributes(register_mask_) + words({0, 0});
   const std::uint64_t start = kHeaderSize + event.size();
   return "PERFILE2" +
          words({kHeaderSize, event.size(), kHeaderSize, event.size(), start, records_.size(), 0, 0, kBuildIdFeature, 0,
@@ -98,7 +109,7 @@ std::string Recording::as_file() const {
 }
 
 std::string Recording::as_pipe() const {
-  return "PERFILE2" + words({16}) + with_header(64, 0, attributes()) + records_;
+  return "PERFILE2" + words({16}) + with_header(64, 0, attributes(register_mask_)) + records_;
 }
 
 }  // namespace profkit

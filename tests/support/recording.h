@@ -28,6 +28,9 @@ class Recording {
   /// The same with an address of its own.
   Recording& sample_at(std::uint64_t address, bool is_in_kernel, std::uint64_t time, std::uint32_t process,
                        const std::vector<std::uint64_t>& chain);
+  /// Of process 7, with the registers in `mask` and a copy of its stack. Then all samples must be such.
+  Recording& copied_sample(std::uint64_t address, std::size_t word_size, std::uint64_t mask,
+                           const std::vector<std::uint64_t>& registers, const std::string& stack);
   Recording& record(std::uint32_t type, const std::string& body = "", std::uint16_t misc = PERF_RECORD_MISC_USER);
   Recording& build_id(const std::string& path, const std::string& hex);
 
@@ -39,6 +42,7 @@ class Recording {
 
  private:
   std::string records_, build_ids_;
+  std::uint64_t register_mask_ = 0;
 };
 
 }  // namespace profkit

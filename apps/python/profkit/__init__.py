@@ -9,6 +9,7 @@ from profkit._builder import Builder
 from profkit._core import Error
 from profkit._database import Database, Trend
 from profkit._diff import Diff, diff
+from profkit._fleet import merge_fleet
 from profkit._log import ProfileWarning
 from profkit._profile import Function, Profile, add, load, loads, merge
 from profkit._table import Table
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "loads",
     "merge",
+    "merge_fleet",
 ]
 __version__: str = _core.version
 

@@ -300,15 +300,17 @@ def load(
     inline: bool = True,
     symfs: Path = "",
     symbolize: bool = True,
+    scan_stacks: bool = False,
 ) -> Profile:
     """Reads profiles of any format, or "FILE:NAME" from a database, and adds them up.
 
     Unless `eager`, the lines, times and labels of a large file are read only when they are needed. The file may be
     renamed or deleted meanwhile, but if it is overwritten, that raises `Error`. Binaries give addresses their names
     unless `symbolize` is false, and their inlined frames unless `inline` is. `symfs` stands for the recorded root.
+    With `scan_stacks`, callers are guessed where perf's stack copies cannot be unwound.
     """
     files = [os.fsencode(path) for path in paths]
-    return Profile(_core.load(files, format, allow_partial, eager, inline, os.fsencode(symfs), symbolize))
+    return Profile(_core.load(files, format, allow_partial, eager, inline, os.fsencode(symfs), symbolize, scan_stacks))
 
 
 def loads(data: bytes | str, *, format: str = "", allow_partial: bool = False) -> Profile:
