@@ -101,7 +101,7 @@ class Reader {
   }
 
   [[gnu::always_inline]] void read_costs(Cursor& cursor, Cost* costs) {
-    for (const std::size_t column : header_.columns()) {
+    for (const std::size_t column : columns_in_use_) {
       Cost cost = 0;
       if (!cursor.take_small_cost(cost)) {
         if (!cursor.has_more()) break;
@@ -109,7 +109,23 @@ class Reader {
       }
       add_cost(costs[column], cost);
     }
-    if (cursor.has_more()) fail_on_extra_cost(cursor);
+    if (cursor.has_more()) cursor = read_further_costs(cursor, costs);
+  }
+
+  /// Rows have room only for the events that lines have reached so far.
+  [[gnu::noinline]] Cursor read_further_costs(Cursor cursor, const Cost* costs) {
+    const bool is_arc = !graph_.arcs.empty() && costs == graph_.arcs.costs(graph_.arcs.size() - 1).data();
+    for (std::size_t index = columns_in_use_.size(); cursor.has_more(); ++index) {
+      if (index == header_.columns().size()) fail_on_extra_cost(cursor);
+      const std::size_t column = header_.columns()[index];
+      const Cost cost = cursor.cost();
+      if (cost == 0) continue;
+      if (column >= graph_.self.width()) make_room_for_events(2 * column);
+      add_cost(is_arc ? graph_.arcs.costs(graph_.arcs.size() - 1)[column]
+                      : graph_.self.costs(graph_.self.size() - 1)[column],
+               cost);
+    }
+    return cursor;
   }
 
   [[noreturn]] void fail_on_extra_cost(Cursor cursor) const {
@@ -364,12 +380,22 @@ class Reader {
     if (Header::starts_part(key) && (has_body_ || header_.has_totals()) && !header_.columns().empty()) end_part(true);
     header_.read(key, value);
     is_from_valgrind_ = header_.is_from_valgrind();
-    make_room_for_events();
+    constexpr std::size_t kUsualEvents = 32;  // valgrind has up to 20
+    make_room_for_events(kUsualEvents);
   }
 
-  void make_room_for_events() {
-    graph_.self.widen(profile_.metrics.stored.size());
-    graph_.arcs.widen(profile_.metrics.stored.size());
+  void make_room_for_events(std::size_t count) {
+    const std::size_t width = std::min(count, profile_.metrics.stored.size());
+    constexpr std::size_t kMostNewCosts = 100'000'000;
+    if (width > graph_.self.width() &&
+        (width - graph_.self.width()) * (graph_.self.size() + graph_.arcs.size()) > kMostNewCosts)
+      input_.fail(line_, "so many events come so late that the limit of 100 million empty costs is passed");
+    graph_.self.widen(width);
+    graph_.arcs.widen(width);
+    const std::vector<std::size_t>& columns = header_.columns();
+    columns_in_use_.assign(columns.begin(), std::ranges::find_if(columns, [&](std::size_t column) {
+                             return column >= graph_.self.width();
+                           }));
     part_sums_.resize(profile_.metrics.stored.size());
     block_costs_ = nullptr;
   }
@@ -427,6 +453,10 @@ class Reader {
 
   Profile finish() {
     header_.finish();
+    if (graph_.self.width() < profile_.metrics.stored.size()) {
+      profile_.metrics.keep_columns(graph_.self.width());
+      profile_.ranges = CostTable<FunctionId>();
+    }
     report_unnamed_functions();
     skipped_.warn(input_, "of unknown kind");
     if (!names_.undefined_place().empty()) {
@@ -489,6 +519,7 @@ class Reader {
 
   bool has_body_ = false;
   bool is_from_valgrind_ = false;
+  std::vector<std::size_t> columns_in_use_;  // the first of the header's
   std::vector<Cost> part_sums_;
   std::size_t summed_rows_ = 0;
   std::size_t repeated_blocks_ = 0;

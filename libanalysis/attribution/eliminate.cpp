@@ -76,16 +76,28 @@ class Eliminator {
     edge_ids_.reserve(edges_.size());
     find_entries_above();
     const Buckets members(node_count_, node_count_, [&](std::size_t node) { return region_.component[node]; });
+    // Callers first gives the best estimate. But down a long chain it carries all callers along, in quadratic time.
+    const std::size_t most_edges = kFreeEdges + kEdgesForEach * edges_.size();
+    std::vector<Vertex> rest;
     for (std::size_t component = node_count_; component-- > 0;) {
       const std::span<const Vertex> nodes = members[component];
       if (nodes.empty() || !is_junction(nodes.front())) continue;
-      nodes.size() == 1 ? remove(nodes.front()) : remove_cycle(nodes);
+      if (edges_.size() > most_edges) {
+        rest.insert(rest.end(), nodes.begin(), nodes.end());
+      } else {
+        nodes.size() == 1 ? remove(nodes.front()) : remove_cheapest_first(nodes);
+      }
     }
+    remove_cheapest_first(rest);
     write_back();
     return has_guessed_;
   }
 
  private:
+  // Real graphs stay far below these.
+  static constexpr std::size_t kFreeEdges = 1'000'000;
+  static constexpr std::size_t kEdgesForEach = 8;  // of those at the start
+
   struct Links {
     std::vector<std::uint32_t> in, out;
     std::int64_t in_count = 0, out_count = 0;
@@ -223,8 +235,8 @@ class Eliminator {
     return edges;
   }
 
-  /// Within a cycle, the node whose removal adds the fewest edges goes first.
-  void remove_cycle(std::span<const Vertex> nodes) {
+  /// The node whose removal adds the fewest edges goes first.
+  void remove_cheapest_first(std::span<const Vertex> nodes) {
     using Candidate = std::pair<std::int64_t, Vertex>;
     const auto candidate = [&](Vertex node) { return Candidate(links(node).in_count * links(node).out_count, node); };
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;

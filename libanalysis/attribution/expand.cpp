@@ -104,8 +104,15 @@ class Expander {
         graph_.nodes.size(), arcs_of_, [&](NodeId node) { return arrived_.has_any(node); },
         [&](std::uint32_t arc) { return arcs_[arc].callee; });
     const std::size_t most_stacks = 100'000 + 8 * arcs_.size();
+    constexpr std::size_t kStepsToCoarsest = 16;
+    std::size_t coarser_from = 2 * most_stacks;
     for (int sweep = 0; sweep < kMostSweeps && stacks_.table().size() < most_stacks; ++sweep) {
       for (const NodeId node : order) {
+        // Down a long chain, the paths of all callers would each get a copy of it.
+        if (stacks_.table().size() > coarser_from) {
+          least_parcel_ *= 2;
+          coarser_from += most_stacks / kStepsToCoarsest;
+        }
         if (is_all_in_one_parcel(node)) {
           pass_on_whole(node);
         } else if (arrived_.has_any(node) &&

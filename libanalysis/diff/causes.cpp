@@ -174,7 +174,8 @@ class Search {
       const auto above = std::find_if(causes_.begin(), causes_.end(), is_above);
       if (above == causes_.end()) {
         causes_.push_back({std::move(path), own, true});
-      } else if (own >= kMost * above->change && !above->is_with_libraries && !explains_its_callees(rows_[above->path.back()])) {
+      } else if (own >= kMost * above->change && !above->is_with_libraries &&
+                 !explains_its_callees(rows_[above->path.back()])) {
         *above = {std::move(path), own, true};
       }
     }

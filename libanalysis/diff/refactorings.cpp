@@ -1,7 +1,7 @@
 #include "libanalysis/diff/refactorings.h"
 
-#include <map>
 #include <cmath>
+#include <map>
 
 #include "libanalysis/diff/likeness.h"
 
@@ -122,7 +122,7 @@ class PieceFinder {
  private:
   /// By callee, as the base's unit. Self cost is with the callees that have no partner.
   using Balance = std::map<Index, double>;
-/// Callers, object and file.
+  /// Callers, object and file.
   using Site = std::tuple<std::vector<Index>, std::uint32_t, std::uint32_t>;
 
   const SideGraph::Group& own(Index unit) const { return builds_.around(is_new_, unit); }

@@ -43,6 +43,16 @@ bool Metrics::has(std::string_view name) const {
   return column_of(name) || std::any_of(derived.begin(), derived.end(), is_named);
 }
 
+void Metrics::keep_columns(std::size_t count) {
+  derived.insert(derived.begin(), stored.begin() + static_cast<std::ptrdiff_t>(count), stored.end());
+  stored.resize(count);
+  for (Metric& metric : derived) {
+    for (Metric::Term& term : metric.terms) {
+      if (term.column >= count) term = {.column = 0, .factor = 0};
+    }
+  }
+}
+
 void Metrics::rename(std::string_view name, std::string_view new_name) {
   const std::optional<std::size_t> column = column_of(name);
   if (!column || has(new_name)) return;

@@ -59,6 +59,9 @@ struct Metrics {
 
   bool has(std::string_view name) const;
 
+  /// The metrics of later columns become derived ones that are always 0, and so take no memory.
+  void keep_columns(std::size_t count);
+
   /// Does nothing if no column has that name.
   void rename(std::string_view name, std::string_view new_name);
 

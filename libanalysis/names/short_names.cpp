@@ -24,7 +24,7 @@ std::size_t end_of_parentheses(std::string_view text) {
 std::string without_signature(std::string_view rest) {
   std::string name;
   std::size_t last_word = 0;
-  bool has_parameters = false;
+  bool has_parameters = false, is_in_operator = false;
   while (!rest.empty()) {
     if (take_prefix(rest, "(anonymous namespace)::")) continue;
     if (name.ends_with("operator") && take_prefix(rest, "()")) name += "()";
@@ -40,8 +40,10 @@ std::string without_signature(std::string_view rest) {
       has_parameters = true;
       continue;
     }
-    const bool is_in_operator = contains(std::string_view(name).substr(last_word), "operator");
-    if (rest.front() == ' ' && !has_parameters && !is_in_operator) last_word = name.size() + 1;
+    if (rest.front() == ' ' && !has_parameters && !is_in_operator) {
+      is_in_operator = contains(std::string_view(name).substr(last_word), "operator");
+      if (!is_in_operator) last_word = name.size() + 1;
+    }
     name += rest.substr(0, length);
     rest.remove_prefix(length);
   }

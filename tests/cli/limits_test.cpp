@@ -29,6 +29,38 @@ TEST_F(Limits, ACallChainOf200000WorksInEveryCommand) {
   EXPECT_THAT(output_of("profkit top --fold-cycles --stitch stack"), HasSubstr("200,001 functions"));
 }
 
+TEST_F(Limits, AHiddenChainWithACallerAndACalleeAtEachLinkStaysSmall) {
+  constexpr int kLinks = 5'000;
+  std::string graph = "events: Ir\n";
+  for (int i = 0; i < kLinks; ++i) {
+    // Each link gets 3 from its caller: 1 for itself, 1 for its callee, and 1 that goes down the chain.
+    graph += fmt::format("ob=app\nfn=caller{0}\ncob=lib.so\ncfn=link{0}\ncalls=1 1\n1 3\nfn=callee{0}\n1 1\n", i);
+    graph += fmt::format("ob=lib.so\nfn=link{0}\n1 1\ncob=app\ncfn=callee{0}\ncalls=1 1\n1 1\n", i);
+    graph += fmt::format("cfn=link{}\ncalls=1 1\n1 {}\n", i + 1, i + 1);
+  }
+  write("chain", graph + fmt::format("fn=link{0}\n1 {0}\n", kLinks));
+  const std::string hidden = output_of("profkit fold --hide lib.so chain");
+  EXPECT_LT(std::ranges::count(hidden, '\n'), 200 * kLinks);  // all pairs would be 2,500 for each link
+  write("hidden", hidden);
+  EXPECT_THAT(output_of("profkit top hidden"), HasSubstr("Ir: 15,000 "));
+  EXPECT_THAT(output_of("profkit tree chain"), HasSubstr("15,000"));
+}
+
+TEST_F(Limits, EventsThatNoLineUsesAreStillMetrics) {
+  std::string events = "events:", zeros;
+  for (int i = 0; i < 500; ++i) events += fmt::format(" e{}", i);
+  for (int i = 1; i < 100; ++i) zeros += " 0";
+  write("few", events + "\nfn=early\n1 5\n");
+  write("more", events + fmt::format("\nfn=early\n1 5\ncfn=late\ncalls=1 1\n1 1{0} 7\nfn=late\n1 1{0} 7\n", zeros));
+  EXPECT_THAT(output_of("profkit top few --metric e499"), HasSubstr("e499: 0 "));
+  EXPECT_THAT(output_of("profkit top more --metric e100"), HasSubstr("e100: 7 "));
+  EXPECT_THAT(output_of("profkit fold more | profkit top - --metric e100"), HasSubstr("e100: 7 "));
+  EXPECT_THAT(output_of("profkit merge few more | profkit top - --metric e100"), HasSubstr("e100: 7 "));
+  EXPECT_THAT(output_of("profkit merge more few | profkit top - --metric e100"), HasSubstr("e100: 7 "));
+  EXPECT_THAT(output_of("profkit merge more few | profkit top -"), HasSubstr("e0: 11 "));
+  EXPECT_THAT(output_of("profkit diff few more --metric e100"), HasSubstr("late"));
+}
+
 TEST_F(Limits, InputPastThemIsRefused) {
   write("nested", "{\"callFrame\":" + std::string(100'000, '['));
   EXPECT_THAT(run("profkit top nested").err, HasSubstr("nests deeper than the limit of 500"));

@@ -23,7 +23,8 @@ fuzz() {
   mkdir -p "$build/found" "$build/corpus/$parser"
   [[ $parser != db ]] || cp "$data/version1.profdb" "$build/corpus/db"
   [[ $parser != perf-data ]] || record_seeds "$build/corpus/perf-data"
-  "$build/bin/profkit_fuzz" --parser="$parser" -max_total_time="$seconds" -entropic=0 -timeout=20 -malloc_limit_mb=1024 -max_len=$longest \
+  # zstd reserves a window of up to 2 GB, which it touches only as far as there is data.
+  "$build/bin/profkit_fuzz" --parser="$parser" -max_total_time="$seconds" -entropic=0 -timeout=20 -malloc_limit_mb=2100 -max_len=$longest \
     -artifact_prefix="$build/found/$parser-" "$build/corpus/$parser" "${seeds[@]}" >"$build/$parser.log" 2>&1 || status=1
   echo "$parser: $(grep -E '^(Done|SUMMARY)' "$build/$parser.log" || echo "failed; see $build/$parser.log")"
   return $status

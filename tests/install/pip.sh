@@ -11,6 +11,7 @@ cd "$scratch"
 # Optimising would only take time.
 python -m pip install --config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0 --quiet --no-index --no-build-isolation --target site "git+file://$checkout"
 [[ -e site/profkit/py.typed && -e site/profkit/_core.pyi ]]
+[[ $(site/bin/profkit info "$checkout/testdata/writer.cg.zst") == *3,093,825,638* ]]
 PYTHONPATH=site python - "$checkout/testdata/writer.cg.zst" <<'PYTHON'
 import sys
 import profkit

@@ -116,7 +116,8 @@ TEST(Parts, ASplitFunctionIsComparedWithItsPieces) {
 }
 
 TEST(Parts, ARemovedFunctionIsNotTakenForANeighboursGrowth) {
-  EXPECT_THAT(review(counted("main;parse;lex 30\nmain;draw 55"), counted("main;parse;lex 85")), testing::StartsWith("lex +55\ndraw -55\ncause"));
+  EXPECT_THAT(review(counted("main;parse;lex 30\nmain;draw 55"), counted("main;parse;lex 85")),
+              testing::StartsWith("lex +55\ndraw -55\ncause"));
 }
 
 TEST(CauseLines, NameTheCallOfAFunctionThatIsCalledMoreOften) {
@@ -129,7 +130,9 @@ TEST(CauseLines, NameTheCallOfAFunctionThatIsCalledMoreOften) {
 
 TEST(CauseLines, JoinAFunctionWithTheLibraryThatItNewlyCalls) {
   const std::string start = "events: Ir\nfl=a.c\nfn=main\n1 900\n";
-  const Profile next = parse(start + "2 250\ncob=/usr/lib/libc.so\ncfi=s.c\ncfn=strlen\ncalls=9 0\n2 750\nob=/usr/lib/libc.so\nfl=s.c\nfn=strlen\n7 750");
+  const Profile next = parse(start +
+                             "2 250\ncob=/usr/lib/libc.so\ncfi=s.c\ncfn=strlen\ncalls=9 0\n2 "
+                             "750\nob=/usr/lib/libc.so\nfl=s.c\nfn=strlen\n7 750");
   EXPECT_THAT(review(parse(start), next), testing::EndsWith("+250\ncause main +1000 a.c:2\n"));
 }
 
