@@ -72,6 +72,7 @@ class ExidxMachine {
     UnwindRule rule{.kind = UnwindRule::Kind::simple, .base = base_, .offset = static_cast<std::int32_t>(offset_)};
     // Only the return from a signal handler restores the program counter itself.
     rule.is_signal_frame = places_[Registers::arm_pc].has_value();
+    rule.saves_sp_or_pc = rule.is_signal_frame || places_[Registers::arm_sp].has_value();
     for (std::size_t number = 0; number < places_.size(); ++number) {
       const std::optional<std::int64_t> place = places_[number];
       if (!place) continue;

@@ -22,6 +22,7 @@ struct UnwindRule {
   std::uint8_t slot_count = 0;
   std::int32_t offset = 0;        ///< For a general rule, its number instead.
   std::int16_t return_below = 0;  ///< As in a slot. 0 if the return address is still in the link register.
+  bool saves_sp_or_pc = false;    ///< Among its slots, which only Arm's exception tables do.
   std::array<Slot, kMostSlots> slots{};
 
   std::span<const Slot> saved() const { return {slots.data(), slot_count}; }

@@ -82,7 +82,8 @@ Dwarf_CFI* UnwindTable::debug_frames() {
   return dwarf_getcfi(*dwarf_);
 }
 
-const UnwindRule& UnwindTable::add_rule(std::uint64_t offset) {
+const UnwindRule& UnwindTable::look_up(std::uint64_t offset) {
+  if (const auto found = rules_.find(offset); found != rules_.end()) return found->second;
   const std::optional<std::uint64_t> address = abi_ == nullptr ? std::nullopt : binary_.file()->address_at(offset);
   return rules_[offset] = address ? find_rule(*address) : UnwindRule{};
 }

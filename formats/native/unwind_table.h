@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include <optional>
 #include "formats/native/unwind_rule.h"
@@ -13,10 +13,10 @@ class UnwindTable {
   explicit UnwindTable(Binary& binary);
   ~UnwindTable();
 
-  /// Valid until the next call.
   const UnwindRule& rule_at(std::uint64_t offset) {
-    const auto found = rules_.find(offset);
-    return found != rules_.end() ? found->second : add_rule(offset);
+    Recent& recent = recent_[(offset ^ (offset / kRecentCount)) % kRecentCount];
+    if (recent.offset != offset || recent.rule == nullptr) recent = {offset, &look_up(offset)};
+    return *recent.rule;
   }
   const GeneralRule& general(const UnwindRule& rule) const { return general_[static_cast<std::size_t>(rule.offset)]; }
 
@@ -26,7 +26,14 @@ class UnwindTable {
  private:
   using Frame = std::unique_ptr<Dwarf_Frame, void (*)(void*)>;
 
-  const UnwindRule& add_rule(std::uint64_t offset);
+  /// Stacks repeat the same few calls, and this is a quarter of the work of a hash table.
+  struct Recent {
+    std::uint64_t offset = 0;
+    const UnwindRule* rule = nullptr;
+  };
+  static constexpr std::size_t kRecentCount = 1024;
+
+  const UnwindRule& look_up(std::uint64_t offset);
   UnwindRule find_rule(std::uint64_t address);
   UnwindRule rule_of(Dwarf_Frame* frame);
   Dwarf_CFI* debug_frames();
@@ -38,7 +45,8 @@ class UnwindTable {
   std::uint64_t index_base_ = 0;
   std::unique_ptr<ElfFile> unpacked_;
   std::optional<Dwarf*> dwarf_;
-  absl::flat_hash_map<std::uint64_t, UnwindRule> rules_;
+  absl::node_hash_map<std::uint64_t, UnwindRule> rules_;
+  std::array<Recent, kRecentCount> recent_{};
   std::vector<GeneralRule> general_;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/native/unwinder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/native/call_sites.h"
 #include "formats/native/elf_file.h"
@@ -10,13 +11,15 @@ namespace profkit {
 namespace {
 
 /// AArch64 signs a return address in its unused top bits. How many there are depends on the kernel's configuration.
+constexpr int kAddressBits[] = {48, 47, 42, 39, 36};
+constexpr std::uint64_t kWidestAddress = (std::uint64_t{1} << kAddressBits[0]) - 1;
+
 std::uint64_t without_signature(const AddressSpace& space, std::uint64_t address) {
-  constexpr int kAddressBits[] = {48, 47, 42, 39, 36};
   for (const int bits : kAddressBits) {
     const std::uint64_t plain = address & ((std::uint64_t{1} << bits) - 1);
     if (space.find(plain - 1) != nullptr) return plain;
   }
-  return address & ((std::uint64_t{1} << kAddressBits[0]) - 1);
+  return address & kWidestAddress;
 }
 
 template <Architecture kArchitecture>
@@ -63,10 +66,16 @@ class Walk {
   std::uint64_t find_code() {
     // The lowest bit only says that it is Thumb code.
     if (kArchitecture == Architecture::arm) pc() &= ~std::uint64_t{1};
+    if (kArchitecture == Architecture::aarch64 && !is_stopped_) pc() &= kWidestAddress;
     const auto address = [&] { return pc() - (is_stopped_ ? 0 : 1); };
     if (region_ != nullptr && region_->holds(address())) return address();
-    if (kArchitecture == Architecture::aarch64 && !is_stopped_) pc() = without_signature(space_, pc());
-    if (region_ == nullptr || !region_->holds(address())) region_ = space_.find(address());
+    std::swap(region_, region_before_);
+    if (region_ != nullptr && region_->holds(address())) return address();
+    region_ = space_.find(address());
+    if (kArchitecture == Architecture::aarch64 && !is_stopped_ && region_ == nullptr) {
+      pc() = without_signature(space_, pc());
+      region_ = space_.find(address());
+    }
     return address();
   }
 
@@ -81,6 +90,7 @@ class Walk {
   }
 
   [[gnu::always_inline]] Outcome step_simply(const UnwindRule& rule) {
+    if (rule.base != kAbi.stack_pointer || is_sp_loose_) restore_registers();
     std::uint64_t cfa = registers_.values[rule.base] + static_cast<std::uint64_t>(std::int64_t{rule.offset});
     if (kArchitecture == Architecture::aarch64 && is_sp_loose_ && rule.base == kAbi.stack_pointer) {
       const auto slot = std::ranges::find(rule.saved(), kAbi.frame_pointer, &UnwindRule::Slot::number);
@@ -89,11 +99,11 @@ class Walk {
     }
     is_sp_loose_ = false;
     sp() = cfa;
-    const StackCopy stack = stack_;  // a copy stays in registers
-    // In an epilogue a slot can lie below the copy. Its register is then restored already.
-    for (const auto& [number, words] : rule.saved()) stack.read(below(cfa, words), registers_.values[number]);
+    if (deferred_count_ == deferred_.size()) restore_registers();
+    deferred_[deferred_count_++] = {&rule, cfa};
+    if (kArchitecture == Architecture::arm && rule.saves_sp_or_pc) restore_registers();
     if (rule.return_below != 0) {
-      if (!stack.read(below(cfa, rule.return_below), pc())) return Outcome::copy_ends;
+      if (!stack_.read(below(cfa, rule.return_below), pc())) return Outcome::copy_ends;
       return rule.is_signal_frame ? Outcome::interrupted : Outcome::called;
     }
     // A frame that made a call has lost its link register.
@@ -102,10 +112,20 @@ class Walk {
     return Outcome::called;
   }
 
+  /// Most frames are found from the stack pointer alone, so saved registers are read only when one is needed.
+  void restore_registers() {
+    const StackCopy stack = stack_;  // a copy stays in registers
+    for (const auto& [rule, cfa] : std::span(deferred_.data(), std::exchange(deferred_count_, 0))) {
+      // In an epilogue a slot can lie below the copy. Its register is then restored already.
+      for (const auto& [number, words] : rule->saved()) stack.read(below(cfa, words), registers_.values[number]);
+    }
+  }
+
   [[gnu::noinline]] Outcome step_rarely(const UnwindRule& rule) {
     if (kArchitecture == Architecture::aarch64 && !is_stopped_ && leave_signal_frame()) return Outcome::interrupted;
     if (rule.kind == UnwindRule::Kind::outermost) return Outcome::outermost;
     if (rule.kind == UnwindRule::Kind::general) {
+      restore_registers();
       if (!region_->binary->unwind_table().general(rule).apply(kAbi, registers_, stack_)) return Outcome::copy_ends;
       return rule.is_signal_frame ? Outcome::interrupted : Outcome::called;
     }
@@ -124,6 +144,7 @@ class Walk {
 
   /// It points at the caller's, and the return address follows.
   Outcome follow_frame_pointer() {
+    restore_registers();
     const std::uint64_t record = fp();
     if (record == 0) return Outcome::outermost;
     if (record < sp() || !stack_.read(record + kAbi.word_size, pc()) || !stack_.read(record, fp()))
@@ -139,12 +160,14 @@ class Walk {
     const std::uint64_t frame = sp();
     std::uint64_t header = 0;
     if (is_sp_loose_ || !stack_.read(frame + kExtensionsAt, header) || header != kFloatingPointHeader) return false;
+    deferred_count_ = 0;
     for (std::size_t number = 0; number < Registers::kMost; ++number)
       stack_.read(frame + kRegistersAt + number * kAbi.word_size, registers_.values[number]);
     return true;
   }
 
   bool scan_from(std::uint64_t address) {
+    restore_registers();
     for (std::uint64_t word = 0; stack_.read(address, word); address += kAbi.word_size) {
       pc() = kArchitecture == Architecture::aarch64 ? without_signature(space_, word) : word;
       if (!follows_call(space_, pc(), kArchitecture)) continue;
@@ -161,6 +184,14 @@ class Walk {
   const StackCopy stack_;
   std::size_t word_count_;
   const AddressSpace::Region* region_ = nullptr;
+  const AddressSpace::Region* region_before_ = nullptr;  // a stack often goes to and fro between two
+  struct Deferred {
+    const UnwindRule* rule;
+    std::uint64_t cfa;
+  };
+  std::array<Deferred, 256>
+      deferred_;  // the frames whose saved registers are not read yet; left uninitialised for speed
+  std::size_t deferred_count_ = 0;
   bool is_stopped_ = true;    // at an instruction, and not in a call
   bool is_sp_loose_ = false;  // on AArch64 a frame pointer gives only a lower bound for it
 };

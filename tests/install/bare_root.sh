@@ -23,7 +23,7 @@ mkdir 'any place'
 tar --extract --file profkit-*.tar.gz --directory 'any place' --strip-components 1
 folds env LD_ORIGIN_PATH='/opt/any place/bin' 'any place/bin/profkit'
 # Even a bare Debian has libraries such as libzstd, which another system may lack.
-outside=$(/lib*/ld-linux-*.so.? --list '/opt/any place/bin/profkit' | grep '=>' | grep -v -e 'any place' -e 'lib[cm].so') || true
+outside=$(/lib*/ld-linux-*.so.? --list '/opt/any place/bin/profkit' | grep '=>' | grep -v -e 'any place' -Ee 'lib(c|m|dl).so') || true
 [[ -z $outside ]]
 
 python3 -m venv env
