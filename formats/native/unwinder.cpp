@@ -149,7 +149,7 @@ class Walk {
     if (record == 0) return Outcome::outermost;
     if (record < sp() || !stack_.read(record + kAbi.word_size, pc()) || !stack_.read(record, fp()))
       return Outcome::lost;
-    sp() = record + 2 * kAbi.word_size;
+    sp() = record + std::uint64_t{2} * kAbi.word_size;
     is_sp_loose_ = true;
     return Outcome::called;
   }

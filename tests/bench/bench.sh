@@ -57,20 +57,22 @@ job() {
 }
 
 printf '%-30s %19s   %-42s %7s %7s   %s\n' job profkit peer speed memory target
-for file in writer.cg writer-instr.cg python-contexts.cg; do
-  job "top $file" $file 10 0.5 "top $file" "cgview $file"
+for file in writer.cg python-contexts.cg; do
+  job "top $file" $file 15 0.5 "top $file" "cgview $file"
 done
-job "fold writer.cg" writer.cg 2 1 "fold --hide libuno_* writer.cg -o out.cg" "cgview writer.cg"
-job "convert gobuild.perf" gobuild.perf 5 0.5 "convert --to folded gobuild.perf" "inferno-collapse-perf gobuild.perf"
+job "top writer-instr.cg" writer-instr.cg 12 0.5 "top writer-instr.cg" "cgview writer-instr.cg"
+job "top --no-symbolize writer-instr.cg" writer-instr.cg 12 0.5 "top --no-symbolize writer-instr.cg" "cgview writer-instr.cg"
+job "fold writer.cg" writer.cg 5 1 "fold --hide libuno_* writer.cg -o out.cg" "cgview writer.cg"
+job "convert gobuild.perf" gobuild.perf 7 0.5 "convert --to folded gobuild.perf" "inferno-collapse-perf gobuild.perf"
 job "top goheap.pb.gz" goheap.pb.gz 20 0.5 "top goheap.pb.gz" "$pprof -symbolize=none -top goheap.pb.gz"
-job "fold goheap.pb.gz" goheap.pb.gz 4 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
+job "fold goheap.pb.gz" goheap.pb.gz 12 0.5 "fold --hide-function '^runtime\\.' goheap.pb.gz -o out.pb.gz" \
   "$pprof -symbolize=none '-hide=^runtime\\.' -proto -output out.pb.gz goheap.pb.gz"
 
 for file in "$corpus"/other-*; do
   file=${file##*/}
   case $file in
-    *.cg) job "top $file" "$file" 10 0.5 "top $file" "cgview $file" ;;
-    *.perf) job "convert $file" "$file" 5 0.5 "convert --to folded $file" "inferno-collapse-perf $file" ;;
+    *.cg) job "top $file" "$file" 12 0.5 "top $file" "cgview $file" ;;
+    *.perf) job "convert $file" "$file" 7 0.5 "convert --to folded $file" "inferno-collapse-perf $file" ;;
     *.pb.gz) job "top $file" "$file" 20 0.5 "top $file" "$pprof -symbolize=none -top $file" ;;
   esac
 done
@@ -86,7 +88,7 @@ fi
 job "sql writer.cg" writer.cg 1 1 "sql 'SELECT name, self FROM functions ORDER BY self DESC LIMIT 10' writer.cg" "cgview writer.cg"
 if have gocpu-parts.tar; then
   tar xf gocpu-parts.tar
-  job "merge gocpu-parts" gocpu-parts 3 1 "merge gocpu-parts -o out.pb.gz" \
+  job "merge gocpu-parts" gocpu-parts 5 1 "merge gocpu-parts -o out.pb.gz" \
     "$pprof -symbolize=none -proto -output out.pb.gz $(echo gocpu-parts/*)"
 fi
 
@@ -102,10 +104,13 @@ for file in "$corpus"/{fp,dwarf}-*.data; do
   if [[ $file == fp-* ]]; then
     job "top $file" "$file" 10 2 "top $file" "perf script -i $file"
     job "top --no-inline $file" "$file" 10 1 "top --no-inline $file" "perf script -i $file"
+    job "top $file" "$file" 5 2 "top $file" "perf report --stdio --no-children --no-inline -g none -i $file"
   else
+    job "top $file" "$file" 3 2 "top $file" "samply import --save-only -o out.json $file"
     job "top --no-inline $file" "$file" 2 1 "top --no-inline $file" "perf script --no-inline -i $file"
     RUNS=2 job "top $file" "$file" 20 2 "top $file" "perf script -i $file"
   fi
+  job "top $file" "$file" 3 2 "top $file" "hotspot-perfparser --input $file --output out.events"
 done
 
 for format in emacs guile guile-text gprof cpuprofile firefox firefox-raw xctrace heaptrack dhat massif pprof-text \

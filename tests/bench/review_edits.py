@@ -101,7 +101,8 @@ SPLIT_IDENTITY = replace(
 EXTRACT_ENTRY = replace(
     READER,
     "    Subpositions entry = position_;\n",
-    "    read_entry(cursor);\n  }\n  [[gnu::noinline]] void read_entry(Cursor cursor) {\n    Subpositions entry = position_;\n",
+    "    read_entry(cursor);\n  }\n"
+    "  [[gnu::noinline]] void read_entry(Cursor cursor) {\n    Subpositions entry = position_;\n",
 )
 NEW_SIGNATURE = replace(
     READER,

@@ -170,6 +170,7 @@ TEST_F(Record, RefusesBeforeTheRunWhatCannotWork) {
       {"-o missing/run.cg -- echo ran", "missing/run.cg: cannot write it"},
       {"--hide-function '(' -o run.cg -- echo ran", "--hide-function"},
       {"--tool perf --exact -o run.cg -- echo ran", "are for callgrind"},
+      {"-o perf.data -- echo ran", "give --tool perf"},
       {"--hdie libc.so -o run.cg -- echo ran", "left no profile"},
       {"-o run.cg -- sorter", "write ./sorter"}};
   for (const auto& [arguments, message] : cases) {

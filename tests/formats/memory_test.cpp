@@ -71,7 +71,7 @@ TEST_F(HeapProfilers, ADiffNamesTheLineOfALeak) {
   heaptrack("heap");
   heaptrack("leaky");
   EXPECT_THAT(output_of("profkit diff heap.ht leaky.ht --metric inuse_space"),
-              HasSubstr("+7.00 kB  programs/heap.c:13  kept = malloc(7000);"));
+              HasSubstr("+7.00 kB  programs/heap.c:11  kept = malloc(7000);"));
   EXPECT_EQ(run("profkit diff heap.ht leaky.ht --fail-above peak_space=5000").status, 1);
 }
 

@@ -30,6 +30,8 @@ void check_usage(const Arguments& arguments) {
   const Format* const format = arguments.has("to") ? &format_named(*arguments.value("to")) : format_for_path(path);
   if (format != nullptr && format->write == nullptr)
     throw Error(fmt::format("the {} format cannot be written", format->name));
+  if (format == nullptr && path.ends_with(".data"))
+    throw Error("profkit writes no perf.data; to record with perf, give --tool perf -o run.profdb");
   if (!std::filesystem::is_other(path)) open_output(path);
 }
 
