@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -47,10 +48,11 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   Elf* elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-  elf_cntl(elf, ELF_C_FDREAD);  // a recording can have more binaries than we may have descriptors
+  elf_cntl(elf, ELF_C_FDDONE);  // a recording can have more binaries than we may have descriptors
   close(descriptor);
   std::unique_ptr<ElfFile> file(new ElfFile(elf, {}));
-  return elf_kind(elf) == ELF_K_ELF ? std::move(file) : nullptr;
+  const bool is_mapped = elf_rawfile(elf, nullptr) != nullptr;
+  return is_mapped && elf_kind(elf) == ELF_K_ELF ? std::move(file) : nullptr;
 }
 
 std::unique_ptr<ElfFile> ElfFile::from_bytes(Column<char> bytes) {
@@ -102,6 +104,11 @@ std::string_view ElfFile::bytes() const {
   std::size_t size = 0;
   const char* start = elf_rawfile(elf_, &size);
   return {start, size};
+}
+
+void ElfFile::release_pages() const {
+  const std::string_view mapped = bytes();
+  if (bytes_.empty()) madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_DONTNEED);
 }
 
 std::string ElfFile::build_id() const {

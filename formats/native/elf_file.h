@@ -55,6 +55,9 @@ class ElfFile {
     return text == nullptr ? "" : text;
   }
 
+  /// Frees the memory of what was read. Views stay valid, since the system reads it again if need be.
+  void release_pages() const;
+
   bool has_debug_info() const { return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr; }
 
   /// A file of just the wanted DWARF sections, unpacked, or null if none is packed. libdw would unpack all of them, at

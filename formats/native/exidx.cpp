@@ -47,7 +47,7 @@ std::optional<std::vector<std::uint8_t>> opcodes_of(const ElfFile& file, const E
   const bool has_routine = (*word & kIsCompact) == 0;
   if (has_routine) word = word_in(table, at += kArmWord);
   if (!word) return std::nullopt;
-  const std::array<std::uint8_t, kArmWord> first = std::bit_cast<std::array<std::uint8_t, kArmWord>>(*word);
+  const auto first = std::bit_cast<std::array<std::uint8_t, kArmWord>>(*word);
   const bool is_long = !has_routine && (first[3] & 0xf) != 0;
   std::vector<std::uint8_t> opcodes(first.rbegin() + (is_long ? 2 : 1), first.rend());
   for (unsigned more = has_routine ? first[3] : (is_long ? first[2] : 0); more > 0; --more) {

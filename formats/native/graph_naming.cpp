@@ -163,7 +163,10 @@ class GraphNamer {
       const std::string_view path = symbols_.objects[id];
       const bool wants_inlined = binaries_.was_offered(path);
       const bool wants_names = has_nameless[id] && binaries_.has_binary(path) && has_more_symbols(binaries_.code(path));
-      if (!wants_inlined && !wants_names) continue;
+      if (!wants_inlined && !wants_names) {
+        if (has_nameless[id] && binaries_.has_binary(path)) binaries_.code(path).file()->release_pages();
+        continue;
+      }
       numbers_[id] = objects_.size();
       objects_.push_back({id, &binaries_.code(path), wants_inlined});
     }

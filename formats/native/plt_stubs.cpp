@@ -134,7 +134,10 @@ void name_plt_stubs(Profile& profile, Binaries& binaries) {
     sort_unique(called);
     callers.push_back({object, binaries.code(symbols.objects[object]).file(), std::move(called)});
   }
-  for_each_index(callers.size(), [&](std::size_t index) { identify_stubs(callers[index], stubs, symbols); });
+  for_each_index(callers.size(), [&](std::size_t index) {
+    identify_stubs(callers[index], stubs, symbols);
+    callers[index].file->release_pages();
+  });
   if (!callers.empty()) move_stubs(profile, callers);
 }
 
