@@ -1,5 +1,7 @@
 #include "formats/native/dwarf_file.h"
 
+#include "formats/native/debug_cache.h"
+
 namespace profkit {
 
 DwarfFile::DwarfFile(Binary& binary) {
@@ -11,9 +13,16 @@ DwarfFile::DwarfFile(Binary& binary) {
 }
 
 const ElfFile* DwarfFile::unpacked(const ElfFile& file) {
-  kept_.push_back(file.unpacked({".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets", ".debug_line",
-                                 ".debug_line_str", ".debug_addr", ".debug_ranges", ".debug_rnglists"}));
-  return kept_.back() ? kept_.back().get() : &file;
+  const DebugCacheEntry entry(file);
+  std::unique_ptr<ElfFile> result = entry.find();
+  if (!result) {
+    result = file.unpacked({".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets", ".debug_line",
+                            ".debug_line_str", ".debug_addr", ".debug_ranges", ".debug_rnglists"});
+    if (!result) return &file;
+    entry.keep(*result);
+  }
+  file.release_pages();
+  return kept_.emplace_back(std::move(result)).get();
 }
 
 std::size_t DwarfFile::size() const {

@@ -45,6 +45,27 @@ TEST_F(PerfData, NamesInlinedFramesAndLines) {
   EXPECT_THAT(output_of("profkit annotate work perf.data"), testing::ContainsRegex("14 +inlined"));
 }
 
+TEST_F(PerfData, KeepsUnpackedDebugInformationForLaterRuns) {
+  output_of("seq -f 'struct s%.0f { int a; }' 40000 | awk '{ print $0, \"v\" NR * 7919 % 1000003 \";\" }' > large.c");
+  const Recording recording = recorded("-gz large.c");
+  write("perf.data", recording.as_file());
+  const std::string convert = " profkit convert --to folded perf.data | grep -v '^#'";
+  EXPECT_EQ(output_of("PROFKIT_CACHE=cache" + convert), kWhole);
+  EXPECT_THAT(output_of("ls cache"), HasSubstr(id));
+  const std::string first = output_of("ls -i cache");
+  EXPECT_EQ(output_of("PROFKIT_CACHE=cache" + convert), kWhole);
+  EXPECT_EQ(output_of("ls -i cache"), first);
+
+  // A damaged entry is made again. Old ones make room, but other files are left alone.
+  output_of("truncate -s 100000 cache/* && truncate -s 2G cache/profkit-dwarf1-old cache/other");
+  EXPECT_EQ(output_of("PROFKIT_CACHE=cache" + convert), kWhole);
+  EXPECT_EQ(output_of("find cache -type f -size +100M"), "cache/other\n");
+  EXPECT_EQ(output_of("find cache -type f -size -200k"), "");
+
+  EXPECT_EQ(output_of("PROFKIT_CACHE=perf.data/impossible" + convert), kWhole);
+  EXPECT_EQ(output_of("HOME=$PWD XDG_CACHE_HOME= PROFKIT_CACHE=" + convert + " && test ! -e .cache"), kWhole);
+}
+
 TEST_F(PerfData, FindsSeparateDebugFiles) {
   const Recording recording = recorded();
   output_of("objcopy --only-keep-debug app app.debug && strip app && objcopy --add-gnu-debuglink=app.debug app");
