@@ -198,9 +198,11 @@ void add_part(SourceMap& whole, const SourceMap& part, const std::vector<std::ui
 }  // namespace
 
 SourceMap map_source(Binary& binary, std::span<const std::uint64_t> addresses, bool reads_debug_info) {
-  constexpr std::size_t kBytesForAPart = 2 << 20;  // less is not worth a thread
+  constexpr std::size_t kBytesForAPart = 8 << 20;  // each part reads the head of every unit again, so less does not pay
   const DwarfFile dwarf = reads_debug_info && !addresses.empty() ? DwarfFile(binary) : DwarfFile();
-  const std::size_t count = std::min<std::size_t>(dwarf.size() / kBytesForAPart + 1, thread_count());
+  constexpr std::size_t kBytesForAnAddress = 256;  // many addresses reach into more of the entries
+  const std::size_t work = dwarf.size() == 0 ? 0 : dwarf.size() + addresses.size() * kBytesForAnAddress;
+  const std::size_t count = std::min<std::size_t>(work / kBytesForAPart + 1, thread_count());
   SharedBinary shared{binary, addresses};
   std::vector<DwarfFile::Handles> handles(count);
   for (DwarfFile::Handles& own : handles) own = dwarf.open();
