@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <numeric>
 
 #include "formats/common/provenance_text.h"
 #include "formats/pprof/messages.h"
@@ -197,15 +198,17 @@ class Reader {
       } catch (...) {
         error_ = std::current_exception();  // for commit(), where the offset can be set
       }
+      sort_by_stack();
     }
 
     void commit() override {
       const std::size_t width = reader_.samples_.width();
+      stacks_.resize(ends_.size());
+      for (const std::uint32_t index : order_) stacks_[index] = reader_.stack_of(frames_of(index));
       for (std::size_t index = 0; index < ends_.size(); ++index) {
         const Ends start = index == 0 ? Ends{} : ends_[index - 1];
         reader_.at_ = batch_[index].data();
-        reader_.add_sample({frames_.begin() + start.frames, frames_.begin() + ends_[index].frames},
-                           {values_.begin() + index * width, width},
+        reader_.add_sample(stacks_[index], {values_.begin() + index * width, width},
                            {labels_.begin() + start.labels, labels_.begin() + ends_[index].labels});
       }
       if (!error_) return;
@@ -218,6 +221,21 @@ class Reader {
       std::size_t frames = 0;
       std::size_t labels = 0;
     };
+
+    std::span<const FrameId> frames_of(std::size_t index) const {
+      return {frames_.begin() + (index == 0 ? 0 : ends_[index - 1].frames), frames_.begin() + ends_[index].frames};
+    }
+
+    /// Neighbours then share most of their frames, which commit() need not look up again.
+    void sort_by_stack() {
+      order_.resize(ends_.size());
+      std::iota(order_.begin(), order_.end(), 0);
+      const auto bytes_of = [&](std::uint32_t index) {
+        const std::span<const FrameId> frames = frames_of(index);
+        return std::string_view(reinterpret_cast<const char*>(frames.data()), frames.size_bytes());
+      };
+      std::ranges::sort(order_, {}, bytes_of);
+    }
 
     void decode(data_view bytes) {
       const std::size_t first_frame = frames_.size();
@@ -266,16 +284,20 @@ class Reader {
     Reader& reader_;
     std::span<const data_view> batch_;
     Column<Ends> ends_;
+    std::vector<std::uint32_t> order_;
+    Column<StackId> stacks_;
     Column<FrameId> frames_;
     Column<Cost> values_;
     Column<data_view> labels_;
     std::exception_ptr error_;
   };
 
-  void add_sample(std::span<const FrameId> frames, std::span<const Cost> values, std::span<const data_view> labels) {
-    const StackId stack = frames.empty()
-                              ? stacks_.push(StackId::none, symbols_.frames.intern({no_stack_function(symbols_)}))
-                              : stacks_.push_path(frames);
+  StackId stack_of(std::span<const FrameId> frames) {
+    if (!frames.empty()) return stacks_.push_path(frames);
+    return stacks_.push(StackId::none, symbols_.frames.intern({no_stack_function(symbols_)}));
+  }
+
+  void add_sample(StackId stack, std::span<const Cost> values, std::span<const data_view> labels) {
     samples_.add({stack, labels_of(labels)}, values);
   }
 
