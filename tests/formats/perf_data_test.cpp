@@ -46,7 +46,9 @@ TEST_F(PerfData, NamesInlinedFramesAndLines) {
 }
 
 TEST_F(PerfData, KeepsUnpackedDebugInformationForLaterRuns) {
-  output_of("seq -f 'struct s%.0f { int a; }' 40000 | awk '{ print $0, \"v\" NR * 7919 % 1000003 \";\" }' > large.c");
+  std::string variables;
+  for (int i = 0; i < 40'000; ++i) variables += fmt::format("struct s{} {{ int a; }} v{};\n", i, i * 7919 % 1'000'003);
+  write("large.c", variables);
   const Recording recording = recorded("-gz large.c");
   write("perf.data", recording.as_file());
   const std::string convert = " profkit convert --to folded perf.data | grep -v '^#'";
