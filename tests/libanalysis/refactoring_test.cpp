@@ -141,7 +141,8 @@ TEST(ChangedLines, ThatOnlyMovedAreAligned) {
   const Profile next = calling("f", "14 100\n15 2100\n16 50\n17 9\n30 33", 2292);
   const Comparison comparison({&base, 1}, {&next, 1});
   std::string pairs;
-  for (const ChangedLine& line : line_changes(comparison, comparison.report(), "f", 0).functions.front().lines)
+  const LineChanges changes = line_changes(comparison, comparison.report(), "f", 0);
+  for (const ChangedLine& line : changes.functions.front().lines)
     pairs += fmt::format("{}>{} ", line.base ? line.base->number : 0, line.next ? line.next->number : 0);
   EXPECT_EQ(pairs, "10>14 11>15 12>16 0>17 20>30 21>0 ");
 }
