@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <boost/endian/conversion.hpp>
+#include <charconv>
 #include <cstring>
 
 #include "libanalysis/model/costs.h"
@@ -9,6 +12,8 @@ namespace profkit::callgrind {
 
 /// Reads numbers from text that ends in '\n'. This is the reader's hot path.
 struct Cursor {
+  static constexpr std::size_t kPadding = sizeof(std::uint64_t);  ///< It may look at so many bytes past the text.
+
   const char* at;
 
   void skip_blanks() {
@@ -25,30 +30,41 @@ struct Cursor {
     return true;
   }
 
-  std::uint64_t number() {
-    constexpr std::ptrdiff_t kSafeDigits = 18;
-    const char* start = at;
-    std::uint64_t value = 0;
-    for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - unsigned{'0'}) < 10; ++at) {
-      value = value * 10 + digit;
+  [[gnu::always_inline]] std::uint64_t number() {
+    if (const Digits digits = short_number(at); digits.end != at && *digits.end != 'x') [[likely]] {
+      at = digits.end;
+      return digits.value;
     }
-    if (at != start && at - start <= kSafeDigits && *at != 'x') [[likely]] {
-      return value;
-    }
-    const RareNumber rare = rare_number(start);
+    const Digits rare = rare_number(at);
     at = rare.end;
     return rare.value;
   }
 
-  /// Takes a blank and a single digit, which is what most costs are.
-  bool take_small_cost(Cost& cost) {
-    if (at[0] != ' ' || !is_digit(at[1]) || at[2] > ' ') return false;
-    cost = at[1] - '0';
-    at += 2;
+  /// Returns false at the end of the line.
+  [[gnu::always_inline]] bool take_cost(Cost& taken) {
+    // Most are a single digit.
+    if (at[0] == ' ' && is_digit(at[1]) && at[2] <= ' ') {
+      taken = at[1] - '0';
+      at += 2;
+      return true;
+    }
+    if (!has_more()) return false;
+    taken = cost();
     return true;
   }
 
-  Cost cost() {
+  /// "(7)"
+  bool take_id(std::uint64_t& id) {
+    if (*at != '(') return false;
+    Digits digits = short_number(at + 1);
+    if (digits.end == at + 1) digits = long_id(at + 1);
+    if (digits.end == at + 1 || *digits.end != ')') return false;
+    id = digits.value;
+    at = digits.end + 1;
+    return true;
+  }
+
+  [[gnu::always_inline]] Cost cost() {
     if (is_digit(*at)) [[likely]] {
       const std::uint64_t value = number();
       if (value > INT64_MAX) throw_overflow();
@@ -64,29 +80,67 @@ struct Cursor {
     return is_negative ? -static_cast<Cost>(value) : static_cast<Cost>(value);
   }
 
+  struct Distance {
+    std::uint64_t value = 0;  ///< It wraps around to go back.
+    bool is_relative = false;
+  };
+
   /// "12", "0x4a", "+3", "-3" or "*". A range, "12-15" or "12:+3", counts as its start.
-  std::uint64_t subposition(std::uint64_t previous) {
+  [[gnu::always_inline]] Distance subposition() {
     skip_blanks();
-    if (take('*')) return previous;
-    const std::uint64_t value = take('+') ? previous + number() : (take('-') ? previous - number() : number());
+    if (take('*')) return {0, true};
+    const bool goes_back = *at == '-';
+    const bool is_relative = goes_back || *at == '+';
+    at += is_relative ? 1 : 0;
+    const std::uint64_t value = number();
     if (*at != ' ') [[unlikely]] {
       while (*at == ':' || *at == '-' || *at == '+' || *at == 'x' || is_hex_digit(*at)) ++at;
     }
-    return value;
+    return {goes_back ? 0 - value : value, is_relative};
   }
 
  private:
-  struct RareNumber {
+  struct Digits {
     std::uint64_t value;
     const char* end;
   };
 
-  /// Static, so that a cursor can stay in a register.
-  [[gnu::noinline]] static RareNumber rare_number(const char* start) {
+  /// Up to seven digits, all at once, since a loop's end is mispredicted for every other number. Of more it takes none.
+  [[gnu::always_inline]] static Digits short_number(const char* start) {
+    constexpr std::uint64_t kEachByte = 0x0101010101010101;
+    const std::uint64_t word =
+        boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(start)) ^ ('0' * kEachByte);
+    const std::uint64_t above_nine = ((word + (0x80 - 10) * kEachByte) | word) & (0x80 * kEachByte);
+    const int count = std::countr_zero(above_nine) / 8 % 8;
+    // The digits go to the high end. Then neighbours are joined, to numbers of two, four and eight.
+    std::uint64_t value = word << 8 << (56 - 8 * count);
+    value = (value * 10 + (value >> 8)) & 0x00ff00ff00ff00ff;
+    value = (value * 100 + (value >> 16)) & 0x0000ffff0000ffff;
+    value = (value * 10000 + (value >> 32)) & 0xffffffff;
+    return {value, start + count};
+  }
+
+  // Static, so that a cursor can stay in a register.
+
+  [[gnu::noinline]] static Digits long_id(const char* start) {
+    Digits digits{};
+    const char* end = start;
+    while (is_digit(*end)) ++end;
+    digits.end = std::from_chars(start, end, digits.value).ec == std::errc() ? end : start;
+    return digits;
+  }
+
+  [[gnu::noinline]] static Digits rare_number(const char* start) {
+    constexpr std::ptrdiff_t kSafeDigits = 15;
     const bool is_hex = start[0] == '0' && start[1] == 'x';
-    const char* end = is_hex ? start + 2 : start;
-    while (is_hex ? is_hex_digit(*end) : is_digit(*end)) ++end;
-    const auto value = parse_integer<std::uint64_t>({is_hex ? start + 2 : start, end}, is_hex ? 16 : 10);
+    const char* const first = is_hex ? start + 2 : start;
+    const char* end = first;
+    std::uint64_t hex_value = 0;
+    for (; is_hex ? is_hex_digit(*end) : is_digit(*end); ++end) {
+      hex_value = hex_value * 16 + static_cast<unsigned>((*end & 0xf) + 9 * (*end >> 6));  // letters have bit 6
+    }
+    if (is_hex && end != first && end - first <= kSafeDigits) return {hex_value, end};
+    const auto value = parse_integer<std::uint64_t>({first, end}, is_hex ? 16 : 10);
     if (!value) throw Error(is_digit(*start) ? "a number does not fit 64 bits" : "expected a whole number");
     return {*value, end};
   }

@@ -7,7 +7,7 @@
 
 namespace profkit::callgrind {
 
-enum class Subposition { address, line, ignored };
+enum class Subposition : std::uint8_t { none, address, line, ignored };
 
 /// The `key: value` lines. A file has one or more parts, each a header and a body; settings carry over.
 class Header {

@@ -8,54 +8,34 @@
 #include "libanalysis/support/text.h"
 
 namespace profkit::callgrind {
-namespace {
 
-/// Removes and returns the id in front of a name.
-std::optional<std::uint64_t> take_id(std::string_view& text) {
-  constexpr std::size_t kMostDigits = 19;
-  if (!text.starts_with('(')) return std::nullopt;
-  std::uint64_t id = 0;
-  std::size_t end = 1;
-  for (; end < text.size() && end <= kMostDigits && is_digit(text[end]); ++end) {
-    id = id * 10 + static_cast<std::uint64_t>(text[end] - '0');
-  }
-  if (end == 1 || end == text.size() || text[end] != ')') return std::nullopt;
-  text = trim_front(text.substr(end + 1));
-  return id;
+void Name::split(std::size_t start) {
+  const NodeName parts = split_node_name(or_unknown(text), start);
+  function = HashedText(parts.function);
+  level = parts.level;
+  context = HashedText(parts.context);
 }
 
-}  // namespace
-
-template <typename Id>
-Id NameTables::place(std::string_view text, IdTable<Id>& ids, InternTable<std::string_view, Id>& paths) {
-  const std::optional<std::uint64_t> id = take_id(text);
-  if (id && text.empty()) {
-    std::optional<Id>& known = ids[*id];
-    if (!known && undefined_place_.empty()) undefined_place_ = fmt::format("({})", *id);
-    return known ? *known : known.emplace(Id::none);
+void NameTables::prefetch_functions(std::span<const std::uint32_t> ids) const {
+  for (const std::uint32_t id : ids) {
+    if (const std::uint32_t* const row = functions_.find(id)) __builtin_prefetch(&names_[*row].has_node);
   }
-  const Id path = text == kUnknownName ? Id::none : paths.intern(text);
-  if (id) ids[*id] = path;
-  return path;
 }
 
-ObjectId NameTables::object(std::string_view text) { return place(text, objects_, symbols_.objects); }
-FileId NameTables::file(std::string_view text) { return place(text, files_, symbols_.files); }
-
-std::size_t NameTables::function(std::string_view text) {
-  const std::optional<std::uint64_t> id = take_id(text);
-  if (id && text.empty()) {
-    std::optional<std::uint32_t>& row = functions_[*id];
-    if (row) return *row;
+std::size_t NameTables::define_function(Name spelling) {
+  const std::optional<std::uint64_t> id = spelling.id;
+  if (id && spelling.text.empty()) {
+    if (const std::uint32_t* const known = functions_.find(*id)) return *known;
     const StringId stand_in = symbols_.strings.intern(fmt::format("[function {}]", *id));
     stand_ins_[stand_in] = {line_, *id};
-    return row.emplace(static_cast<std::uint32_t>(names_.push_back({stand_in})));
+    return functions_[*id].emplace(static_cast<std::uint32_t>(names_.push_back({stand_in})));
   }
 
-  const NodeName parts = split_node_name(or_unknown(text), std::exchange(next_name_length_, 0));
-  const FunctionName name{intern_readable_name(symbols_, parts.function),
-                          parts.context.empty() ? StringId::none : symbols_.strings.intern(parts.context), parts.level,
-                          std::exchange(next_inline_site_, 0)};
+  if (next_name_length_ > 0 || spelling.text.empty()) spelling.split(std::exchange(next_name_length_, 0));
+  const FunctionName name{
+      intern_readable_name(symbols_, spelling.function),
+      spelling.context.row.empty() ? StringId::none : symbols_.strings.intern_hashed(spelling.context), spelling.level,
+      std::exchange(next_inline_site_, 0)};
   const auto next = static_cast<std::uint32_t>(names_.size());
   const std::uint32_t row = id ? functions_[*id].value_or(next)
                                : bare_names_.try_emplace({name.name, name.context, name.level}, next).first->second;
@@ -85,14 +65,12 @@ std::optional<NameTables::Unnamed> NameTables::name_unnamed_functions() {
   return first;
 }
 
-NodeId NameTables::node(std::size_t function, ObjectId object, FileId file, LabelSetId labels) {
+NodeId NameTables::find_node(std::size_t function, ObjectId object, FileId file, LabelSetId labels) {
   FunctionName& name = names_[function];
-  if (name.has_node && name.object == object && name.file == file && nodes_[name.node].labels == labels) {
-    return name.node;
-  }
   name.has_node = true;
   name.object = object;
   name.file = file;
+  name.labels = labels;
   Node wanted{.function = intern_function(symbols_, {object, file, name.name}),
               .level = name.level,
               .context = name.context,

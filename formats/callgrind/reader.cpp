@@ -1,21 +1,22 @@
 #include <fmt/format.h>
 
-#include <array>
+#include <atomic>
 
 #include "formats/callgrind/callgrind.h"
+#include "formats/callgrind/cost_rows.h"
 #include "formats/callgrind/cursor.h"
 #include "formats/callgrind/header.h"
-#include "formats/callgrind/marks.h"
+#include "formats/callgrind/line_parser.h"
+#include "formats/callgrind/mark_reader.h"
 #include "formats/callgrind/missing_costs.h"
 #include "formats/callgrind/name_tables.h"
 #include "formats/callgrind/own_files.h"
 #include "formats/common/inlined_calls.h"
 #include "formats/io/lines.h"
+#include "libanalysis/support/parallel.h"
 
 namespace profkit::callgrind {
 namespace {
-
-constexpr bool starts_cost_line(char c) { return is_digit(c) || c == '+' || c == '-' || c == '*'; }
 
 /// The other end of a call or a jump, as far as its lines have named it.
 struct Target {
@@ -26,142 +27,154 @@ struct Target {
 
 class Reader {
  public:
-  Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
+  Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) { update_layout(); }
 
   Profile read() && {
-    ChunkReader chunks(input_, {.size = 1 << 17});  // small enough to stay in the cache
-    TextChunk chunk;
-    bool has_last_newline = true;
-    while (chunks.next(chunk)) {
-      has_last_newline = !chunk.lacks_last_newline;
-      read_chunk(chunk);
-      compact_if_repetitive();
-    }
+    constexpr unsigned kChunksPerThread = 4;  // so that parsing stays ahead when the steps differ in length
+    run_in_order({.threads = options_.threads, .pieces_per_thread = kChunksPerThread},
+                 [this] { return std::make_unique<Worker>(*this); });
     if (pending_ != Pending::nothing) input_.report_cut_off(line_, "it ends in the middle of a call or jump");
-    end_part(has_last_newline);
+    end_part(has_last_newline_);
     return finish();
   }
 
  private:
   enum class Pending { nothing, call, jump, bad_call };
-  using Subpositions = std::array<std::uint64_t, 3>;  // indexed by Subposition
 
-  void read_chunk(const TextChunk& chunk) {
-    const char* const end = chunk.bytes.end();
-    const char* start = nullptr;
-    for (Cursor cursor{chunk.bytes.begin()}; cursor.at != end; ++cursor.at) {
-      ++line_;
-      cursor.skip_blanks();
-      start = cursor.at;
+  /// Parses a chunk by the layout that was last known. Names and positions must then be resolved in order.
+  class Worker : public OrderedWorker {
+   public:
+    explicit Worker(Reader& reader) : reader_(reader) {}
+
+    bool fetch() override {
+      if (!reader_.chunks_.next(chunk_)) return false;
+      char* const padding = chunk_.bytes.extend(Cursor::kPadding);
+      std::fill_n(padding, Cursor::kPadding, 0);
+      chunk_.bytes.truncate(padding);
+      return true;
+    }
+    void work() override { parsed_.parse(chunk_.text(), reader_.layout_); }
+    void commit() override { reader_.read_chunk(chunk_, parsed_); }
+
+   private:
+    Reader& reader_;
+    TextChunk chunk_;
+    ParsedLines parsed_;
+  };
+
+  void read_chunk(const TextChunk& chunk, ParsedLines& parsed) {
+    has_last_newline_ = !chunk.lacks_last_newline;
+    for (std::string_view rest = chunk.text(); !rest.empty();) {
+      if (rest.data() != parsed.text.data() || !parsed.layout.serves(layout_)) parsed.parse(rest, layout_);
+      rest.remove_prefix(read_lines(parsed));
+    }
+    rows_.compact_if_repetitive();
+  }
+
+  /// Returns how many bytes it got through before the layout changed.
+  std::size_t read_lines(const ParsedLines& parsed) {
+    const std::uint64_t lines_before = line_;
+    names_.prefetch_functions(parsed.function_ids);
+    for (const Line& line : parsed.lines) {
+      line_ = lines_before + line.number;
       try {
-        if (starts_cost_line(*start)) {
-          read_cost_line(cursor);
-        } else if (*start != '\n') {
-          cursor.at = static_cast<const char*>(std::memchr(start, '\n', static_cast<std::size_t>(end - start)));
-          read_other_line(trim_back({start, cursor.at}));
-        }
+        read_line(line, parsed);
       } catch (const Error& error) {
-        if (std::string_view(error.what()).starts_with(input_.name() + ':')) throw;
-        std::string_view rest(start, end);
-        const std::string_view text = take_until(rest, '\n');
-        if (rest.empty() && chunk.lacks_last_newline)
-          return input_.report_cut_off(line_, "its last line is incomplete");
-        input_.report_damage(line_, fmt::format("{}, in {}", error.what(), excerpt(trim(text))));
-        cursor.at = text.data() + text.size();
-        // The costs on the line after a bad call are no self costs.
-        pending_ = text.starts_with("calls") ? Pending::bad_call : Pending::nothing;
+        pass_over(parsed.text.substr(line.start), error);
       }
+      if (line.key == Key::object && !parsed.layout.serves(layout_)) return parsed.text.find('\n', line.start) + 1;
+    }
+    line_ = lines_before + parsed.line_count;
+    return parsed.text.size();
+  }
+
+  /// Only for a `catch` block.
+  void pass_over(std::string_view rest, const Error& error) {
+    const std::string_view text = take_until(rest, '\n');
+    if (rest.empty() && !has_last_newline_) return input_.report_cut_off(line_, "its last line is incomplete");
+    report_bad_line(input_, line_, text, error);
+    // The costs on the line after a bad call are no self costs.
+    pending_ = text.starts_with("calls") ? Pending::bad_call : Pending::nothing;
+  }
+
+  void read_line(const Line& line, const ParsedLines& parsed) {
+    if (pending_ != Pending::nothing && !may_stand_within_call(line.key)) end_call_without_costs();
+    const auto name = [&] { return parsed.name_in(line); };
+    switch (line.key) {
+      case Key::costs:
+        return read_cost_line(line.step, parsed.numbers_in(line));
+      case Key::call:
+        return start_call(line.step, parsed.numbers_in(line).front());
+      case Key::jump:
+      case Key::conditional_jump:
+        return start_jump(line, parsed.numbers_in(line));
+      case Key::object:
+        return enter_object(names_.object(name()));
+      case Key::function_file:
+        function_file_ = file_ = names_.file(name());
+        return;
+      case Key::file:
+        return enter_file(names_.file(name()));
+      case Key::function:
+        return start_block(names_.function(name()));
+      case Key::inlined_function:
+        return enter_inlined(name().name->text);
+      case Key::callee_object:
+        new_callee().object = names_.object(name());
+        return;
+      case Key::callee_file:
+        new_callee().file = names_.file(name());
+        return;
+      case Key::callee:
+        new_callee().function = names_.function(name());
+        return;
+      case Key::jump_file:
+        jump_target_.file = names_.file(name());
+        return;
+      case Key::jump_function:
+        jump_target_.function = names_.function(name());
+        return;
+      case Key::comment:
+        if (!marks_.read(parsed.text_of(line), node_)) header_.read_comment(parsed.text_of(line));
+        return;
+      case Key::header:
+        return read_header_line(parsed.text_of(line));
+      case Key::unknown:
+      case Key::free_text:
+        return skip_line(line.key, parsed.text_of(line));
+      case Key::damaged:
+        throw Error(parsed.errors[line.first]);
     }
   }
 
-  // +3 * 114 0 12
-  void read_cost_line(Cursor& shared) {
-    Cursor cursor = shared;  // a copy stays in a register
-    if (pending_ != Pending::nothing) [[unlikely]] {
-      const Subpositions base = std::exchange(position_, read_subpositions(cursor));
-      finish_call_or_jump(cursor);
-      // valgrind does not count the next position from this one, though KCachegrind and other producers do.
-      if (is_from_valgrind_) position_ = base;
-    } else {
-      position_ = read_subpositions(cursor);
-      if (cursor.has_more()) read_costs(cursor, self_costs());
+  static bool may_stand_within_call(Key key) {
+    return key == Key::costs || key == Key::file || key == Key::comment || key == Key::damaged;
+  }
+
+  void end_call_without_costs() {
+    if (pending_ == Pending::call) input_.report_damage(line_, "a calls= line lacks its cost line");
+    if (pending_ != Pending::jump) pending_ = Pending::nothing;
+  }
+
+  void read_cost_line(const Step& step, std::span<const Cost> costs) {
+    const Place base = std::exchange(place_, step.from(place_));
+    const Pending pending = std::exchange(pending_, Pending::nothing);
+    rows_.make_room_for(costs);
+    if (pending == Pending::call) {
+      rows_.add(costs, finish_call());
+    } else if (pending != Pending::bad_call) {
+      if (pending == Pending::jump) finish_jump();
+      if (!costs.empty()) rows_.add(costs, self_costs());
     }
-    shared = cursor;
-  }
-
-  [[gnu::always_inline]] void finish_call_or_jump(Cursor& cursor) {
-    if (pending_ == Pending::call) return read_costs(cursor, finish_call());
-    if (pending_ == Pending::jump) {
-      finish_jump();
-      if (cursor.has_more()) read_costs(cursor, self_costs());
-      return;
-    }
-    pending_ = Pending::nothing;
-    while (*cursor.at != '\n') ++cursor.at;
-  }
-
-  [[gnu::always_inline]] void read_costs(Cursor& cursor, Cost* costs) {
-    for (const std::size_t column : columns_in_use_) {
-      Cost cost = 0;
-      if (!cursor.take_small_cost(cost)) {
-        if (!cursor.has_more()) break;
-        cost = cursor.cost();
-      }
-      add_cost(costs[column], cost);
-    }
-    if (cursor.has_more()) cursor = read_further_costs(cursor, costs);
-  }
-
-  /// Rows have room only for the events that lines have reached so far.
-  [[gnu::noinline]] Cursor read_further_costs(Cursor cursor, const Cost* costs) {
-    const bool is_arc = !graph_.arcs.empty() && costs == graph_.arcs.costs(graph_.arcs.size() - 1).data();
-    for (std::size_t index = columns_in_use_.size(); cursor.has_more(); ++index) {
-      if (index == header_.columns().size()) fail_on_extra_cost(cursor);
-      const std::size_t column = header_.columns()[index];
-      const Cost cost = cursor.cost();
-      if (cost == 0) continue;
-      if (column >= graph_.self.width()) make_room_for_events(2 * column);
-      add_cost(is_arc ? graph_.arcs.costs(graph_.arcs.size() - 1)[column]
-                      : graph_.self.costs(graph_.self.size() - 1)[column],
-               cost);
-    }
-    return cursor;
-  }
-
-  [[noreturn]] void fail_on_extra_cost(Cursor cursor) const {
-    if (header_.columns().empty()) throw Error("costs come before the events: line");
-    cursor.cost();
-    throw Error(fmt::format("there are more costs than the {}", count_of(header_.columns().size(), "event")));
-  }
-
-  Subpositions read_subpositions(Cursor& cursor) const {
-    Subpositions position = position_;
-    for (const Subposition kind : header_.subpositions()) {
-      position[row_of(kind)] = cursor.subposition(position[row_of(kind)]);
-    }
-    return position;
-  }
-
-  static Position place(FileId file, const Subpositions& at) {
-    const std::uint64_t line = at[row_of(Subposition::line)];
-    return {file, line > UINT32_MAX ? 0 : static_cast<std::uint32_t>(line), at[row_of(Subposition::address)]};
-  }
-
-  bool is_on_last_line() const {
-    if (keeps_addresses_) return false;
-    const Position& last = graph_.self[graph_.self.size() - 1].position;
-    return last.line == position_[row_of(Subposition::line)] && last.file == file_;
+    // valgrind does not count the next position from that of a call or jump, though other producers do.
+    if (pending != Pending::nothing && is_from_valgrind_) place_ = base;
   }
 
   Cost* self_costs() {
-    if (block_costs_ != nullptr && !is_estimated_ && !is_divided_ && (!keeps_positions_ || is_on_last_line()))
-      return block_costs_;
-    SelfCost row{current_node(), std::exchange(is_estimated_, false), std::exchange(is_divided_, false)};
-    if (keeps_positions_) row.position = place(file_, position_);
+    SelfCost row{current_node(), std::exchange(marks_.is_estimated, false), std::exchange(marks_.is_divided, false)};
+    if (keeps_positions_) row.position = place_.in(file_);
     if (!keeps_addresses_) row.position.address = 0;
-    Cost* const costs = graph_.self.add(row).data();
-    block_costs_ = row.estimated || row.divided ? nullptr : costs;
-    return costs;
+    return rows_.self_costs(row, !keeps_addresses_);
   }
 
   NodeId current_node() {
@@ -176,31 +189,32 @@ class Reader {
     return node;
   }
 
-  // calls=194 0x98930 3281
-  void start_call(Cursor cursor) {
+  void start_call(const Step& to_entry, Cost calls) {
     if (!callee_.function) throw Error("a call has no cfn= line");
-    cursor.skip_blanks();
-    call_ = {.caller = current_node(), .callee = resolve(callee_), .calls = cursor.cost()};
-    if (call_.calls < 0) throw Error("a call count is negative");
-    Subpositions entry = position_;
-    for (const Subposition kind : header_.subpositions()) {
-      entry[row_of(kind)] = cursor.has_more() ? cursor.subposition(entry[row_of(kind)]) : 0;
-    }
-    call_.entry_address = place({}, entry).address;
-    call_.entry_line = place({}, entry).line;
+    const Position entry = to_entry.from(place_).in(FileId::none);
+    call_.caller = current_node();
+    call_.callee = resolve(callee_);
+    call_.calls = names_.is_inlined(*callee_.function) ? 0 : calls;
+    call_.entry_address = entry.address;
+    call_.entry_line = entry.line;
     // Several calls= lines may share one cfn=, so the callee stays until it is named anew.
     is_callee_used_ = true;
     pending_ = Pending::call;
   }
 
   Cost* finish_call() {
-    pending_ = Pending::nothing;
-    call_.site = place(file_, position_);
-    if (graph_.nodes[call_.callee].is_inlined()) call_.calls = 0;
-    call_.estimated = std::exchange(is_estimated_, false);
-    call_.divided = std::exchange(is_divided_, false);
-    call_.may_be_more = std::exchange(may_be_more_, false);
-    return graph_.arcs.add(call_).data();
+    Cost* const costs = graph_.arcs.add({}).data();
+    Arc& arc = graph_.arcs[graph_.arcs.size() - 1];
+    arc.caller = call_.caller;
+    arc.callee = call_.callee;
+    arc.calls = call_.calls;
+    arc.entry_address = call_.entry_address;
+    arc.entry_line = call_.entry_line;
+    arc.site = place_.in(file_);
+    arc.estimated = std::exchange(marks_.is_estimated, false);
+    arc.divided = std::exchange(marks_.is_divided, false);
+    arc.may_be_more = std::exchange(marks_.may_be_more, false);
+    return costs;
   }
 
   Target& new_callee() {
@@ -208,37 +222,28 @@ class Reader {
     return callee_;
   }
 
-  // jump=74 0x71562 431
-  // jcnd=40/129 0x715a0 +76    valgrind: taken/executed
-  // jcnd=129 40 0x715a0 +76    the specification: executed, taken
-  void start_jump(Cursor cursor, bool conditional) {
+  void start_jump(const Line& line, std::span<const Cost> counts) {
     pending_ = Pending::jump;
     Target target = std::exchange(jump_target_, {});
     if (!options_.detail.has_instructions()) return;
-    cursor.skip_blanks();
-    jump_ = {.from = outer_node_.value_or(current_node()), .conditional = conditional};
+    jump_ = {.from = outer_node_.value_or(current_node()),
+             .target = line.step.from(place_).in(target.file.value_or(file_)),
+             .executed = counts.front(),
+             .taken = counts.back(),
+             .conditional = line.key == Key::conditional_jump};
     jump_.to = target.function ? resolve(target) : jump_.from;
-    jump_.executed = jump_.taken = cursor.cost();
-    if (conditional && cursor.take('/')) {
-      jump_.executed = cursor.cost();
-    } else if (conditional && cursor.has_more()) {
-      jump_.taken = cursor.cost();
-    }
-    jump_.target = place(target.file.value_or(file_), read_subpositions(cursor));
   }
 
   void finish_jump() {
-    pending_ = Pending::nothing;
-    jump_.source = place(file_, position_);
+    jump_.source = place_.in(file_);
     if (options_.detail.has_instructions()) graph_.jumps.push_back(jump_);
   }
 
-  void start_block(std::string_view name) {
+  void start_block(std::size_t function) {
     // Some Python profilers name a function's file with fi= alone.
     if (function_file_) file_ = *function_file_;
-    node_ = names_.node(names_.function(name), object_, file_, header_.labels());
-    if (std::exchange(names_.mentions()[*node_].has_block, true)) ++repeated_blocks_;
-    block_costs_ = nullptr;
+    node_ = names_.node(function, object_, file_, header_.labels());
+    rows_.start_block(std::exchange(names_.mentions()[*node_].has_block, true));
     has_body_ = true;
     outer_node_.reset();
     own_line_ = 0;
@@ -253,6 +258,15 @@ class Reader {
       is_taken = options_.binaries->offer_instructions(profile_.symbols.objects[object]);
     keeps_positions_ = options_.detail.positions || is_taken.value_or(false);
     keeps_addresses_ = options_.detail.has_instructions() || is_taken.value_or(false);
+    update_layout();
+  }
+
+  void update_layout() {
+    Layout layout{.event_count = static_cast<std::uint32_t>(header_.columns().size()),
+                  .adds_up_lines = !keeps_positions_,
+                  .has_jumps = options_.detail.has_instructions()};
+    layout.set_subpositions(header_.subpositions());
+    layout_ = layout;
   }
 
   void enter_file(FileId file) {
@@ -267,7 +281,7 @@ class Reader {
   void note_own_line() {
     const Symbols& symbols = profile_.symbols;
     if (outer_node_ || file_ != symbols.functions()[graph_.nodes[current_node()].function].file) return;
-    own_line_ = place(file_, position_).line;
+    own_line_ = place_.in(file_).line;
   }
 
   /// CodSpeed's valgrind names the innermost inlined function of the lines that follow, but not the line of its call.
@@ -275,7 +289,6 @@ class Reader {
     if (!options_.inlines) return;
     const NodeId outer = outer_node_.value_or(current_node());
     note_own_line();
-    block_costs_ = nullptr;
     node_ = outer;
     outer_node_.reset();
     if (name == kUnknownName) return;
@@ -292,142 +305,30 @@ class Reader {
     outer_node_ = outer;
   }
 
-  void read_other_line(std::string_view line) {
-    std::size_t length = 0;
-    while (length < line.size() && line[length] >= 'a' && line[length] <= 'z') ++length;
-    const std::string_view key = line.substr(0, length);
-    const char separator = length < line.size() ? line[length] : '\n';
-    const std::string_view value = trim_front(line.substr(std::min(length + 1, line.size())));
-    if (line.starts_with('#')) return read_comment(line);
-    if ((pending_ == Pending::call || pending_ == Pending::bad_call) && key != "fi" && key != "fe") {
-      if (pending_ == Pending::call) input_.report_damage(line_, "a calls= line lacks its cost line");
-      pending_ = Pending::nothing;
-    }
-    if (separator == '=' && read_specification(key, value)) return;
-    if (separator == ':' && !key.empty()) return read_header_line(key, value);
-    if (line.starts_with("====")) return;  // Xdebug's mark between appended runs
+  void skip_line(Key key, std::string_view text) {
+    if (text.starts_with("====")) return;  // Xdebug's mark between appended runs
     // A command or a description may span lines. In a body, a line that is passed over could be lost cost.
-    if (has_body_ && !(separator == '=' && !key.empty())) throw Error("this is no line of the callgrind format");
-    skipped_.add(line_, line);
+    if (has_body_ && key == Key::free_text) throw Error("this is no line of the callgrind format");
+    skipped_.add(line_, text);
   }
 
-  bool read_specification(std::string_view key, std::string_view value) {
-    if (key == "cfn") {
-      new_callee().function = names_.function(value);
-    } else if (key == "calls" || key == "rcalls") {
-      start_call({value.data()});
-    } else if (key == "cfi" || key == "cfl") {
-      new_callee().file = names_.file(value);
-    } else if (key == "cob") {
-      new_callee().object = names_.object(value);
-    } else if (key == "jcnd" || key == "jump") {
-      start_jump({value.data()}, key == "jcnd");
-    } else if (key == "fi" || key == "fe") {
-      enter_file(names_.file(value));
-    } else if (key == "fn") {
-      start_block(value);
-    } else if (key == "fl") {
-      function_file_ = file_ = names_.file(value);
-    } else if (key == "ob") {
-      enter_object(names_.object(value));
-    } else if (key == "cfni") {
-      enter_inlined(value);
-    } else if (key == "jfi") {
-      jump_target_.file = names_.file(value);
-    } else if (key == "jfn") {
-      jump_target_.function = names_.function(value);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  /// They only spare figures a mark, so a row that does not fit is passed over.
-  void read_ranges(FunctionId function, std::string_view text) {
-    std::vector<Cost> ends;
-    while (const std::optional<Cost> end = parse_integer<Cost>(take_word(text))) ends.push_back(*end);
-    if (profile_.ranges.empty()) profile_.ranges = CostTable<FunctionId>(ends.size());
-    if (ends.size() == profile_.ranges.width()) profile_.ranges.add(function, ends);
-  }
-
-  void read_comment(std::string_view line) {
-    const auto is_this_mark = [&](const NodeMark& mark) { return mark.text == line; };
-    const NodeMark* const node_mark = std::find_if(std::begin(kNodeMarks), std::end(kNodeMarks), is_this_mark);
-    if (line == kEstimatedMark) {
-      is_estimated_ = true;
-    } else if (line == kDividedMark) {
-      is_divided_ = true;
-    } else if (line == kMayBeMoreMark) {
-      may_be_more_ = true;
-    } else if (line == kAnyLevelMark && node_) {
-      names_.mentions()[*node_].is_any_level = true;
-    } else if (node_mark != std::end(kNodeMarks) && node_) {
-      graph_.nodes[*node_].*node_mark->flag = true;
-    } else if (node_ && take_prefix(line, kRangesMark)) {
-      read_ranges(graph_.nodes[*node_].function, line);
-    } else if (node_ && take_prefix(line, kRecordedNameMark)) {
-      profile_.symbols.set_recorded_name(graph_.nodes[*node_].function, profile_.symbols.strings.intern(line));
-    } else if (take_prefix(line, kInlinedMark)) {
-      names_.set_next_inline_site(parse_integer<std::uint32_t>(line).value_or(0));
-    } else if (take_prefix(line, kNameLengthMark)) {
-      names_.set_next_name_length(parse_integer<std::size_t>(line).value_or(0));
-    } else {
-      header_.read_comment(line);
-    }
-  }
-
-  void read_header_line(std::string_view key, std::string_view value) {
+  void read_header_line(std::string_view text) {
+    const std::string_view key = take_until(text, ':');
     if (Header::starts_part(key) && (has_body_ || header_.has_totals()) && !header_.columns().empty()) end_part(true);
-    header_.read(key, value);
+    header_.read(key, trim_front(text));
     is_from_valgrind_ = header_.is_from_valgrind();
-    constexpr std::size_t kUsualEvents = 32;  // valgrind has up to 20
-    make_room_for_events(kUsualEvents);
-  }
-
-  void make_room_for_events(std::size_t count) {
-    const std::size_t width = std::min(count, profile_.metrics.stored.size());
-    constexpr std::size_t kMostNewCosts = 100'000'000;
-    if (width > graph_.self.width() &&
-        (width - graph_.self.width()) * (graph_.self.size() + graph_.arcs.size()) > kMostNewCosts)
-      input_.fail(line_, "so many events come so late that the limit of 100 million empty costs is passed");
-    graph_.self.widen(width);
-    graph_.arcs.widen(width);
-    const std::vector<std::size_t>& columns = header_.columns();
-    columns_in_use_.assign(columns.begin(), std::ranges::find_if(columns, [&](std::size_t column) {
-                             return column >= graph_.self.width();
-                           }));
-    part_sums_.resize(profile_.metrics.stored.size());
-    block_costs_ = nullptr;
-  }
-
-  void sum_new_rows() {
-    for (; summed_rows_ < graph_.self.size(); ++summed_rows_) add_costs(part_sums_, graph_.self.costs(summed_rows_));
-    block_costs_ = nullptr;
+    rows_.use_columns(header_.columns());
+    update_layout();
   }
 
   bool is_simple() const { return graph_.arcs.empty() && object_ == ObjectId::none && !names_.has_function_ids(); }
 
   void end_part(bool has_last_newline) {
-    sum_new_rows();
-    header_.end_part({part_sums_, line_, has_last_newline, is_simple()});
-    std::fill(part_sums_.begin(), part_sums_.end(), 0);
-    position_ = {};
+    header_.end_part({rows_.take_part_sums(), line_, has_last_newline, is_simple()});
+    place_ = {};
     has_body_ = false;
     ++part_count_;
   }
-
-  /// Xdebug writes a block for every single call, and each part repeats the functions. Memory must not follow that.
-  void compact_if_repetitive() {
-    constexpr std::size_t kFewRows = 50'000;
-    if (!is_repetitive() || graph_.self.size() + graph_.arcs.size() < 2 * compacted_rows_ + kFewRows) return;
-    sum_new_rows();
-    compact_rows(graph_);
-    summed_rows_ = graph_.self.size();
-    compacted_rows_ = graph_.self.size() + graph_.arcs.size();
-    repeated_blocks_ = 0;
-  }
-
-  bool is_repetitive() const { return 2 * repeated_blocks_ > graph_.nodes.size(); }
 
   void warn_of_negative_costs() const {
     for (const std::size_t row : graph_.self.ids()) {
@@ -453,10 +354,7 @@ class Reader {
 
   Profile finish() {
     header_.finish();
-    if (graph_.self.width() < profile_.metrics.stored.size()) {
-      profile_.metrics.keep_columns(graph_.self.width());
-      profile_.ranges = CostTable<FunctionId>();
-    }
+    rows_.finish();
     report_unnamed_functions();
     skipped_.warn(input_, "of unknown kind");
     if (!names_.undefined_place().empty()) {
@@ -471,7 +369,6 @@ class Reader {
     }
     // Those of one part do not hold for a sum.
     if (part_count_ > 1) profile_.ranges = CostTable<FunctionId>();
-    if (is_repetitive()) compact_rows(graph_);
     inlined_.add_arcs(graph_);
     resolve_nodes(profile_, names_.mentions(), header_.is_from_profkit());
     if (header_.is_from_cachegrind(is_simple())) join_parts_in_headers(profile_);
@@ -491,13 +388,20 @@ class Reader {
   std::uint64_t line_ = 0;
   Header header_{input_, profile_};
   NameTables names_{profile_.symbols, graph_, line_};
+  CostRows rows_{input_, line_, profile_};
+  MarkReader marks_{profile_, names_};
   SkippedLines skipped_;
+
+  static constexpr std::size_t kChunkSize = 1 << 16;  // what is parsed of it stays in the cache
+  ChunkReader chunks_{input_, {.size = kChunkSize}};
+  bool has_last_newline_ = true;
+  std::atomic<Layout> layout_;
 
   ObjectId object_{};
   std::optional<FileId> function_file_;
   FileId file_{};
   std::optional<NodeId> node_;
-  Subpositions position_{};
+  Place place_;
   bool keeps_positions_ = options_.detail.positions;
   bool keeps_addresses_ = options_.detail.has_instructions();
   Column<std::optional<bool>, ObjectId> is_offered_;
@@ -505,10 +409,6 @@ class Reader {
   InlinedCalls inlined_{profile_.symbols};
   std::optional<NodeId> outer_node_;  // while node_ is an inlined one
   std::uint32_t own_line_ = 0;        // its last
-  Cost* block_costs_ = nullptr;       // the last row, which takes further self costs that it need not be told from
-  bool is_estimated_ = false;
-  bool is_divided_ = false;
-  bool may_be_more_ = false;
 
   Pending pending_ = Pending::nothing;
   Target callee_;
@@ -519,11 +419,6 @@ class Reader {
 
   bool has_body_ = false;
   bool is_from_valgrind_ = false;
-  std::vector<std::size_t> columns_in_use_;  // the first of the header's
-  std::vector<Cost> part_sums_;
-  std::size_t summed_rows_ = 0;
-  std::size_t repeated_blocks_ = 0;
-  std::size_t compacted_rows_ = 0;
 };
 
 }  // namespace

@@ -273,7 +273,7 @@ Profile read(Input& input, const ReadOptions& options) {
   for (const std::string& comment : comments) {
     if (const std::optional<Legend> legend = Legend::parse(comment)) collector.declare(*legend);
   }
-  run_in_order(options.threads, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
+  run_in_order({.threads = options.threads}, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
   Profile profile = std::move(collector).finish();
   for (std::string_view comment : comments) {
     if (take_prefix(comment, "# ")) read_provenance(comment, profile.metadata.provenance);

@@ -30,7 +30,7 @@ class Reader {
       for_each(ProfileField::function, &Reader::read_function);
       for_each(ProfileField::location, &Reader::read_location);
       location_frames_.resize(location_frames_.size() + kCopiedAtOnce);
-      run_in_order(options_.threads, [this] { return std::make_unique<SampleWorker>(*this); });
+      run_in_order({.threads = options_.threads}, [this] { return std::make_unique<SampleWorker>(*this); });
       read_metadata();
     } catch (const protozero::end_of_buffer_exception&) {
       fail("the file is cut off or damaged: a message ends early");

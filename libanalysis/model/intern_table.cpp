@@ -54,6 +54,9 @@ bool same(const Row& a, const Row& b) {
 
 }  // namespace
 
+template <typename Row>
+Hashed<Row>::Hashed(const Row& given) : row(given), hash(static_cast<std::uint32_t>(hash_of(given))) {}
+
 /// Holds ids, not rows. Each has its hash beside it, so that growing never reads a long name again.
 template <typename Row, typename Id>
 struct InternTable<Row, Id>::Index {
@@ -107,13 +110,19 @@ InternTable<Row, Id>::~InternTable() = default;
 
 template <typename Row, typename Id>
 Id InternTable<Row, Id>::intern(const Row& row) {
-  const typename Index::Query query{row, rows_, static_cast<std::uint32_t>(hash_of(row))};
+  return intern_hashed(Hashed<Row>(row));
+}
+
+template <typename Row, typename Id>
+Id InternTable<Row, Id>::intern_hashed(const Hashed<Row>& hashed) {
+  const typename Index::Query query{hashed.row, rows_, hashed.hash};
   const auto add = [&](const auto& make_slot) {
-    make_slot(typename Index::Slot{rows_.push_back(keep(row, *index_->arenas.back())), query.hash});
+    make_slot(typename Index::Slot{rows_.push_back(keep(hashed.row, *index_->arenas.back())), query.hash});
   };
   return index_->slots.lazy_emplace(query, add)->id;
 }
 
+template struct Hashed<std::string_view>;
 template class InternTable<std::string_view, StringId>;
 template class InternTable<std::string_view, ObjectId>;
 template class InternTable<std::string_view, FileId>;

@@ -21,7 +21,7 @@ auto start_aside(Work work) {
   });
 }
 
-/// One thread's part in a job whose pieces are worked on side by side, but fetched and committed in order.
+/// Takes one piece at a time of a job whose pieces are worked on side by side, but fetched and committed in order.
 /// The result is thus the same on any number of threads.
 class OrderedWorker {
  public:
@@ -31,14 +31,20 @@ class OrderedWorker {
   virtual bool fetch() = 0;
   /// Works on the piece, touching nothing that is shared.
   virtual void work() = 0;
-  /// Hands in the result. One worker at a time, in the order of fetching.
+  /// Hands in the result. One worker at a time, in the order of fetching, on any thread.
   virtual void commit() = 0;
 };
 
+struct OrderedOptions {
+  unsigned threads = 0;
+  /// With more than one, a thread goes on while its earlier pieces await their turn. Each needs a worker.
+  unsigned pieces_per_thread = 1;
+  bool is_large = false;  ///< If not, a further thread starts only with a further piece, so small jobs stay cheap.
+};
+using MakeWorker = std::function<std::unique_ptr<OrderedWorker>()>;
+
 /// Runs the job to its end, and throws the error of the earliest piece that failed.
-/// Unless `is_large`, a further thread starts only once there is a further piece, so small jobs stay cheap.
-void run_in_order(unsigned threads, const std::function<std::unique_ptr<OrderedWorker>()>& make_worker,
-                  bool is_large = false);
+void run_in_order(const OrderedOptions& options, const MakeWorker& make_worker);
 
 /// Calls `job` with each number below `count`, side by side. Then, in order and one at a time, `finish` if it is given.
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& job,
