@@ -16,15 +16,17 @@ bool rejoin_false_contexts(Symbols& symbols, Column<Node, NodeId>& nodes) {
   TextSet names;
   for (const FunctionId function : symbols.functions().ids()) names.insert(symbols.name(function));
   const auto is_context = [&](std::string_view text) { return names.contains(split_node_name(text).function); };
-  // In the order of their text in memory, and each once.
-  Column<bool, StringId> is_true_context(symbols.strings.size());
-  for (const Node& node : nodes) is_true_context[node.context] = true;
-  for (const StringId id : is_true_context.ids())
-    is_true_context[id] = is_true_context[id] && is_context(symbols.strings[id]);
+  Column<std::optional<bool>, StringId> is_true_context(symbols.strings.size());
+  for (std::size_t row = 0; row < nodes.size(); ++row) {
+    constexpr std::size_t kAhead = 8;  // contexts fill far more than the cache
+    if (row + kAhead < nodes.size()) __builtin_prefetch(symbols.strings[nodes.begin()[row + kAhead].context].data());
+    const StringId context = nodes.begin()[row].context;
+    if (!is_true_context[context]) is_true_context[context] = is_context(symbols.strings[context]);
+  }
 
   bool changed = false;
   for (Node& node : nodes) {
-    if (!has_context(node) || node.level > Node::kOutermost || is_true_context[node.context]) continue;
+    if (!has_context(node) || node.level > Node::kOutermost || is_true_context[node.context] == true) continue;
     const std::string whole =
         std::string(symbols.name(node.function)) + '\'' + std::string(symbols.strings[node.context]);
     NodeName name = split_node_name(whole);

@@ -30,8 +30,7 @@ class Reader {
   Reader(Input& input, const ReadOptions& options) : input_(input), options_(options) { update_layout(); }
 
   Profile read() && {
-    constexpr unsigned kChunksPerThread = 4;  // so that parsing stays ahead when the steps differ in length
-    run_in_order({.threads = options_.threads, .pieces_per_thread = kChunksPerThread},
+    run_in_order({.threads = options_.threads, .pieces_per_thread = kPiecesAhead},
                  [this] { return std::make_unique<Worker>(*this); });
     if (pending_ != Pending::nothing) input_.report_cut_off(line_, "it ends in the middle of a call or jump");
     end_part(has_last_newline_);

@@ -17,6 +17,12 @@ namespace {
 std::string one_line(std::string_view text) { return replace_each(text, "\r\n", ' '); }
 std::string event_name(const Metric& metric) { return replace_each(or_unknown(metric.name), " \t\r\n", '_'); }
 
+template <typename Row>
+void prefetch(const CostTable<Row>& table, std::size_t row) {
+  __builtin_prefetch(&table[row]);
+  __builtin_prefetch(table.costs(row).data());
+}
+
 /// Takes the functions that passes have removed out of contexts, where a reader could not tell them from a name.
 class ContextCleaner {
  public:
@@ -55,6 +61,7 @@ class Writer {
     for (const std::size_t row : profile.ranges.ids()) range_rows_[profile.ranges[row]] = row;
     // A file has one part, so the nodes of different processes and threads become one.
     ContextCleaner clean(symbols_, graph);
+    blocks_.reserve(graph.nodes.size());
     for (Node node : graph.nodes) {
       node.labels = LabelSetId::none;
       node.context = contexts_.intern(clean(symbols_.strings[node.context]));
@@ -62,6 +69,7 @@ class Writer {
       marks_.resize(blocks_.size());
       marks_[block_of_.back()].add_marks_of(node);
     }
+    for (const Node& block : blocks_) functions_.push_back(symbols_.functions()[block.function]);
     has_named_block_.resize(blocks_.size());
     const auto has_address = [](const Position& position) { return position.address != 0; };
     has_addresses_ =
@@ -78,6 +86,11 @@ class Writer {
     const Buckets jumps(blocks_.size(), graph_.jumps.size(),
                         [&](std::size_t r) { return block_of_[graph_.jumps[r].from]; });
     for (const NodeId block : blocks_.ids()) {
+      // A block's rows lie far apart.
+      if (const auto next = static_cast<NodeId>(row_of(block) + 1); row_of(next) < blocks_.size()) {
+        for (const std::uint32_t row : self[next]) prefetch(graph_.self, row);
+        for (const std::uint32_t row : arcs[next]) prefetch(graph_.arcs, row);
+      }
       start_block(block);
       for (const std::uint32_t row : self[block]) write_self(row);
       for (const std::uint32_t row : arcs[block]) write_arc(row);
@@ -88,7 +101,7 @@ class Writer {
   }
 
  private:
-  const Function& function_of(NodeId block) const { return symbols_.functions()[blocks_[block].function]; }
+  const Function& function_of(NodeId block) const { return functions_[block]; }
 
   void write_header() {
     const Metadata& metadata = profile_.metadata;
@@ -287,7 +300,8 @@ class Writer {
   InternTable<std::string_view, StringId> contexts_;
   InternTable<Node, NodeId> blocks_;
   Column<NodeId, NodeId> block_of_;
-  Column<Node, NodeId> marks_;  // of each block
+  Column<Node, NodeId> marks_;          // of each block
+  Column<Function, NodeId> functions_;  // likewise
   Column<bool, ObjectId> has_named_object_;
   Column<bool, FileId> has_named_file_;
   Column<bool, NodeId> has_named_block_;

@@ -63,7 +63,6 @@ void ScriptNames::shorten(StackTable& table) {
 std::size_t StackCollector::metric(std::string_view name, std::string_view unit) {
   const std::size_t column = profile.metrics.intern(name, unit);
   samples_.widen(profile.metrics.stored.size());
-  batch_.widen(samples_.width());
   return column;
 }
 
@@ -89,18 +88,12 @@ std::span<Cost> StackCollector::costs_of(StackId stack, LabelSetId labels, std::
   if (stack == StackId::none && no_stack_ == StackId::none)
     no_stack_ = stacks.push(stack, profile.symbols.frames.intern({no_stack_function(profile.symbols)}));
   if (time != Sample::kNoTime) span_.add(time);
-  constexpr std::size_t kBatchSize = 256;
-  if (batch_.size() == kBatchSize) {
-    samples_.add(batch_);
-    batch_.resize(0);
-  }
-  return batch_.add({stack == StackId::none ? no_stack_ : stack, labels, detail_.times ? time : Sample::kNoTime});
+  return samples_.queue({stack == StackId::none ? no_stack_ : stack, labels, detail_.times ? time : Sample::kNoTime});
 }
 
 Profile StackCollector::finish() && {
   if (profile.metrics.stored.empty()) metric(kSamplesUnit, kSamplesUnit);
   if (profile.metadata.duration == 0) profile.metadata.duration = span_.duration();
-  samples_.add(batch_);
   Stacks body{std::move(stacks).finish(), std::move(samples_).finish()};
   names_.shorten(body.table);
   profile.body = std::move(body);

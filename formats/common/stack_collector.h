@@ -66,7 +66,6 @@ class StackCollector {
   Detail detail_;
   ScriptNames names_{profile.symbols};
   SampleTableBuilder samples_;
-  CostTable<Sample> batch_;
   StackId no_stack_{};
   TimeSpan span_;
 };

@@ -38,9 +38,9 @@ class Output {
   }
   template <std::integral Integer>
   Output& operator<<(Integer number) {
-    return write_number(number, 10);
+    return write_number<10>(number);
   }
-  Output& hex(std::uint64_t number) { return write_number(number, 16); }
+  Output& hex(std::uint64_t number) { return write_number<16>(number); }
 
   void commit();
 
@@ -54,11 +54,11 @@ class Output {
   void flush();
   Output& write_long(std::string_view text);
 
-  template <typename Integer>
-  Output& write_number(Integer number, int base) {
+  template <int kBase, typename Integer>
+  Output& write_number(Integer number) {
     constexpr std::size_t kLongestNumber = 20;
     if (room() < kLongestNumber) flush();
-    next_ = std::to_chars(next_, next_ + kLongestNumber, number, base).ptr;
+    next_ = std::to_chars(next_, next_ + kLongestNumber, number, kBase).ptr;
     return *this;
   }
 

@@ -11,9 +11,10 @@ std::string_view without_line_end(std::string_view line) {
   return trim_back(line.ends_with('\n') ? line.substr(0, line.size() - 1) : line);
 }
 
+constexpr std::size_t kAddressEnd = 17;  // after a tab and 16 places
+
 /// Frames are indented by a tab, or by the blanks that an editor made of it.
 bool is_indented_as_frame(std::string_view line) {
-  constexpr std::size_t kAddressEnd = 17;
   std::string_view rest = line;
   take_word(rest);
   return line.starts_with('\t') || (line.starts_with("  ") && line.size() - rest.size() > kAddressEnd);
@@ -24,6 +25,32 @@ std::optional<HeaderLine> as_header(std::string_view line, Dialect dialect) {
   if (dialect == Dialect::full_headers) return parse_header(line);
   if (parse_source_line(line) || (is_indented_as_frame(line) && parse_frame(line))) return std::nullopt;
   return parse_bare_header(line);
+}
+
+/// A slot of KnownLines::recent, from the length and from where perf prints the end of an address.
+std::size_t glance_at(std::string_view line) {
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  std::uint64_t digits = 0;
+  if (line.size() >= kAddressEnd) std::memcpy(&digits, line.data() + kAddressEnd - sizeof(digits), sizeof(digits));
+  return (digits + line.size()) * kGoldenRatio >> (64 - KnownLines::kRecentBits);
+}
+
+void prefetch(const StackLine& line) {
+  constexpr std::size_t kCacheLine = 64;
+  const auto* const start = reinterpret_cast<const char*>(&line.number);
+  __builtin_prefetch(start);
+  __builtin_prefetch(start + kCacheLine);
+  __builtin_prefetch(start + 2 * kCacheLine);
+}
+
+[[gnu::always_inline]] inline void append(StackLine* line, ParsedChunk& chunk) {
+  chunk.stack_lines.push_back(line);
+  chunk.stack_line_numbers.push_back(line->number);
+}
+
+void keep_first_lines(std::size_t count, ParsedChunk& chunk) {
+  chunk.stack_lines.resize(count);
+  chunk.stack_line_numbers.resize(count);
 }
 
 }  // namespace
@@ -46,40 +73,61 @@ std::size_t before_last_sample(std::string_view lines, Dialect dialect) {
 void ChunkParser::parse(ParsedChunk& chunk) {
   // Code that is compiled at run time brings ever new addresses.
   constexpr std::size_t kMostKnownBytes = 128 << 20;
-  if (known_bytes_ > kMostKnownBytes) {
-    known_.clear();
-    arena_.release();
-    known_bytes_ = 0;
-  }
+  if (known_->bytes > kMostKnownBytes) known_ = std::make_shared<KnownLines>();
+  chunk.known = known_;
   chunk.samples.clear();
-  chunk.stack_lines.clear();
+  keep_first_lines(0, chunk);
   chunk.skipped = {};
   chunk.errors.clear();
   chunk.line_count = 0;
   state_ = State::outside;
-  previous_ = nullptr;
   for (std::string_view text = chunk.text.text(); !text.empty();) {
-    if (state_ == State::in_stack) {
-      StackLine* line = previous_;
-      for (StackLine* next = nullptr; (next = line->next) != nullptr && text.starts_with(next->text); line = next) {
-        chunk.stack_lines.push_back(next);
-        text.remove_prefix(next->text.size());
-        ++chunk.line_count;
+    look_up_batch(text);
+    for (const Lookup& lookup : batch_) {
+      const std::string_view line = lookup.text;
+      ++chunk.line_count;
+      if (state_ == State::in_stack && lookup.known != nullptr) {
+        append(lookup.known, chunk);
+        continue;
       }
-      previous_ = line;
-      if (text.empty()) break;
-    }
-    const std::string_view line = text.substr(0, text.find('\n') + 1);
-    text.remove_prefix(line.size());
-    ++chunk.line_count;
-    try {
-      parse_line(line, chunk);
-    } catch (const Error& error) {
-      chunk.errors.emplace_back(chunk.line_count, std::string(error.what()) + ": " + excerpt(without_line_end(line)));
-      state_ = State::in_side_record;  // which passes over the rest of the sample
+      try {
+        parse_line(line, chunk);
+      } catch (const Error& error) {
+        chunk.errors.emplace_back(chunk.line_count, std::string(error.what()) + ": " + excerpt(without_line_end(line)));
+        state_ = State::in_side_record;  // which passes over the rest of the sample
+      }
     }
   }
   chunk.ends_in_stack = state_ == State::in_stack;
+}
+
+/// The known lines outgrow the processor's cache. Step by step for many lines, it waits for them all at once.
+void ChunkParser::look_up_batch(std::string_view& text) {
+  constexpr std::size_t kBatchSize = 256;
+  for (batch_.clear(); batch_.size() < kBatchSize && !text.empty();) {
+    Lookup& next = *batch_.extend(1);
+    next.text = text.substr(0, text.find('\n') + 1);
+    next.recent = &known_->recent[glance_at(next.text)];
+    next.known = *next.recent;
+    if (next.known != nullptr) prefetch(*next.known);
+    text.remove_prefix(next.text.size());
+  }
+  misses_.clear();
+  for (Lookup& next : batch_) {
+    if (next.known != nullptr && next.known->text == next.text) continue;
+    next.hash = TextHash()(next.text);
+    known_->by_hash.prefetch(next.hash);
+    misses_.push_back(&next);
+  }
+  for (Lookup* const next : misses_) {
+    const auto found = known_->by_hash.find(next->hash);
+    next->known = found != known_->by_hash.end() ? found->second : nullptr;
+    if (next->known != nullptr) prefetch(*next->known);
+  }
+  for (Lookup* const next : misses_) {
+    if (next->known != nullptr && next->known->text != next->text) next->known = nullptr;
+    if (next->known != nullptr) *next->recent = next->known;
+  }
 }
 
 void ChunkParser::parse_line(std::string_view line, ParsedChunk& chunk) {
@@ -102,10 +150,9 @@ void ChunkParser::start_sample(const HeaderLine& header, ParsedChunk& chunk) {
   state_ = is_side_record(header) ? State::in_side_record : State::after_header;
   if (state_ == State::in_side_record) return;
   chunk.samples.push_back({header, chunk.line_count, static_cast<std::uint32_t>(chunk.stack_lines.size())});
-  previous_ = nullptr;
   const std::string_view frame = frame_in_header(header);
   has_frame_from_header_ = !frame.empty();
-  if (has_frame_from_header_) chunk.stack_lines.push_back(find_or_parse(frame));
+  if (has_frame_from_header_) append(find_or_parse(frame), chunk);
 }
 
 void ChunkParser::add_stack_line(StackLine* line, ParsedChunk& chunk) {
@@ -114,29 +161,33 @@ void ChunkParser::add_stack_line(StackLine* line, ParsedChunk& chunk) {
   if (state_ == State::outside || state_ == State::after_unknown_line) {
     throw Error("this frame follows no sample header that can be read");
   }
-  if (line->is_source && has_frame_from_header_) return static_cast<void>(chunk.stack_lines.push_back(line));
+  if (line->is_source && has_frame_from_header_) return append(line, chunk);
   // With a stack below it, what looked like a frame in the header was a data address or a tracepoint's text.
-  if (std::exchange(has_frame_from_header_, false)) chunk.stack_lines.resize(chunk.samples.back().first_frame);
-  chunk.stack_lines.push_back(line);
-  if (previous_ != nullptr) previous_->next = line;
-  previous_ = line;
+  if (std::exchange(has_frame_from_header_, false)) keep_first_lines(chunk.samples.back().first_frame, chunk);
+  append(line, chunk);
   state_ = State::in_stack;
 }
 
 StackLine* ChunkParser::find_or_parse(std::string_view text) {
-  if (const auto known = known_.find(text); known != known_.end()) return *known;
+  const std::size_t hash = TextHash()(text);
+  if (const auto found = known_->by_hash.find(hash); found != known_->by_hash.end() && found->second->text == text)
+    return found->second;
   const std::optional<SourceLine> source = parse_source_line(without_line_end(text));
   const std::optional<FrameLine> frame = source ? FrameLine{} : parse_frame(without_line_end(text));
   if (!frame) return nullptr;
-  known_bytes_ += sizeof(StackLine) + text.size();
-  auto* const line = new (arena_.allocate(sizeof(StackLine) + text.size(), alignof(StackLine))) StackLine{
-      .frame = *frame, .source = source.value_or(SourceLine{}), .is_source = source.has_value(), .text = text};
+  known_->bytes += sizeof(StackLine) + text.size();
+  auto* const line = new (known_->arena.allocate(sizeof(StackLine) + text.size(), alignof(StackLine)))
+      StackLine{.frame = *frame,
+                .source = source.value_or(SourceLine{}),
+                .is_source = source.has_value(),
+                .number = known_->count++,
+                .text = text};
   const char* const copy = static_cast<char*>(std::memcpy(static_cast<void*>(line + 1), text.data(), text.size()));
   for (std::string_view* part :
        {&line->text, &line->frame.symbol, &line->frame.object, &line->source.file, &line->source.function_file}) {
     if (!part->empty()) *part = {copy + (part->data() - text.data()), part->size()};
   }
-  return *known_.insert(line).first;
+  return known_->by_hash[hash] = line;
 }
 
 }  // namespace profkit::perf_script

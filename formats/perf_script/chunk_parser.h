@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <memory_resource>
 #include <vector>
 
@@ -26,8 +28,23 @@ struct StackLine {
   bool is_plain = false;  ///< It is resolved, and depends on no other line.
   bool is_source = false;
 
-  StackLine* next = nullptr;  ///< The line that followed it last time, which mostly follows again.
-  std::string_view text;  ///< With its line end, if it is a whole line. It lies right behind, in the same cache line.
+  // All that it takes to know the line again lies together. The text follows right behind.
+  std::uint32_t number = 0;  ///< Within its KnownLines.
+  std::string_view text;     ///< With its line end, if it is a whole line.
+};
+
+/// The stack lines that one parser has seen.
+struct KnownLines {
+  absl::flat_hash_map<std::size_t, StackLine*> by_hash;
+  static constexpr int kRecentBits = 13;
+  std::array<StackLine*, 1 << kRecentBits> recent{};  ///< By a glance at the line, which mostly spares the hash.
+  std::pmr::monotonic_buffer_resource arena;
+  std::size_t bytes = 0;
+  std::uint32_t count = 0;
+
+  /// By number, for the lines that say all about their frame. It belongs to the resolver, which is then spared the
+  /// lines.
+  alignas(64) Column<std::optional<FrameId>> frames;
 };
 
 struct ParsedSample {
@@ -39,7 +56,9 @@ struct ParsedSample {
 struct ParsedChunk {
   TextChunk text;
   std::vector<ParsedSample> samples;
+  std::shared_ptr<KnownLines> known;
   Column<StackLine*> stack_lines;
+  Column<std::uint32_t> stack_line_numbers;
   std::uint32_t line_count = 0;
   SkippedLines skipped;
   std::vector<std::pair<std::uint32_t, std::string>> errors;  ///< Lines that are wrong, and why.
@@ -54,21 +73,20 @@ class ChunkParser {
  public:
   explicit ChunkParser(Dialect dialect) : dialect_(dialect) {}
 
-  /// Fills in the rest of `chunk` from its text. The result is valid until the next call.
+  /// Fills in the rest of `chunk` from its text.
   void parse(ParsedChunk& chunk);
 
  private:
   enum class State { outside, after_header, in_stack, after_blank, after_unknown_line, in_side_record };
 
-  /// Hashes and compares lines by their text.
-  struct ByText {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const { return TextHash()(text); }
-    std::size_t operator()(const StackLine* line) const { return TextHash()(line->text); }
-    bool operator()(const StackLine* line, std::string_view text) const { return line->text == text; }
-    bool operator()(const StackLine* a, const StackLine* b) const { return a == b; }
+  struct Lookup {
+    std::string_view text;
+    StackLine** recent;
+    StackLine* known;
+    std::size_t hash;
   };
 
+  void look_up_batch(std::string_view& text);
   void parse_line(std::string_view line, ParsedChunk& chunk);
   void start_sample(const HeaderLine& header, ParsedChunk& chunk);
   void add_stack_line(StackLine* line, ParsedChunk& chunk);
@@ -77,10 +95,9 @@ class ChunkParser {
   Dialect dialect_;
   State state_ = State::outside;
   bool has_frame_from_header_ = false;
-  StackLine* previous_ = nullptr;
-  absl::flat_hash_set<StackLine*, ByText, ByText> known_;
-  std::pmr::monotonic_buffer_resource arena_;
-  std::size_t known_bytes_ = 0;
+  std::shared_ptr<KnownLines> known_ = std::make_shared<KnownLines>();
+  Column<Lookup> batch_;
+  Column<Lookup*> misses_;
 };
 
 }  // namespace profkit::perf_script

@@ -8,11 +8,21 @@
 
 namespace profkit::perf_script {
 
-void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& frames) {
+void FrameResolver::resolve(const ParsedChunk& chunk, std::size_t first, std::size_t end, Column<FrameId>& frames) {
+  Column<std::optional<FrameId>>& whole_frames = chunk.known->frames;
   const StackLine* source = nullptr;
   const StackLine* outer = nullptr;
-  for (std::size_t index = lines.size(); index-- > 0;) {
-    StackLine& line = *lines[index];
+  bool needs_line = false;  // because of the one before it
+  for (std::size_t index = end; index-- > first;) {
+    StackLine& line = *chunk.stack_lines[index];
+    const std::uint32_t number = chunk.stack_line_numbers[index];
+    if (number >= whole_frames.size()) whole_frames.resize(number + 1);
+    if (const std::optional<FrameId> whole = whole_frames[number]; whole && !needs_line) {
+      frames.push_back(*whole);
+      outer = &line;
+      continue;
+    }
+    needs_line = true;
     if (!line.is_plain || source != nullptr) [[unlikely]] {
       if (line.is_source) {
         source = &line;
@@ -30,6 +40,8 @@ void FrameResolver::resolve(std::span<StackLine* const> lines, Column<FrameId>& 
     } else if (outer != nullptr && outer->object_id == ObjectId::none && outer->frame.inlined) [[unlikely]] {
       objects_with_debug_info_.insert(line.object_id);
     }
+    needs_line = line.object_id == ObjectId::none && line.frame.inlined;
+    whole_frames[number] = line.is_plain && !needs_line ? std::optional(line.frame_id) : std::nullopt;
     frames.push_back(line.frame_id);
     outer = &line;
   }

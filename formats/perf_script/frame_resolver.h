@@ -18,8 +18,8 @@ class FrameResolver {
   FrameResolver(Symbols& symbols, Detail detail, BinaryIndex* binaries)
       : symbols_(symbols), detail_(detail), binaries_(binaries) {}
 
-  /// Appends the frames of `lines`, which come innermost first, outermost first.
-  void resolve(std::span<StackLine* const> lines, Column<FrameId>& frames);
+  /// Appends the frames of a chunk's stack lines from `first` up to `end`, outermost first.
+  void resolve(const ParsedChunk& chunk, std::size_t first, std::size_t end, Column<FrameId>& frames);
 
   /// Our own files leave nothing out. They spell the blanks in a path as in a URL, since other readers split there.
   void take_as_ours() { is_ours_ = true; }

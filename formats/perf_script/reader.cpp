@@ -1,4 +1,5 @@
 #include <map>
+#include <thread>
 
 #include "formats/common/legend.h"
 #include "formats/common/perf_events.h"
@@ -50,7 +51,7 @@ class Collector {
       const std::size_t end =
           index + 1 < chunk.samples.size() ? chunk.samples[index + 1].first_frame : chunk.stack_lines.size();
       try {
-        add_sample(sample.header, {chunk.stack_lines.begin() + sample.first_frame, end - sample.first_frame});
+        add_sample(chunk, sample, end);
       } catch (const Error& error) {
         input_.fail(lines_ + sample.line, error.what());
       }
@@ -102,12 +103,15 @@ class Collector {
     return !frame || (frame->object.empty() && !frame->inlined);
   }
 
-  void add_sample(const HeaderLine& header, std::span<StackLine* const> lines) {
+  void add_sample(const ParsedChunk& chunk, const ParsedSample& sample, std::size_t end) {
+    const HeaderLine& header = sample.header;
+    const std::span<StackLine* const> lines(chunk.stack_lines.begin() + sample.first_frame,
+                                            chunk.stack_lines.begin() + end);
     // A deferred stack comes in two records, joined by a cookie: first the kernel's frames, later the user's.
     const bool has_cookie = !lines.empty() && lines.back()->frame.symbol == "(cookie)";
     require_sane_depth(lines.size());
     frames_.clear();
-    resolver_.resolve(lines.first(lines.size() - (has_cookie ? 1 : 0)), frames_);
+    resolver_.resolve(chunk, sample.first_frame, end - (has_cookie ? 1 : 0), frames_);
     if (std::string_view rest = trim(header.rest); take_prefix(rest, "DEFERRED CALLCHAIN [cookie: ")) {
       return join_deferred(parse_integer<std::uint64_t>(take_until(rest, ']'), 16).value_or(0), frames_);
     }
@@ -135,7 +139,7 @@ class Collector {
     if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
     record.sample.stack = stacks_.push_path(frames);
     if (frames.size() >= kDefaultLimit) note_depth(record.sample.stack, frames);
-    events_.count(record.event, record.period, samples_.costs_of(record.sample));
+    events_.count(record.event, record.period, samples_.queue(record.sample));
   }
 
   /// perf's limit counts no inlined frames. It is on a whole chain of frame pointers, but on DWARF's user frames alone.
@@ -197,8 +201,8 @@ class Collector {
 
 class Worker : public OrderedWorker {
  public:
-  Worker(ChunkReader& chunks, Collector& collector, Dialect dialect)
-      : chunks_(chunks), collector_(collector), parser_(dialect) {}
+  Worker(ChunkReader& chunks, Collector& collector, ChunkParser& parser)
+      : chunks_(chunks), collector_(collector), parser_(parser) {}
 
   bool fetch() override { return chunks_.next(chunk_.text); }
   void work() override { parser_.parse(chunk_); }
@@ -207,7 +211,7 @@ class Worker : public OrderedWorker {
  private:
   ChunkReader& chunks_;
   Collector& collector_;
-  ChunkParser parser_;
+  ChunkParser& parser_;
   ParsedChunk chunk_;
 };
 
@@ -267,13 +271,19 @@ Profile read(Input& input, const ReadOptions& options) {
   for (std::size_t size = 1 << 14; !found && size <= kLongestPreamble; size *= 4) found = dialect_of(input.peek(size));
   const Dialect dialect = found.value_or(Dialect::full_headers);
 
-  ChunkReader chunks(input, {.record_end = [&](std::string_view lines) { return before_last_sample(lines, dialect); }});
+  constexpr std::size_t kChunkSize = 1 << 18;  // it stays in the cache from reading to parsing
+  ChunkReader chunks(input, {.record_end = [&](std::string_view lines) { return before_last_sample(lines, dialect); },
+                             .size = kChunkSize});
   Collector collector(input, options);
   const std::vector<std::string> comments = first_comments(input);
   for (const std::string& comment : comments) {
     if (const std::optional<Legend> legend = Legend::parse(comment)) collector.declare(*legend);
   }
-  run_in_order({.threads = options.threads}, [&] { return std::make_unique<Worker>(chunks, collector, dialect); });
+  std::map<std::thread::id, ChunkParser> parsers;
+  run_in_order({.threads = options.threads, .pieces_per_thread = kPiecesAhead}, [&] {
+    ChunkParser& parser = parsers.try_emplace(std::this_thread::get_id(), dialect).first->second;
+    return std::make_unique<Worker>(chunks, collector, parser);
+  });
   Profile profile = std::move(collector).finish();
   for (std::string_view comment : comments) {
     if (take_prefix(comment, "# ")) read_provenance(comment, profile.metadata.provenance);

@@ -36,16 +36,23 @@ FunctionSet dropped_functions(const Profile& profile) {
 
 void cut_stacks(Profile& profile, const FunctionSet& dropped) {
   auto& [table, samples] = *profile.stacks();
-  Column<StackId, StackId> cut(1);
-  Column<bool, StackId> has_own_code(1);
-  for (const auto& [parent, frame] : std::span(table.begin() + 1, table.end())) {
-    const bool matches = dropped[profile.symbols.frames[frame].function];
-    const bool is_gone = cut[parent] != parent || (matches && has_own_code[parent]);
-    const StackId stack = has_own_code.push_back(has_own_code[parent] || !matches);
-    const StackId end = is_gone ? cut[parent] : stack;
-    cut.push_back(end);
+  Column<bool, FrameId> matches;
+  for (const Frame& frame : profile.symbols.frames) matches.push_back(dropped[frame.function]);
+  enum class State : std::uint8_t { kept, only_matches, gone };
+  Column<State, StackId> states(table.size());
+  states[StackId::none] = State::only_matches;
+  Column<StackId, StackId> last_kept;  // has it for the rows that are gone
+  last_kept.extend(table.size());
+  for (std::size_t row = 1; row < table.size(); ++row) {
+    const auto stack = static_cast<StackId>(row);
+    const auto [parent, frame] = table[stack];
+    if (!matches[frame] && states[parent] != State::gone) continue;
+    states[stack] = states[parent] == State::only_matches ? State::only_matches : State::gone;
+    last_kept[stack] = states[parent] == State::gone ? last_kept[parent] : parent;
   }
-  for (Sample& sample : samples) sample.stack = cut[sample.stack];
+  for (Sample& sample : samples) {
+    if (states[sample.stack] == State::gone) sample.stack = last_kept[sample.stack];
+  }
 }
 
 }  // namespace

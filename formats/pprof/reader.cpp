@@ -25,12 +25,14 @@ class Reader {
     try {
       // Messages refer to ones that come later, so first find them all.
       index_messages();
+      make_room();
       read_metrics();
       for_each(ProfileField::mapping, &Reader::read_mapping);
       for_each(ProfileField::function, &Reader::read_function);
       for_each(ProfileField::location, &Reader::read_location);
       location_frames_.resize(location_frames_.size() + kCopiedAtOnce);
-      run_in_order({.threads = options_.threads}, [this] { return std::make_unique<SampleWorker>(*this); });
+      run_in_order({.threads = options_.threads, .pieces_per_thread = 2},
+                   [this] { return std::make_unique<SampleWorker>(*this); });
       read_metadata();
     } catch (const protozero::end_of_buffer_exception&) {
       fail("the file is cut off or damaged: a message ends early");
@@ -74,6 +76,15 @@ class Reader {
       at_ = message.data().data();
     }
     if (messages_[row_of(ProfileField::string_table)].empty()) throw Error("the file is cut off: it has no strings");
+  }
+
+  /// Of a small file's time, a fifth would go into growing tables.
+  void make_room() {
+    const auto count = [&](ProfileField field) { return messages_[row_of(field)].size(); };
+    symbols_.strings.reserve(count(ProfileField::string_table));
+    symbols_.reserve_functions(count(ProfileField::function));
+    symbols_.frames.reserve(options_.detail.positions ? count(ProfileField::location) * 3 / 2
+                                                      : count(ProfileField::function) * 2);
   }
 
   void for_each(ProfileField field, void (Reader::*read_one)(data_view)) {

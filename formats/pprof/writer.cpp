@@ -1,11 +1,13 @@
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <protozero/pbf_builder.hpp>
 
 #include "formats/common/provenance_text.h"
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/schema.h"
 #include "libanalysis/model/same_metric.h"
+#include "libanalysis/support/parallel.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit::pprof {
@@ -54,7 +56,9 @@ class Writer {
       if (mapping != MappingId::none) mapping_id(mapping, symbols_.mappings[mapping].object);
     }
     find_locations();
-    for (const std::size_t row : stacks_.samples.ids()) add_sample(row);
+    for (const Sample& sample : stacks_.samples) encode_labels(sample.labels);
+    out_ << std::exchange(bytes_, {});
+    run_in_order({.pieces_per_thread = 2}, [this] { return std::make_unique<SampleWorker>(*this); });
     add_metadata();
     for (const std::string_view text : strings_) top_.add_string(ProfileField::string_table, text.data(), text.size());
     out_ << bytes_;
@@ -65,6 +69,11 @@ class Writer {
   struct Step {
     StackId chain{};
     StackId outer{};
+  };
+  /// A location's id as a varint, which is copied whole.
+  struct EncodedId {
+    std::array<char, 7> bytes{};
+    std::uint8_t size = 0;
   };
 
   std::uint64_t string(std::string_view text) { return row_of(strings_.intern(text)); }
@@ -145,7 +154,7 @@ class Writer {
     return location_count_;
   }
 
-  /// Locations are numbered here as chains of frames, and written only when a sample uses them.
+  /// Locations are numbered here as chains of frames. They are written in the order in which samples use them.
   void find_locations() {
     steps_.resize(stacks_.table.size());
     for (const StackId stack : stacks_.table.ids()) {
@@ -160,20 +169,27 @@ class Writer {
       }
     }
     location_ids_.resize(chains_.table().size());
-  }
-
-  std::uint32_t location_id(StackId chain) {
-    if (location_ids_[chain] != 0) return location_ids_[chain];
-    std::vector<FrameId> frames;
-    for (StackId link = chain; link != StackId::none; link = chains_.table()[link].parent) {
-      frames.push_back(chains_.table()[link].frame);
+    Column<bool, StackId> is_seen(steps_.size());
+    is_seen[StackId::none] = true;
+    for (const Sample& sample : stacks_.samples) {
+      for (StackId stack = sample.stack; !std::exchange(is_seen[stack], true); stack = steps_[stack].outer) {
+        EncodedId& id = location_ids_[steps_[stack].chain];
+        if (id.size == 0) id = add_chain(steps_[stack].chain);
+      }
     }
-    return location_ids_[chain] = add_location(frames);
   }
 
-  const std::string& encoded_labels(LabelSetId labels) {
+  EncodedId add_chain(StackId chain) {
+    std::vector<FrameId> frames = frames_of(chains_.table(), chain);
+    std::ranges::reverse(frames);
+    EncodedId id;
+    id.size = static_cast<std::uint8_t>(protozero::add_varint_to_buffer(id.bytes.data(), add_location(frames)));
+    return id;
+  }
+
+  void encode_labels(LabelSetId labels) {
     std::string& bytes = encoded_labels_[row_of(labels)];
-    if (!bytes.empty()) return bytes;
+    if (!bytes.empty()) return;
     Builder<SampleField> sample(bytes);
     for (const Label& label : symbols_.label_sets[labels]) {
       using enum LabelField;
@@ -185,34 +201,79 @@ class Writer {
                                {num, static_cast<std::uint64_t>(label.number)},
                                {num_unit, string(symbols_.strings[is_bare_zero ? label.key : label.unit])}});
     }
-    return bytes;
   }
 
-  template <typename Numbers>
-  void add_packed(Builder<SampleField>& sample, SampleField field, const Numbers& numbers) {
-    packed_.clear();
-    char* next = packed_.extend(numbers.size() * protozero::max_varint_length);
-    for (const auto number : numbers) next += protozero::add_varint_to_buffer(next, static_cast<std::uint64_t>(number));
-    sample.add_bytes(field, packed_.begin(), static_cast<std::size_t>(next - packed_.begin()));
-  }
+  /// Samples are most of a file. They are encoded in batches, side by side.
+  class SampleWorker : public OrderedWorker {
+   public:
+    explicit SampleWorker(Writer& writer) : writer_(writer), samples_(writer.stacks_.samples) {}
 
-  void add_sample(std::size_t row) {
-    ids_.clear();
-    for (StackId stack = stacks_.samples[row].stack; stack != StackId::none; stack = steps_[stack].outer) {
-      ids_.push_back(location_id(steps_[stack].chain));
+    bool fetch() override {
+      constexpr std::size_t kBatchSize = 2048;
+      first_ = writer_.fetched_samples_;
+      end_ = writer_.fetched_samples_ = std::min(first_ + kBatchSize, samples_.size());
+      return first_ < end_;
     }
-    sample_.clear();
-    Builder<SampleField> sample(sample_);
-    add_packed(sample, SampleField::location_id, ids_);
-    values_.clear();
-    for (const Cost cost : stacks_.samples.costs(row)) values_.push_back(multiply_cost(cost, factors_[values_.size()]));
-    add_packed(sample, SampleField::value, values_);
-    top_.add_message(ProfileField::sample, sample_ += encoded_labels(stacks_.samples[row].labels));
-    constexpr std::size_t kFlushSize = 1 << 16;
-    if (bytes_.size() < kFlushSize) return;
-    out_ << bytes_;
-    bytes_.clear();
-  }
+
+    void work() override {
+      bytes_.clear();
+      for (std::size_t row = first_; row < end_; ++row) {
+        constexpr std::size_t kAhead = 4;
+        if (row + kAhead < end_) __builtin_prefetch(&writer_.steps_[samples_[row + kAhead].stack]);
+        add_sample(row);
+      }
+    }
+
+    void commit() override { writer_.out_ << bytes_; }
+
+   private:
+    void add_sample(std::size_t row) {
+      sample_.clear();
+      Builder<SampleField> sample(sample_);
+      pack_locations(samples_[row].stack);
+      sample.add_bytes(SampleField::location_id, packed_.begin(), packed_.size());
+      pack_values(samples_.costs(row));
+      sample.add_bytes(SampleField::value, packed_.begin(), packed_.size());
+      sample_ += writer_.encoded_labels_[row_of(samples_[row].labels)];
+      Builder<ProfileField>(bytes_).add_message(ProfileField::sample, sample_);
+    }
+
+    void pack_locations(StackId stack) {
+      constexpr std::size_t kIdsAtOnce = 64;
+      // Held in locals, which the stores of bytes cannot alias.
+      const Step* const steps = writer_.steps_.begin();
+      const EncodedId* const ids = writer_.location_ids_.begin();
+      for (packed_.clear(); stack != StackId::none;) {
+        char* next = packed_.extend(kIdsAtOnce * sizeof(EncodedId));
+        for (std::size_t count = 0; count < kIdsAtOnce && stack != StackId::none; ++count) {
+          const Step step = steps[row_of(stack)];
+          const EncodedId id = ids[row_of(step.chain)];
+          std::memcpy(next, &id, sizeof(id));
+          next += id.size;
+          stack = step.outer;
+        }
+        packed_.truncate(next);
+      }
+    }
+
+    void pack_values(std::span<const Cost> costs) {
+      packed_.clear();
+      char* next = packed_.extend(costs.size() * protozero::max_varint_length);
+      for (std::size_t metric = 0; metric < costs.size(); ++metric) {
+        const Cost value = multiply_cost(costs[metric], writer_.factors_[metric]);
+        next += protozero::add_varint_to_buffer(next, static_cast<std::uint64_t>(value));
+      }
+      packed_.truncate(next);
+    }
+
+    Writer& writer_;
+    const CostTable<Sample>& samples_;
+    std::size_t first_ = 0;
+    std::size_t end_ = 0;
+    std::string bytes_;
+    std::string sample_;
+    Column<char> packed_;
+  };
 
   void add_metadata() {
     const Metadata& metadata = profile_.metadata;
@@ -249,17 +310,13 @@ class Writer {
   std::uint32_t function_count_ = 0;
   StackTableBuilder chains_;
   Column<StackId, FrameId> plain_chains_;
-  Column<std::uint32_t, StackId> location_ids_;
+  Column<EncodedId, StackId> location_ids_;
   std::uint32_t location_count_ = 0;
   Column<Step, StackId> steps_;
   std::vector<std::string> encoded_labels_;
   Column<Cost> factors_;  // into the units that are written
 
-  // Scratch space, kept between samples.
-  Column<std::uint32_t> ids_;
-  Column<Cost> values_;
-  Column<char> packed_;
-  std::string sample_;
+  std::size_t fetched_samples_ = 0;
 };
 
 }  // namespace

@@ -122,6 +122,12 @@ Id InternTable<Row, Id>::intern_hashed(const Hashed<Row>& hashed) {
   return index_->slots.lazy_emplace(query, add)->id;
 }
 
+template <typename Row, typename Id>
+void InternTable<Row, Id>::reserve(std::size_t count) {
+  index_->slots.reserve(count);
+  rows_.reserve(count);
+}
+
 template struct Hashed<std::string_view>;
 template class InternTable<std::string_view, StringId>;
 template class InternTable<std::string_view, ObjectId>;

@@ -34,6 +34,9 @@ class InternTable {
   Id intern(const Row& row);
   Id intern_hashed(const Hashed<Row>& hashed);
 
+  /// Spares the growing, where the number of rows is about known.
+  void reserve(std::size_t count);
+
   const Row& operator[](Id id) const { return rows_[id]; }
   const Row* begin() const { return rows_.begin(); }
   const Row* end() const { return rows_.end(); }

@@ -85,13 +85,14 @@ FunctionSet Profile::used_functions() const {
     return used;
   }
   const auto& [table, samples] = std::get<Stacks>(body);
-  Column<bool, StackId> seen(table.size());
-  for (const Sample& sample : samples) {
-    for (StackId stack = sample.stack; stack != StackId::none && !seen[stack]; stack = table[stack].parent) {
-      seen[stack] = true;
-      used[symbols.frames[table[stack].frame].function] = true;
-    }
+  Column<bool, StackId> is_reached(table.size());
+  for (const Sample& sample : samples) is_reached[sample.stack] = true;
+  Column<bool, FrameId> is_frame_used(symbols.frames.size());
+  for (std::size_t row = table.size() - 1; row > 0; --row) {
+    const auto stack = static_cast<StackId>(row);
+    if (is_reached[stack]) is_reached[table[stack].parent] = is_frame_used[table[stack].frame] = true;
   }
+  for (const FrameId id : symbols.frames.ids()) used[symbols.frames[id].function] |= is_frame_used[id];
   return used;
 }
 

@@ -54,7 +54,8 @@ struct SampleTableBuilder::Index {
   absl::flat_hash_map<std::pair<StackId, LabelSetId>, std::uint32_t> further_rows;
 };
 
-SampleTableBuilder::SampleTableBuilder(std::size_t width) : samples_(width), index_(std::make_unique<Index>()) {}
+SampleTableBuilder::SampleTableBuilder(std::size_t width)
+    : samples_(width), queued_(width), index_(std::make_unique<Index>()) {}
 SampleTableBuilder::~SampleTableBuilder() = default;
 
 std::span<Cost> SampleTableBuilder::costs_of(const Sample& sample) {
@@ -71,13 +72,29 @@ std::span<Cost> SampleTableBuilder::costs_of(const Sample& sample) {
   return samples_.add(sample);
 }
 
-void SampleTableBuilder::add(const CostTable<Sample>& batch) {
-  for (const Sample& sample : batch) {
+void SampleTableBuilder::add_queued() {
+  for (const Sample& sample : queued_) {
     if (row_of(sample.stack) >= index_->first_row.size() || index_->first_row[sample.stack] == Index::kNoRow) continue;
     __builtin_prefetch(&samples_[index_->first_row[sample.stack]]);
     __builtin_prefetch(samples_.costs(index_->first_row[sample.stack]).data());
   }
-  for (const std::size_t row : batch.ids()) add_costs(costs_of(batch[row]), batch.costs(row));
+  for (const std::size_t row : queued_.ids()) add_costs(costs_of(queued_[row]), queued_.costs(row));
+  queued_.resize(0);
+}
+
+void SampleTableBuilder::widen(std::size_t width) {
+  samples_.widen(width);
+  queued_.widen(width);
+}
+
+void SampleTableBuilder::scale(std::size_t metric, Cost factor) {
+  add_queued();
+  samples_.scale(metric, factor);
+}
+
+CostTable<Sample> SampleTableBuilder::finish() && {
+  add_queued();
+  return std::move(samples_);
 }
 
 void merge_equal_samples(Stacks& stacks) {

@@ -90,18 +90,25 @@ class SampleTableBuilder {
   /// The costs to add this sample's to. Valid until the next call.
   std::span<Cost> costs_of(const Sample& sample);
 
-  /// Adds a few hundred samples. In a large table that is faster than one by one.
-  void add(const CostTable<Sample>& batch);
+  /// The same, but all zero: they are added later, with a few hundred others. In a large table that is faster.
+  std::span<Cost> queue(const Sample& sample) {
+    constexpr std::size_t kBatchSize = 256;
+    if (queued_.size() == kBatchSize) add_queued();
+    return queued_.add(sample);
+  }
 
   std::size_t width() const { return samples_.width(); }
-  void widen(std::size_t width) { samples_.widen(width); }
-  void scale(std::size_t metric, Cost factor) { samples_.scale(metric, factor); }
-  CostTable<Sample> finish() && { return std::move(samples_); }
+  void widen(std::size_t width);
+  void scale(std::size_t metric, Cost factor);
+  CostTable<Sample> finish() &&;
 
  private:
   struct Index;
 
+  void add_queued();
+
   CostTable<Sample> samples_;
+  CostTable<Sample> queued_;
   std::unique_ptr<Index> index_;
 };
 

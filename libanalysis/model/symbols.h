@@ -136,6 +136,11 @@ class Symbols {
   FunctionId intern_function(std::string_view object, std::string_view file, std::string_view name,
                              FunctionDetails details = {});
 
+  void reserve_functions(std::size_t count) {
+    functions_.reserve(count);
+    details_.reserve(count);
+  }
+
   void set_kind(FunctionId id, FunctionKind kind) { details_[id].kind = kind; }
   void set_recorded_name(FunctionId id, StringId name) { details_[id].recorded_name = name; }
 

@@ -90,6 +90,9 @@ class Column {
     }
     size_ = count;
   }
+  void reserve(std::size_t count) {
+    if (count > capacity_) grow(count);
+  }
   void clear() { size_ = 0; }
   void truncate(const T* new_end) { size_ = static_cast<std::size_t>(new_end - data_); }
   template <typename Predicate>

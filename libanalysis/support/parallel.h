@@ -35,12 +35,16 @@ class OrderedWorker {
   virtual void commit() = 0;
 };
 
+/// For `pieces_per_thread`: enough to even out steps of differing length.
+inline constexpr unsigned kPiecesAhead = 4;
+
 struct OrderedOptions {
   unsigned threads = 0;
   /// With more than one, a thread goes on while its earlier pieces await their turn. Each needs a worker.
   unsigned pieces_per_thread = 1;
   bool is_large = false;  ///< If not, a further thread starts only with a further piece, so small jobs stay cheap.
 };
+/// Called one at a time, on the thread that will fetch and work with the result.
 using MakeWorker = std::function<std::unique_ptr<OrderedWorker>()>;
 
 /// Runs the job to its end, and throws the error of the earliest piece that failed.

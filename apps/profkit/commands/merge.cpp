@@ -1,3 +1,4 @@
+#include "apps/profkit/heap.h"
 #include "apps/profkit/requests.h"
 #include "formats/io/lines.h"
 #include "libanalysis/support/text.h"
@@ -16,6 +17,7 @@ void add_listed_paths(const std::string& list, std::vector<std::string>& paths) 
 }
 
 int run_merge(const Arguments& arguments) {
+  give_each_thread_a_heap();
   std::vector<std::string> paths = arguments.inputs;
   for (const std::string& list : arguments.values("list")) add_listed_paths(list, paths);
 
