@@ -17,15 +17,14 @@ namespace {
 
 class Reader {
  public:
-  Reader(Input& input, Detail detail) : input_(input), collector_(detail), frames_(collector_) {}
+  Reader(Input& input, Detail detail) : input_(input), frames_(detail) {}
 
   Profile read() && {
     const std::uint64_t last_line =
         for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(number, line); });
     if (is_open_) input_.report_cut_off(last_line, "it ends within a stack");
     skipped_.warn(input_, "without a stack and a count");
-    frames_.add_stacks();
-    return std::move(collector_).finish();
+    return std::move(frames_).finish();
   }
 
  private:
@@ -57,7 +56,8 @@ class Reader {
     // An empty stack prints as nothing. A map that never had one counts something else.
     const bool is_of_stacks =
         !stack_.empty() || keys_.empty() || contains(whole, "[,") || contains(whole, ", ]") || contains(whole, ", ,");
-    count&& is_of_stacks ? add_sample(*count) : skipped_.add(number, whole);
+    if (!count || !is_of_stacks) return skipped_.add(number, whole);
+    add_sample(*count);
   }
 
   void add_sample(Cost count) {
@@ -67,13 +67,12 @@ class Reader {
       std::rotate(stack_.begin(), stack_.begin() + static_cast<std::ptrdiff_t>(kernel_count), stack_.end());
       kernel_count = stack_.size() - kernel_count;
     }
-    const std::size_t column =
-        map_.empty() ? collector_.metric(kSamplesUnit, kSamplesUnit) : collector_.metric(map_, kEventsUnit);
-    frames_.add_sample(stack_, kernel_count, {collector_.thread({keys_}), column, count});
+    const std::size_t column = map_.empty() ? frames_.collector.metric(kSamplesUnit, kSamplesUnit)
+                                            : frames_.collector.metric(map_, kEventsUnit);
+    frames_.add_sample(stack_, kernel_count, {frames_.collector.thread({keys_}), column, count});
   }
 
   Input& input_;
-  StackCollector collector_;
   ListedFrames frames_;
   SkippedLines skipped_;
   // The entry that is being read.

@@ -7,8 +7,7 @@ namespace profkit {
 namespace {
 
 FrameText read_listed_frame(std::string_view text) {
-  // bcc under Python 3 once printed b'read'.
-  if (std::string_view inner = text; take_prefix(inner, "b'") && take_suffix(inner, "'")) text = inner;
+  text = without_bytes_quotes(text);
   // With addresses: "7f3a12b4 read+17 (/usr/lib/libc.so.6)"
   constexpr std::size_t kShortestAddress = 6;
   std::string_view rest = text;
@@ -22,6 +21,11 @@ FrameText read_listed_frame(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view without_bytes_quotes(std::string_view text) {
+  std::string_view inner = text;
+  return take_prefix(inner, "b'") && take_suffix(inner, "'") ? inner : text;
+}
 
 std::uint32_t ListedFrames::add(std::string_view line) {
   const StringId id = texts_.intern(line);
@@ -54,7 +58,7 @@ FrameId ListedFrames::frame_for(FrameId use) {
   FrameText frame = read_listed_frame(text(static_cast<std::uint32_t>(row_of(use) / 2)));
   if (is_kernel) frame.function.kind = FunctionKind::kernel;
   if (is_kernel && frame.function.object.empty()) frame.function.object = kKernel;
-  return known.emplace(collector_.frame(frame));
+  return known.emplace(collector.frame(frame));
 }
 
 void ListedFrames::add_sample(std::span<const std::uint32_t> frames, std::size_t kernel_count, Count count) {
@@ -67,7 +71,7 @@ void ListedFrames::add_sample(std::span<const std::uint32_t> frames, std::size_t
   counts_.push_back(count);
 }
 
-void ListedFrames::add_stacks() {
+Profile ListedFrames::finish() && {
   frames_.resize(2 * texts_.size());
   const StackTable table = std::move(stacks_).finish();
   const auto is_kernels = [](FrameId use) { return row_of(use) % 2 == 1; };
@@ -77,8 +81,9 @@ void ListedFrames::add_stacks() {
         std::ranges::count_if(path_, [&](FrameId use) { return is_in_kernel_[row_of(use) / 2]; }));
     const bool is_all_kernel = std::ranges::none_of(path_, is_kernels) && 2 * known > path_.size();
     for (FrameId& use : path_) use = frame_for(is_all_kernel ? use_of(row_of(use) / 2, true) : use);
-    collector_.costs_of(collector_.stacks.push_path(path_), count.labels)[count.column] = count.amount;
+    collector.costs_of(collector.stacks.push_path(path_), count.labels)[count.column] = count.amount;
   }
+  return std::move(collector).finish();
 }
 
 }  // namespace profkit

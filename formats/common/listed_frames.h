@@ -4,10 +4,15 @@
 
 namespace profkit {
 
+/// bcc under Python 3 once printed b'read' for read.
+std::string_view without_bytes_quotes(std::string_view text);
+
 /// The frames of tracers that print one on each line, such as "read+17" or "libc.so.1`strlen+0x10".
 class ListedFrames {
  public:
-  explicit ListedFrames(StackCollector& collector) : collector_(collector) {}
+  explicit ListedFrames(Detail detail) : collector(detail) {}
+
+  StackCollector collector;  ///< For metrics and threads.
 
   /// Returns a number for it.
   std::uint32_t add(std::string_view line);
@@ -24,8 +29,8 @@ class ListedFrames {
   };
   /// `frames` are innermost first, and so many of the first are known to be the kernel's.
   void add_sample(std::span<const std::uint32_t> frames, std::size_t kernel_count, Count count);
-  /// Hands all to the collector. A stack that does not say so is the kernel's if most of its frames are in others.
-  void add_stacks();
+  /// A stack that does not say so is the kernel's if most of its frames are in others.
+  Profile finish() &&;
 
  private:
   /// In `stacks_`, a frame is a text as the user's or as the kernel's.
@@ -34,7 +39,6 @@ class ListedFrames {
   }
   FrameId frame_for(FrameId use);
 
-  StackCollector& collector_;
   InternTable<std::string_view, StringId> texts_;
   Column<bool> is_in_kernel_;  // each text, somewhere
   StackTableBuilder stacks_;

@@ -94,7 +94,10 @@ bool HeldProfile::still_has(Detail detail) const {
   };
   try {
     const std::shared_ptr<const Profile> profile = get(detail);
-    return profile == brief_ || count(*profile) == count(*brief_);
+    if (profile == brief_) return true;
+    const std::lock_guard lock(mutex_);
+    if (!has_same_functions_) has_same_functions_ = count(*profile) == count(*brief_);
+    return *has_same_functions_;
   } catch (const Error&) {
     return false;
   }

@@ -32,9 +32,10 @@ class HeldProfile {
   LoadOptions options_;
   Detail brief_detail_ = kFunctionsOnly;
   std::shared_ptr<const Profile> brief_;
-  mutable std::mutex mutex_;  // guards the next two
+  mutable std::mutex mutex_;  // guards the rest
   mutable std::shared_ptr<const Profile> whole_;
   mutable std::unique_ptr<File> file_;
+  mutable std::optional<bool> has_same_functions_;  // in whole_ as in brief_
 };
 
 }  // namespace profkit

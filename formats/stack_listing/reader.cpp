@@ -24,24 +24,21 @@ std::optional<ThreadText> read_process(std::string_view line) {
     id = take_last_number(line, has_dash ? '(' : '[');
     if (!id || !line.ends_with(' ')) return std::nullopt;
   }
-  line = trim(line);
-  if (std::string_view inner = line; take_prefix(inner, "b'") && take_suffix(inner, "'")) line = inner;
-  return ThreadText{line, id};
+  return ThreadText{without_bytes_quotes(trim(line)), id};
 }
 
 std::size_t indent_of(std::string_view line) { return line.size() - trim_front(line).size(); }
 
 class Reader {
  public:
-  Reader(Input& input, Detail detail) : input_(input), collector_(detail), frames_(collector_) {}
+  Reader(Input& input, Detail detail) : input_(input), frames_(detail) {}
 
   Profile read() && {
     const std::uint64_t last_line =
         for_each_record(input_, [&](std::uint64_t number, std::string_view line) { read_line(number, line); });
     if (!stack_.empty()) input_.report_cut_off(last_line, "its last stack has no count");
     skipped_.warn(input_, "outside its stacks");
-    frames_.add_stacks();
-    return std::move(collector_).finish();
+    return std::move(frames_).finish();
   }
 
  private:
@@ -54,11 +51,11 @@ class Reader {
     if (line.find_first_not_of("- ") == std::string_view::npos) {
       kernel_count_ = stack_.size();
     } else if (const std::optional<ThreadText> process = read_process(line)) {
-      labels_ = collector_.thread(*process);
+      labels_ = frames_.collector.thread(*process);
     } else {
       // DTrace indents the other parts of a key less than the frames.
       if (stack_.size() == 1 && indent > first_indent_) {
-        labels_ = collector_.thread({frames_.text(stack_.front())});
+        labels_ = frames_.collector.thread({frames_.text(stack_.front())});
         stack_.clear();
       }
       if (stack_.empty()) first_indent_ = indent;
@@ -84,14 +81,13 @@ class Reader {
     for (std::size_t level = stack_.size(); kernel_count_ == 0 && level-- > 0;) {
       if (frames_.enters_kernel(stack_[level])) kernel_count_ = level + 1;
     }
-    const std::size_t column = collector_.metric(metric_.first, metric_.second);
+    const std::size_t column = frames_.collector.metric(metric_.first, metric_.second);
     frames_.add_sample(stack_, std::exchange(kernel_count_, 0),
                        {std::exchange(labels_, LabelSetId::none), column, count});
     stack_.clear();
   }
 
   Input& input_;
-  StackCollector collector_;
   ListedFrames frames_;
   SkippedLines skipped_;
   std::pair<std::string_view, std::string_view> metric_{kSamplesUnit, kSamplesUnit};

@@ -137,13 +137,8 @@ for file in "${inputs[@]}"; do
     done
   fi
   if [[ "interfaces $file" =~ $only ]] && have "$file"; then
-    printf '\n%-25s %12s %9s %9s\n' "$file" "command line" C++ Python
-    for pair in "top:top" "hide:top --hide-function e$" "tree:tree" "diff:diff IN" "sql:$sql_job" "save:convert -o OUT.pb.gz"; do
-      in_process=$(for _ in {1..5}; do profkit_bench "${pair%%:*}" "$file"; done | sort -n | head -1)
-      in_python=$(for _ in {1..5}; do "$python" "$here/in_process.py" "${pair%%:*}" "$file"; done | sort -n | head -1)
-      awk -v name="${pair%%:*}" '{ printf "  %-23s %9.1f ms %6.1f ms %6.1f ms\n", name, $3 / 1e3, $1 / 1e3, $2 / 1e3 }' \
-        <<<"$in_process $in_python $(time_job "${pair#*:}" "$file")"
-    done
+    echo
+    "$python" "$here/interfaces.py" "$file"
   fi
 done
 

@@ -3,25 +3,45 @@
 
 #include <chrono>
 #include <iostream>
+#include <map>
+
+namespace profkit {
+namespace {
+
+/// The same jobs as in interfaces.py.
+Request request_for(const std::string& job, const std::string& path) {
+  const Source plain{Files{{path}}};
+  const view::Top top{.limit = 20};
+  const auto after = [&](const Setting& pass) { return Source{plain.input, {pass}}; };
+  const std::map<std::string, Request> requests{
+      {"top", {.source = plain, .view = top}},
+      {"by line", {.source = plain, .view = view::Top{.by = GroupBy::line, .limit = top.limit}}},
+      {"hide", {.source = after({"hide-function", "e$"}), .view = top}},
+      {"hide inlined", {.source = after({"hide-inlined"}), .view = top}},
+      {"preset", {.source = after({"preset", "system,cxx-std"}), .view = top}},
+      {"focus", {.source = after({"focus", "alloc"}), .view = top}},
+      {"explain", {.source = after({"hide-function", "e$"}), .view = view::Explain{}}},
+      {"tree", {.source = plain, .view = view::Tree{}}},
+      {"callers", {.source = plain, .view = view::Callers{"alloc"}}},
+      {"annotate", {.source = plain, .view = view::Lines{"alloc"}}},
+      {"diff", {.view = view::Diff{.base = {plain}, .next = {plain}, .limit = top.limit}}},
+      {"trend", {.source = {Files{{"history.profdb"}}}, .view = view::History{}}},
+      {"pprof", {.source = plain, .view = view::Write{"out.pb.gz"}}},
+      {"html", {.source = plain, .view = view::Write{"out.html"}}}};
+  return requests.at(job);
+}
+
+}  // namespace
+}  // namespace profkit
 
 int main(int argc, char** argv) try {
   using namespace profkit;
-  if (argc != 3) throw Error("usage: profkit_bench top|hide|tree|diff|sql|save PROFILE");
-  const std::string job = argv[1], path = argv[2];
+  if (argc != 3) throw Error("usage: profkit_bench JOB PROFILE");
+  const Request request = request_for(argv[1], argv[2]);
   const auto start = std::chrono::steady_clock::now();
-  const LoadOptions options{.read = {job == "save" ? format_named("pprof").written_detail : kFunctionsOnly}};
-  Profile profile = load(path, options);
-  if (job == "hide") run_passes(profile, {hide(Selector::functions("e$"))});
-  if (job == "top" || job == "hide") top(profile, {.limit = 20});
-  if (job == "tree") call_tree(profile);
-  if (job == "sql") Query("SELECT count(*) FROM functions").run({{&profile, "profile"}});
-  if (job == "save") save(profile, "out.pb.gz");
-  if (job == "diff") {
-    const Profile other = load(path, options);
-    Comparison({&profile, 1}, {&other, 1}, {}).report();
-  }
-  std::cout << std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start).count()
-            << '\n';
+  Runner().run(request);
+  const auto time = std::chrono::steady_clock::now() - start;
+  std::cout << std::chrono::duration_cast<std::chrono::microseconds>(time).count() << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;
