@@ -3,6 +3,7 @@
 #include "apps/profkit/print/data.h"
 #include "apps/profkit/print/terminal.h"
 #include "apps/profkit/requests.h"
+#include "formats/io/codec.h"
 
 namespace profkit {
 
@@ -14,9 +15,15 @@ inline Option style_option(Style last = Style::csv) {
   return Option::choice("format", "STYLE", std::span(kStyleNames).first(row_of(last) + 1));
 }
 
+/// The output's name, as far as it may suggest a style: without an ending of compression, and not against --format.
+inline std::string suggestive_path(const Arguments& arguments) {
+  if (arguments.has("format")) return {};
+  return std::string(without_compression_ending(arguments.value("output").value_or("")));
+}
+
 /// --format, and else what the name of the output suggests.
 inline Style style_by_ending(const Arguments& arguments) {
-  const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
+  const std::string path = suggestive_path(arguments);
   if (path.ends_with(".json") && !path.ends_with(".speedscope.json")) return Style::json;
   if (path.ends_with(".csv")) return Style::csv;
   if (path.ends_with(".md")) return Style::markdown;

@@ -33,7 +33,7 @@ bool Header::is_from_xdebug() const {
   return creator_.starts_with("xdebug") || (creator_.empty() && version_ == "0.9.6");
 }
 
-/// cachegrind never does, and describes the caches only if it simulates them.
+/// cachegrind does not name itself, and describes the caches only if it simulates them.
 bool Header::is_from_cachegrind(bool is_simple) const {
   if (!creator_.empty()) return false;
   return describes_caches_ || (version_.empty() && is_simple && !profile_.metadata.command.empty() &&
@@ -128,15 +128,17 @@ void Header::read_events(std::string_view names) {
 }
 
 void Header::read_positions(std::string_view names) {
-  subpositions_.clear();
+  std::vector<Subposition> kinds;
   for (std::string_view name = take_word(names); !name.empty(); name = take_word(names)) {
     if (name != "instr" && name != "line" && name != "bb") {
       throw Error(fmt::format("{} is no kind of position; the kinds are instr, bb and line", excerpt(name)));
     }
-    subpositions_.push_back(name == "instr" ? Subposition::address
-                                            : (name == "line" ? Subposition::line : Subposition::ignored));
+    kinds.push_back(name == "instr" ? Subposition::address
+                                    : (name == "line" ? Subposition::line : Subposition::ignored));
   }
-  if (subpositions_.size() > 3) throw Error("there are more than three kinds of position");
+  if (kinds.size() > Subpositions().size()) throw Error("there are more than three kinds of position");
+  subpositions_ = {};
+  std::ranges::copy(kinds, subpositions_.begin());
 }
 
 void Header::read_label(std::optional<std::int64_t>& field, std::string_view value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "formats/io/input.h"
@@ -8,6 +9,8 @@
 namespace profkit::callgrind {
 
 enum class Subposition : std::uint8_t { none, address, line, ignored };
+
+using Subpositions = std::array<Subposition, 3>;
 
 /// The `key: value` lines. A file has one or more parts, each a header and a body; settings carry over.
 class Header {
@@ -37,7 +40,7 @@ class Header {
 
   /// The stored column of each cost on a line.
   const std::vector<std::size_t>& columns() const { return columns_; }
-  const std::vector<Subposition>& subpositions() const { return subpositions_; }
+  Subpositions subpositions() const { return subpositions_; }
   bool has_addresses() const {
     return std::find(subpositions_.begin(), subpositions_.end(), Subposition::address) != subpositions_.end();
   }
@@ -67,7 +70,7 @@ class Header {
   Profile& profile_;
   std::string creator_, version_;
   std::vector<std::size_t> columns_;
-  std::vector<Subposition> subpositions_{Subposition::line};
+  Subpositions subpositions_{Subposition::line};
   std::vector<Definition> definitions_;
   std::vector<std::pair<std::string, std::string>> units_;
   std::optional<std::int64_t> process_, thread_;

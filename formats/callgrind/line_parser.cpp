@@ -139,8 +139,9 @@ class LineParser {
 
   // +3 * 114 0 12
   [[gnu::always_inline]] Cursor parse_costs(Cursor cursor) {
+    const Step step = parse_step(cursor, is_run_open_ ? parsed_.lines.back().step : Step{});
     Line& line = is_run_open_ ? parsed_.lines.back() : add_line(Key::costs, parsed_.numbers.size());
-    set_step(line, parse_step(cursor, line.step));
+    set_step(line, step);
     is_run_open_ = layout_.adds_up_lines && !may_be_special_;
     may_be_special_ = false;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "formats/callgrind/header.h"
 #include "formats/callgrind/name_tables.h"
 
@@ -10,11 +8,10 @@ namespace profkit::callgrind {
 /// What a parser must be told by the lines before its own.
 struct alignas(std::uint64_t) Layout {
   std::uint32_t event_count = 0;
-  std::array<Subposition, 3> subpositions{};
+  Subpositions subpositions{};
   bool adds_up_lines : 1 = false;  ///< Their positions are not wanted, so a run of cost lines may become one.
   bool has_jumps : 1 = false;
 
-  void set_subpositions(std::span<const Subposition> kinds) { std::ranges::copy(kinds, subpositions.begin()); }
   /// Whether lines that were parsed by this one will do for `wanted`.
   bool serves(const Layout& wanted) const {
     return event_count == wanted.event_count && subpositions == wanted.subpositions &&

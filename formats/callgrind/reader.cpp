@@ -33,7 +33,7 @@ class Reader {
     run_in_order({.threads = options_.threads, .pieces_per_thread = kPiecesAhead},
                  [this] { return std::make_unique<Worker>(*this); });
     if (pending_ != Pending::nothing) input_.report_cut_off(line_, "it ends in the middle of a call or jump");
-    end_part(has_last_newline_);
+    end_part(added_newline_ == nullptr);
     return finish();
   }
 
@@ -62,7 +62,7 @@ class Reader {
   };
 
   void read_chunk(const TextChunk& chunk, ParsedLines& parsed) {
-    has_last_newline_ = !chunk.lacks_last_newline;
+    added_newline_ = chunk.lacks_last_newline ? chunk.bytes.end() - 1 : nullptr;
     for (std::string_view rest = chunk.text(); !rest.empty();) {
       if (rest.data() != parsed.text.data() || !parsed.layout.serves(layout_)) parsed.parse(rest, layout_);
       rest.remove_prefix(read_lines(parsed));
@@ -90,7 +90,7 @@ class Reader {
   /// Only for a `catch` block.
   void pass_over(std::string_view rest, const Error& error) {
     const std::string_view text = take_until(rest, '\n');
-    if (rest.empty() && !has_last_newline_) return input_.report_cut_off(line_, "its last line is incomplete");
+    if (text.data() + text.size() == added_newline_) return input_.report_cut_off(line_, "its last line is incomplete");
     report_bad_line(input_, line_, text, error);
     // The costs on the line after a bad call are no self costs.
     pending_ = text.starts_with("calls") ? Pending::bad_call : Pending::nothing;
@@ -251,8 +251,8 @@ class Reader {
   void enter_object(ObjectId object) {
     object_ = object;
     const bool has_instructions = is_from_valgrind_ && header_.has_addresses() && options_.binaries != nullptr;
-    is_offered_.resize(profile_.symbols.objects.size());
-    std::optional<bool>& is_taken = is_offered_[object];
+    is_taken_.resize(profile_.symbols.objects.size());
+    std::optional<bool>& is_taken = is_taken_[object];
     if (has_instructions && !is_taken)
       is_taken = options_.binaries->offer_instructions(profile_.symbols.objects[object]);
     keeps_positions_ = options_.detail.positions || is_taken.value_or(false);
@@ -261,11 +261,10 @@ class Reader {
   }
 
   void update_layout() {
-    Layout layout{.event_count = static_cast<std::uint32_t>(header_.columns().size()),
-                  .adds_up_lines = !keeps_positions_,
-                  .has_jumps = options_.detail.has_instructions()};
-    layout.set_subpositions(header_.subpositions());
-    layout_ = layout;
+    layout_ = Layout{.event_count = static_cast<std::uint32_t>(header_.columns().size()),
+                     .subpositions = header_.subpositions(),
+                     .adds_up_lines = !keeps_positions_,
+                     .has_jumps = options_.detail.has_instructions()};
   }
 
   void enter_file(FileId file) {
@@ -393,7 +392,7 @@ class Reader {
 
   static constexpr std::size_t kChunkSize = 1 << 16;  // what is parsed of it stays in the cache
   ChunkReader chunks_{input_, {.size = kChunkSize}};
-  bool has_last_newline_ = true;
+  const char* added_newline_ = nullptr;  // if the file ends without one
   std::atomic<Layout> layout_;
 
   ObjectId object_{};
@@ -403,7 +402,7 @@ class Reader {
   Place place_;
   bool keeps_positions_ = options_.detail.positions;
   bool keeps_addresses_ = options_.detail.has_instructions();
-  Column<std::optional<bool>, ObjectId> is_offered_;
+  Column<std::optional<bool>, ObjectId> is_taken_;
   std::vector<FileUse> file_uses_;
   InlinedCalls inlined_{profile_.symbols};
   std::optional<NodeId> outer_node_;  // while node_ is an inlined one

@@ -9,6 +9,8 @@
 
 namespace profkit::perf_script {
 
+inline constexpr std::size_t kDefaultMaxStack = 127;  ///< kernel.perf_event_max_stack
+
 /// The metrics of perf's events: each has its summed periods, if it has periods, and its number of samples.
 /// An event of one kind of core also counts for the same event on all cores.
 class Events {

@@ -48,8 +48,6 @@ Line split_line(std::string_view text) {
   return {trim(text.substr(0, start)), text.substr(start)};
 }
 
-bool is_comment(std::string_view text) { return text.starts_with('#') || text.starts_with("//"); }
-
 /// Where the frame that starts at `start` ends. Java's "Lshop/Cart;::total" has a semicolon of its own.
 std::size_t end_of_frame(std::string_view text, std::size_t start) {
   std::size_t end = std::min(text.find(';', start), text.size());
@@ -95,7 +93,7 @@ class Reader {
 
   void read_line(std::string_view text, bool may_be_cut) {
     const Line line = split_line(text);
-    if (is_comment(text) && (line.count.empty() || !contains(line.stack, ";"))) return read_comment(text);
+    if (is_comment(text) && !is_stack_after_all(line, text)) return read_comment(text);
     if (line.count.empty()) {
       if (may_be_cut) return input_.report_cut_off(line_, "its last line has no count");
       if (contains(text, ";"))
@@ -110,6 +108,12 @@ class Reader {
     } catch (const Error& error) {
       input_.report_damage(line_, error.what());
     }
+  }
+
+  /// A name can begin like a comment, as those of Emacs's closures do.
+  bool is_stack_after_all(const Line& line, std::string_view text) const {
+    if (line.count.empty()) return false;
+    return contains(line.stack, ";") || text.starts_with("#<") || (has_whole_names_ && !Legend::parse(text));
   }
 
   /// A name can end in a number too, but hardly every leaf's.

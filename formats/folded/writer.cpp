@@ -35,7 +35,7 @@ class Names {
     }
   }
 
-  /// Whether a reader would find a place, an object or a count in names that have none.
+  /// Whether a reader would find a place, an object, a count or a comment in names that have none.
   bool could_mislead() const { return could_mislead_ && !has_fields_; }
 
   FrameId of(FrameId frame) const { return rank_[of_frame_[frame]]; }
@@ -51,7 +51,7 @@ class Names {
     const StringId id =
         texts_.intern(spelling.origin || spelling.place ? spell_frame(symbols, frame, spelling) : plain);
     has_fields_ |= texts_[id] != plain;
-    could_mislead_ |= read_frame(plain).function.name != plain || ends_in_number(plain);
+    could_mislead_ |= read_frame(plain).function.name != plain || ends_in_number(plain) || is_comment(plain);
     if (row_of(id) == originals_.size()) originals_.push_back(name);
     if (originals_[row_of(id)] != name && !std::exchange(has_warned_, true)) {
       log.warn(

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "formats/common/flat_profile.h"
 #include "formats/common/stack_collector.h"
@@ -39,9 +40,9 @@ class Labels {
 
   /// Procedures that call each other in turn share a label: "ping at a.scm:4:0, pong at a.scm:5:0".
   StackId push(StackId stack, std::string_view label) {
-    for (std::size_t comma = 0; (comma = label.find(", ", comma)) != std::string_view::npos;) {
+    for (std::size_t comma = label.find(", "); comma != std::string_view::npos; comma = label.find(", ")) {
       stack = collector_.stacks.push(stack, frame_of(label.substr(0, comma)));
-      label.remove_prefix(std::exchange(comma, 0) + 2);
+      label.remove_prefix(comma + 2);
     }
     return collector_.stacks.push(stack, frame_of(label));
   }
@@ -202,7 +203,8 @@ class TextReader {
   void finish_tree(Cost total) {
     if (nodes_.size() == 1) return;
     has_tree_ = true;
-    is_rounded_ |= total > 1000;
+    constexpr Cost kMostExact = 1000;  // with one decimal in each percentage
+    is_rounded_ |= total > kMostExact;
     const Buckets children(nodes_.size(), nodes_.size() - 1, [&](std::size_t row) { return nodes_[row + 1].parent; });
     Column<Cost> counts(nodes_.size(), total);
     for (const std::size_t row : nodes_.ids()) {
@@ -220,10 +222,16 @@ class TextReader {
   }
 
   void finish_flat(Cost total) {
-    is_rounded_ |= total > 10'000 && !flat_shares_.empty();
+    constexpr Cost kMostExact = 10'000;  // with two decimals in each percentage
+    constexpr double kRounding = 0.005;
+    is_rounded_ |= total > kMostExact && !flat_shares_.empty();
+    const double sum = std::accumulate(flat_shares_.begin(), flat_shares_.end(), 0.0);
+    const double doubt = kRounding * static_cast<double>(flat_shares_.size() + 1);
+    const bool is_whole = flat_shares_.empty() || total == 0 || sum + doubt >= 100;
+    if (!is_whole) input_.report_cut_off(0, fmt::format("its rows add up to only {:.0f}%", sum));
     const std::size_t first = flat_rows_.size() - flat_shares_.size();
     recover_counts(
-        total, flat_shares_.size(), [&](std::size_t i) { return flat_shares_[i]; }, total, true,
+        total, flat_shares_.size(), [&](std::size_t i) { return flat_shares_[i]; }, total, is_whole,
         [&](std::size_t i, Cost count) { flat_rows_[first + i].self = count; });
     flat_shares_.clear();
     flat_has_calls_.reset();

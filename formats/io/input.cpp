@@ -202,7 +202,7 @@ Input::~Input() = default;
 
 std::string_view Input::peek(std::size_t count) {
   const std::string_view bytes = guarded([&] { return top_->peek(count); }).substr(0, count);
-  if (top_->is_cut_off()) report_cut_off(0, "its compressed data ends early");
+  if (!options_.allow_partial) report_early_end();
   return bytes;
 }
 
@@ -211,8 +211,12 @@ std::size_t Input::read(Column<char>& buffer, std::size_t count) {
   const std::size_t had = buffer.size();
   const std::size_t got = guarded([&] { return top_->read({buffer.extend(count), count}); });
   buffer.resize(had + got);
-  if (top_->is_cut_off()) report_cut_off(0, "its compressed data ends early");
+  if (!options_.allow_partial) report_early_end();
   return got;
+}
+
+void Input::report_early_end() {
+  if (top_->is_cut_off()) report_cut_off(0, "its compressed data ends early");
 }
 
 Column<char> Input::read_all() {
@@ -240,10 +244,9 @@ void Input::report_damage(std::uint64_t line, std::string_view cause) {
 }
 
 void Input::report_cut_off(std::uint64_t line, std::string_view evidence) {
-  if (std::exchange(was_cut_off_, true)) return;
   const std::string message = fmt::format("the file is cut off: {}", evidence);
   if (!options_.allow_partial) fail(line, message + " (--allow-partial reads what is there)");
-  warn(line, message);
+  if (!std::exchange(was_cut_off_, true)) warn(line, message);
 }
 
 }  // namespace profkit

@@ -49,6 +49,8 @@ class Input {
   void warn(std::uint64_t line, std::string_view message) const;
   /// Fails, or warns if partial files are allowed.
   void report_cut_off(std::uint64_t line, std::string_view evidence);
+  /// For compressed data. Reading fails at once, but leaves the warning to this, since it may run on another thread.
+  void report_early_end();
   /// The same for a line that the reader can pass over. Only the first few give a warning.
   void report_damage(std::uint64_t line, std::string_view cause);
   /// Whether either was reported.

@@ -21,8 +21,8 @@ struct Snapshot {
 
 Cost take_amount(std::string_view text) {
   const std::optional<Cost> amount = parse_integer<Cost>(text);
-  if (amount < 0) throw Error("expected a whole number");
-  return amount.value_or(0);
+  if (!amount || *amount < 0) throw Error("expected a whole number");
+  return *amount;
 }
 
 class Reader {

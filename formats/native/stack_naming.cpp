@@ -39,6 +39,8 @@ class StackNamer {
 
   void find_suspects() {
     std::map<std::pair<ObjectId, StringId>, std::size_t> numbers;
+    std::map<const Code*, std::size_t>
+        numbers_of_code;  // several ids can mean one binary, which only one thread may read
     const auto key_of = [&](const Frame& frame) {
       return std::pair(symbols_.functions()[frame.function].object, symbols_.mappings[frame.mapping].build_id);
     };
@@ -48,8 +50,12 @@ class StackNamer {
       if (!details.nameless || details.kind != FunctionKind::native || frame.position.address == 0) continue;
       const auto [object, build_id] = key_of(frame);
       if (object == ObjectId::none) continue;
-      const auto [known, is_new] = numbers.try_emplace({object, build_id}, suspects_.size());
-      if (is_new) suspects_.push_back({&binaries_.code(symbols_.objects[object], symbols_.strings[build_id])});
+      const auto [known, is_new] = numbers.try_emplace({object, build_id});
+      if (is_new) {
+        Code* const code = &binaries_.code(symbols_.objects[object], symbols_.strings[build_id]);
+        known->second = numbers_of_code.try_emplace(code, suspects_.size()).first->second;
+        if (known->second == suspects_.size()) suspects_.push_back({code});
+      }
       suspects_[known->second].nameless.push_back(id);
       suspects_[known->second].clues.push_back({frame.position.address});
     }

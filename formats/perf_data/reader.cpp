@@ -214,9 +214,8 @@ class Reader {
         *path_.extend(1) = {space, word, std::exchange(is_return, true)};
       }
     }
-    constexpr std::size_t kDefaultLimit = 127;
-    bool is_whole =
-        path_.size() != (event.attributes.sample_max_stack != 0 ? event.attributes.sample_max_stack : kDefaultLimit);
+    bool is_whole = path_.size() != (event.attributes.sample_max_stack != 0 ? event.attributes.sample_max_stack
+                                                                            : perf_script::kDefaultMaxStack);
     const bool has_registers = record.register_kind != PERF_SAMPLE_REGS_ABI_NONE;
     if (has_registers && event.has(PERF_SAMPLE_STACK_USER) &&
         (event.attributes.exclude_callchain_user || record.chain.empty())) {

@@ -34,12 +34,11 @@ void FrameResolver::resolve(const ParsedChunk& chunk, std::size_t first, std::si
       const bool is_current =
           line.is_resolved && line.source_used == source && (!line.frame.object.empty() || line.object_id == object);
       if (!is_current) resolve_line(line, source, object);
-      // Neighbours of a frame without an object are likely owners of it.
-      if (outer != nullptr && outer->object_id == ObjectId::none) objects_with_debug_info_.insert(line.object_id);
       source = nullptr;
-    } else if (outer != nullptr && outer->object_id == ObjectId::none && outer->frame.inlined) [[unlikely]] {
-      objects_with_debug_info_.insert(line.object_id);
     }
+    // Neighbours of an inlined frame without an object are likely owners of it.
+    if (outer != nullptr && outer->object_id == ObjectId::none && outer->frame.inlined)
+      objects_with_debug_info_.insert(line.object_id);
     needs_line = line.object_id == ObjectId::none && line.frame.inlined;
     whole_frames[number] = line.is_plain && !needs_line ? std::optional(line.frame_id) : std::nullopt;
     frames.push_back(line.frame_id);

@@ -80,8 +80,6 @@ class Collector {
   }
 
  private:
-  static constexpr std::size_t kDefaultLimit = 127;
-
   struct Record {
     Sample sample;
     Events::Id event;
@@ -138,7 +136,7 @@ class Collector {
   void store(Record record, Column<FrameId>& frames) {
     if (frames.empty()) frames.push_back(profile_.symbols.frames.intern({no_stack_function(profile_.symbols)}));
     record.sample.stack = stacks_.push_path(frames);
-    if (frames.size() >= kDefaultLimit) note_depth(record.sample.stack, frames);
+    if (frames.size() >= kDefaultMaxStack) note_depth(record.sample.stack, frames);
     events_.count(record.event, record.period, samples_.queue(record.sample));
   }
 
@@ -151,8 +149,8 @@ class Collector {
       ++all;
       if (symbols.details(symbols.frames[id].function).kind != FunctionKind::kernel) ++user;
     }
-    if (all == kDefaultLimit || user == kDefaultLimit) full_stacks_.push_back(stack);
-    has_higher_limit_ |= user > kDefaultLimit && symbols.name(symbols.frames[frames[0]].function) != kTruncationName;
+    if (all == kDefaultMaxStack || user == kDefaultMaxStack) full_stacks_.push_back(stack);
+    has_higher_limit_ |= user > kDefaultMaxStack && symbols.name(symbols.frames[frames[0]].function) != kTruncationName;
   }
 
   Events::Id event_of(const HeaderLine& header) {
@@ -216,10 +214,10 @@ class Worker : public OrderedWorker {
 };
 
 std::vector<std::string> first_comments(Input& input) {
-  constexpr std::size_t kLongestPreamble = 1 << 20;  // enough for the legends of all metrics
+  constexpr std::size_t kLongestLegends = 1 << 20;  // enough for all metrics
   std::vector<std::string> comments;
   if (!trim_space(input.peek(1 << 10)).starts_with('#')) return comments;
-  for (std::string_view head = input.peek(kLongestPreamble); !head.empty();) {
+  for (std::string_view head = input.peek(kLongestLegends); !head.empty();) {
     const std::string_view line = trim(take_until(head, '\n'));
     if (!line.empty() && !line.starts_with('#')) break;
     comments.emplace_back(line);

@@ -156,6 +156,7 @@ Profile load(Input input, const LoadOptions& options) {
   if (format.read == nullptr) throw Error(fmt::format("the {} format can only be written", format.name));
   try {
     Profile profile = read_and_name(input, format, options);
+    input.report_early_end();
     if (format.finish != nullptr) format.finish(profile, input);
     profile.metadata.format = format.name;
     if (profile.metadata.recorded_as.empty()) profile.metadata.recorded_as = format.name;

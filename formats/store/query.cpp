@@ -59,11 +59,7 @@ db::Statement prepare(const db::Connection& connection, const std::string& sql) 
 DataTable rows_of(db::Statement statement) {
   DataTable table;
   const int count = sqlite3_column_count(statement.get());
-  for (int column = 0; column < count; ++column) {
-    std::string name = sqlite3_column_name(statement.get(), column);
-    while (std::find(table.columns.begin(), table.columns.end(), name) != table.columns.end()) name += '_';
-    table.columns.push_back(table.keep(name));
-  }
+  for (int column = 0; column < count; ++column) table.add_column(sqlite3_column_name(statement.get(), column));
   while (statement.next()) {
     for (int column = 0; column < count; ++column) {
       const int type = sqlite3_column_type(statement.get(), column);

@@ -79,7 +79,8 @@ CREATE VIEW functions AS
   CROSS JOIN named_function_rows f ON f.profile = p.id AND f.id = t.function;
 CREATE VIEW calls AS
   SELECT p.name AS profile, a.name AS caller, a.object AS caller_object, b.name AS callee, b.object AS callee_object,
-    m.name AS metric, json_extract(t.costs, '$[' || m.id || ']') AS cost, t.calls, t.estimated,
+    m.name AS metric, json_extract(t.costs, '$[' || m.id || ']') AS cost, t.calls,
+    t.estimated OR m.name GLOB '*{guessed}' AS estimated,
     a.id AS caller_id, b.id AS callee_id, json_extract(coalesce(t.inclusive, t.costs), '$[' || m.id || ']') AS inclusive,
     coalesce(json_extract(t.inclusive_estimated, '$[' || m.id || ']'), t.estimated) AS inclusive_estimated
   FROM profile_rows p JOIN metric_rows m ON m.profile = p.id JOIN call_totals t ON t.profile = p.id

@@ -13,7 +13,8 @@ int hue_of(const FunctionView& function) {
     key = function.name.substr(0, function.name.find_first_of(".:(<", function.name.rfind('/') + 1));
   std::uint32_t hash = 2166136261;  // FNV-1a, which unlike std::hash is the same everywhere
   for (const char c : key) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619;
-  return static_cast<int>((kOrange + 22 + hash % 290) % 360);
+  constexpr std::uint32_t kGap = 22, kOtherHues = 290;  // they keep clear of the kernel's orange
+  return static_cast<int>((kOrange + kGap + hash % kOtherHues) % 360);
 }
 
 }  // namespace profkit

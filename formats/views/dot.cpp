@@ -81,9 +81,10 @@ class DotWriter {
       double& largest = largest_callee[arcs()[row].caller];
       if (arcs()[row].caller != arcs()[row].callee) largest = std::max(largest, std::abs(arc_figure(row)));
     }
+    constexpr double kLinkWeight = 0.01;  // mere links rank by what passes through them
     const auto interest = [&](Groups::Id id) {
       const double inclusive = std::abs(figure(id, is_stand_in(id) ? &GroupCost::self : &GroupCost::inclusive));
-      return std::max(std::abs(figure(id, &GroupCost::self)), inclusive - largest_callee[id]) + 0.01 * inclusive;
+      return std::max(std::abs(figure(id, &GroupCost::self)), inclusive - largest_callee[id]) + kLinkWeight * inclusive;
     };
     std::vector<Groups::Id> nodes = graph_.present;
     std::erase_if(nodes, [&](Groups::Id id) { return is_stand_in(id) && std::abs(figure(id, &GroupCost::self)) == 0; });
@@ -163,7 +164,7 @@ class DotWriter {
       out_ << fmt::format(
           "  n{} -> n{} [label=\" {}{}\", penwidth={:.1f}{}];\n", row_of(arc.caller), row_of(arc.callee),
           text(arc_figure(row), arc.is_inclusive_estimated),
-          profile_.has_call_counts()
+          profile_.has_call_counts() && arc.has_calls
               ? (arc.is_estimated || profile_.metadata.provenance.has_estimated_calls ? "\\n ~" : "\\n ") +
                     with_commas(arc.calls) + "×"
               : "",

@@ -49,7 +49,7 @@ class FlameGraph {
         tree_(call_tree(profile_, {.metric = metric_.name,
                                    .base_metric = subject.is_diff() ? subject.metrics.front().name : "",
                                    .inverted = options.inverted,
-                                   .least_share = 2e-5,
+                                   .least_share = kLeastSavedShare,
                                    .most_nodes = 12'000,
                                    .sorts_by_name = true})) {
     for (const TreeNode& node : tree_.nodes) rows_ = std::max(rows_, static_cast<int>(node.depth) + 2);
@@ -160,8 +160,11 @@ class FlameGraph {
     const std::string name = fitted_name(whole_name, kLongestName);
     const std::string object =
         function == nullptr || function->object.empty() ? "" : '\n' + printable(base_name(function->object));
+    const bool is_self_cost = options_.inverted && row == 1;
+    const bool is_frame_estimated = is_self_cost ? tree_.is_self_estimated : tree_.is_estimated;
+    const bool is_estimated = row == 0 ? profile_.metadata.provenance.has_estimated_total : is_frame_estimated;
     add_element(frame, "title").text() =
-        fmt::format("{}\n{}{}{}", name, tree_.is_estimated && row > 0 ? "~" : "", figures(node.total), object).c_str();
+        fmt::format("{}\n{}{}{}", name, is_estimated ? "~" : "", figures(node.total), object).c_str();
     add_element(frame, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", colour(node, function)}});
     if (function != nullptr) frame.append_attribute("data-function") = number_of_(node.function);
     // The script fits the labels to the window. These are for where it does not run.

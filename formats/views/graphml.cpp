@@ -58,7 +58,7 @@ void write_graphml(const Subject& subject, Output& output, const WriteOptions& /
       set(node, prefix(metric) + "self", graph.costs[metric][id].self);
       set(node, prefix(metric) + "inclusive", graph.costs[metric][id].inclusive);
     }
-    if (profile.has_call_counts()) set(node, "calls", last.calls);
+    if (profile.has_call_counts() && last.has_calls) set(node, "calls", last.calls);
     set(node, "estimated", last.is_self_estimated || last.is_inclusive_estimated);
     flush();
   }
@@ -69,7 +69,7 @@ void write_graphml(const Subject& subject, Output& output, const WriteOptions& /
     for (std::size_t metric = 0; metric < metrics.size(); ++metric)
       set(edge, prefix(metric) + "cost", graph.arcs[metric][row].inclusive);
     set(edge, "weight", arc.inclusive);
-    if (profile.has_call_counts()) set(edge, "calls", arc.calls);
+    if (profile.has_call_counts() && arc.has_calls) set(edge, "calls", arc.calls);
     set(edge, "estimated", arc.is_inclusive_estimated);
     flush();
   }

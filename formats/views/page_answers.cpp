@@ -58,10 +58,7 @@ class BlockPage : public Page {
   void sentence(std::string_view text, Colour colour) override { begin("sentence", text, colour).end_object(); }
 
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows) override {
-    std::vector<std::size_t> used;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (is_used(column, rows)) used.push_back(column);
-    }
+    const std::vector<std::size_t> used = used_columns(columns.size(), rows);
     begin("table", "", Colour::none);
     json_.column("titles", used, [&](std::size_t column) { return std::string_view(columns[column].title); });
     json_.column("isFigure", used, [&](std::size_t column) { return columns[column].align == Align::right; });

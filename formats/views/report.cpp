@@ -24,7 +24,7 @@ struct ReportTrees {
           *stacks, {.metric = subject.is_diff() ? subject.metric().name : metrics[number / 2].name,
                     .base_metric = subject.is_diff() ? metrics.front().name : "",
                     .inverted = number % 2 == 1,
-                    .least_share = 2e-5,
+                    .least_share = kLeastSavedShare,
                     .most_nodes = std::clamp<std::size_t>(kMostNodesInAll / trees.size(), 1, kMostNodesInOne)});
     };
     for_each_index(trees.size(), make_tree);

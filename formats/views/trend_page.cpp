@@ -136,11 +136,11 @@ class HtmlPage : public Page {
 
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows) override {
     const pugi::xml_node table = add_element(body_, "table");
+    const std::vector<std::size_t> used = used_columns(columns.size(), rows);
     const auto add_row = [&](const char* tag, Colour colour, auto cell) {
       const pugi::xml_node row = add_element(table, "tr", {{"class", class_of(colour)}});
-      for (std::size_t column = 0; column < columns.size(); ++column) {
-        if (is_used(column, rows))
-          add_words(row, tag, cell(column), {{"class", columns[column].align == Align::right ? "figure" : ""}});
+      for (const std::size_t column : used) {
+        add_words(row, tag, cell(column), {{"class", columns[column].align == Align::right ? "figure" : ""}});
       }
     };
     add_row("th", Colour::none, [&](std::size_t column) { return columns[column].title; });

@@ -190,7 +190,7 @@ class CallerChooser {
 std::vector<Share> estimate_in_bands(const Factors& factors, const Junction& whole, std::size_t band_size) {
   const auto add_cost = [](double sum, const Calls& flow) { return sum + flow.cost; };
   const double passed_on = std::accumulate(whole.out.begin(), whole.out.end(), 0.0, add_cost) /
-                           std::accumulate(whole.in.begin(), whole.in.end(), 1e-9, add_cost);
+                           std::accumulate(whole.in.begin(), whole.in.end(), kNotZero, add_cost);
   const std::vector<std::uint32_t> ins = dearest_first(whole.in);
   const std::vector<std::uint32_t> outs = dearest_first(whole.out);
   std::vector<Share> shares;

@@ -90,8 +90,7 @@ void FilteredGraph::write_arcs(const Column<Fate>& fates, const FunctionSet& tor
 }
 
 void FilteredGraph::write_self_rows(const Column<Fate>& fates, const FunctionSet& torn) {
-  const Buckets rows_of(graph_.nodes.size(), graph_.self.size(),
-                        [&](std::size_t row) { return graph_.self[row].node; });
+  const Buckets rows_of = self_rows_by_node(graph_);
   std::vector<Cost> before(costs_.size());
   for (const NodeId node : graph_.nodes.ids()) {
     const std::size_t edge = network_.self_edge(node);
@@ -193,6 +192,11 @@ void FilteredGraph::drop_dead_rows() {
         self.divided ? alive[self.node] : self.estimated && may_carry_cost(network_.self_edge(self.node));
     return !is_in_doubt && !any_cost(graph_.self.costs(row));
   });
+  // Cost does not tell whether calls that have none lie on the kept stacks.
+  for (const std::size_t row : graph_.arcs.ids()) {
+    const Arc& arc = graph_.arcs[row];
+    provenance_.has_estimated_calls |= arc.calls > 0 && alive[arc.callee] && !may_carry_cost(row);
+  }
   graph_.arcs.erase_if([&](std::size_t row) { return !may_carry_cost(row); });
   graph_.jumps.erase_if([&](const Jump& jump) { return !alive[jump.from] || !alive[jump.to]; });
   for (const NodeId node : graph_.nodes.ids()) {

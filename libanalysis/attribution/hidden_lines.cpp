@@ -15,8 +15,7 @@ HiddenLines::HiddenLines(Profile& profile, const FileSet& hidden_files)
   Column<bool, ObjectId> has_inlined_frames(profile.symbols.objects.size());
   for (const Node& node : graph_.nodes) has_inlined_frames[functions[node.function].object] |= node.is_inlined();
 
-  const Buckets rows_of(graph_.nodes.size(), graph_.self.size(),
-                        [&](std::size_t row) { return graph_.self[row].node; });
+  const Buckets rows_of = self_rows_by_node(graph_);
   for (const NodeId node : graph_.nodes.ids()) {
     const FunctionId function = graph_.nodes[node].function;
     if (!has_inlined_frames[functions[function].object]) move_self_rows(rows_of[node], function);
@@ -24,9 +23,7 @@ HiddenLines::HiddenLines(Profile& profile, const FileSet& hidden_files)
 }
 
 bool HiddenLines::is_hidden(FunctionId function, const Position& position) const {
-  const bool is_in_hidden_file = row_of(position.file) < hidden_files_.size() && hidden_files_[position.file];
-  return is_in_hidden_file && position.file != FileId::none &&
-         position.file != profile_.symbols.functions()[function].file;
+  return is_in_other_file(position, profile_.symbols.functions()[function].file, hidden_files_);
 }
 
 void HiddenLines::move_self_rows(std::span<const std::uint32_t> rows, FunctionId function) {

@@ -14,12 +14,11 @@ Blend blend_of(Slot slot) {
 
 Factors factors_of(const Weights& weights) {
   Factors factors{};
-  for (Slot slot = 0; slot < kNoFeature; ++slot) {
+  for (Slot slot = 0; slot < kSlotCount; ++slot) {
     const auto [first, part] = blend_of(slot);
     const double weight = part == 0 ? weights[first] : std::lerp(weights[first], weights[first + 1], part);
     factors[slot] = static_cast<float>(std::exp2(weight));
   }
-  factors[kNoFeature] = 1;
   return factors;
 }
 

@@ -76,8 +76,7 @@ inline constexpr int kStepsPerDoubling = 16;
 inline constexpr int kLastStep = static_cast<int>(kKnots[std::size(kKnots) - 1]) * kStepsPerDoubling;
 inline constexpr int kStepsPerCurve = 2 * kLastStep + 1;
 inline constexpr int kFirstClueSlot = static_cast<int>(std::size(kCurveNames)) * kStepsPerCurve;
-/// It has the factor 1.
-inline constexpr Slot kNoFeature = kFirstClueSlot + std::size(kClueNames);
+inline constexpr Slot kSlotCount = kFirstClueSlot + std::size(kClueNames);
 
 /// A name that is not in the list does not compile.
 template <std::size_t Count>
@@ -102,7 +101,7 @@ struct Blend {
 Blend blend_of(Slot slot);
 
 /// By slot.
-using Factors = std::array<float, kNoFeature + 1>;
+using Factors = std::array<float, kSlotCount>;
 Factors factors_of(const Weights& weights);
 
 const Weights& fitted_weights();

@@ -167,6 +167,10 @@ Gate::Verdict Gate::check(const Comparison& comparison) const {
   const double allowed = amount_.of(std::abs(change.base));
   Verdict verdict{text_,           runs.front().metric.name, change,
                   runs.size() > 2, change.delta() > allowed, runs.front().metric.unit};
+  verdict.is_estimated = std::ranges::any_of(runs, [&](const Run& run) {
+    const Provenance& provenance = run.profile->metadata.provenance;
+    return provenance.has_estimated_total || (!pattern_.empty() && provenance.has_estimated_paths);
+  });
   if (options.normalize && is_same_cost(chosen, runs.front()) && change.base + allowed >= total.base)
     refuse("normalizing makes the totals equal, which leaves no room to exceed it");
   if (verdict.trips()) return verdict;

@@ -16,6 +16,7 @@ class Gate {
     bool is_of_medians = false;
     bool is_above = false;
     std::string unit{};
+    bool is_estimated = false;
 
     /// Growth above the limit passes if it may be noise.
     bool trips() const { return is_above && change.is_real; }

@@ -17,7 +17,7 @@ struct Trend {
   };
   struct Event {
     Shift shift;
-    std::string function{};  ///< If the shift is of its cost, while the total stayed.
+    std::string function{};  ///< If the shift is of its cost, while the total has no clear change.
     DiffReport report{};     ///< Of the profiles before and after. It has only the rows that its causes name.
   };
 

@@ -27,9 +27,7 @@ void HiddenLeaves::keep(const Column<bool>& kept) {
 }
 
 void HiddenLeaves::forget_below(const Column<bool, FrameId>& marked) {
-  Column<bool, StackId> has_mark(1);
-  for (const auto& [parent, frame] : std::span(stacks_.table.begin() + 1, stacks_.table.end()))
-    has_mark.push_back(has_mark[parent] || marked[frame]);
+  const Column<bool, StackId> has_mark = stacks_with(stacks_.table, marked);
   for (const std::size_t row : leaves_.ids()) {
     if (has_mark[stacks_.table[stacks_.samples[row].stack].parent]) leaves_[row] = {};
   }

@@ -152,7 +152,7 @@ void subtract_overhead(Graph& graph, const SubtractOverhead& plan) {
     graph.arcs.costs(row)[plan.column] -= cut;
     arc.estimated |= cut != 0;
   }
-  const Buckets rows_of(graph.nodes.size(), graph.self.size(), [&](std::size_t row) { return graph.self[row].node; });
+  const Buckets rows_of = self_rows_by_node(graph);
   for (const NodeId node : graph.nodes.ids()) {
     graph.nodes[node].is_estimated |= lost[node] > 0;
     if (removed[node] == 0) continue;

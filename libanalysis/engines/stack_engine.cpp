@@ -46,8 +46,7 @@ class StackEngine : public Engine {
     for (const FrameId id : symbols_.frames.ids()) {
       Frame frame = symbols_.frames[id];
       const FileId own_file = symbols_.functions()[frame.function].file;
-      const FileId file = frame.position.file;
-      const bool is_hidden = file != FileId::none && file != own_file && row_of(file) < files.size() && files[file];
+      const bool is_hidden = is_in_other_file(frame.position, own_file, files);
       frame.position = {own_file, 0, frame.position.address};
       replacement.push_back(is_hidden ? symbols_.frames.intern(frame) : id);
       has_changed |= is_hidden;
@@ -90,10 +89,7 @@ class StackEngine : public Engine {
 
   void run(const Select& plan) {
     const FrameSet marked = frames_in(plan.marked);
-    Column<bool, StackId> has_mark(1);
-    for (const StackRow& row : std::span(stacks_.table.begin() + 1, stacks_.table.end())) {
-      has_mark.push_back(has_mark[row.parent] || marked[row.frame]);
-    }
+    const Column<bool, StackId> has_mark = stacks_with(stacks_.table, marked);
     keep_samples([&](const Sample& sample) { return has_mark[sample.stack] != (plan.keep == Select::Keep::avoiding); });
     if (plan.keep != Select::Keep::from) return;
     rewrite_stacks(stacks_, [&](StackTableBuilder& table, StackId parent, FrameId frame) {
@@ -143,7 +139,8 @@ class StackEngine : public Engine {
       if (new_depth == path.size()) path.push_back(StackId::none);
       undos.push_back({depth, place, path[new_depth]});
       depth = place = new_depth;
-      path[depth] = folded[stack] = table.push(path[depth - 1], frame);
+      const FrameId kept = is_on_path ? joined(table.table()[path[depth]].frame, frame) : frame;
+      path[depth] = folded[stack] = table.push(path[depth - 1], kept);
     };
     const auto leave = [&](StackId stack) {
       path[depth] = undos.back().covered;
@@ -158,7 +155,6 @@ class StackEngine : public Engine {
 
   void run(const Stitch& /*plan*/) {
     has_stitched_ = stitch_stacks(profile_);
-    if (hidden_leaves_ && has_stitched_) hidden_leaves_.emplace(profile_);  // samples were split
     profile_.metadata.provenance.has_estimated_paths |= has_stitched_;
   }
   static void run(const SubtractOverhead& /*plan*/) { throw Error("stacks have no call counts"); }
@@ -167,10 +163,19 @@ class StackEngine : public Engine {
     return symbols_.frames[a].function == symbols_.frames[b].function;
   }
 
-  /// Of two frames of one function the inner stays, since its line is where the cost arises.
-  StackId push_unless_repeated(StackTableBuilder& table, StackId parent, FrameId frame) const {
+  /// Of two frames of one function the inner stays, since its line is where the cost arises. It is inlined only if both
+  /// were.
+  FrameId joined(FrameId outer, FrameId inner) {
+    Frame frame = symbols_.frames[inner];
+    if (!frame.inlined || symbols_.frames[outer].inlined) return inner;
+    frame.inlined = false;
+    return symbols_.frames.intern(frame);
+  }
+
+  StackId push_unless_repeated(StackTableBuilder& table, StackId parent, FrameId frame) {
     const StackRow outer = table.table()[parent];
-    return table.push(parent != StackId::none && is_same_function(outer.frame, frame) ? outer.parent : parent, frame);
+    if (parent == StackId::none || !is_same_function(outer.frame, frame)) return table.push(parent, frame);
+    return table.push(outer.parent, joined(outer.frame, frame));
   }
 
   FrameSet frames_in(const FunctionSet& functions) const {

@@ -35,7 +35,7 @@ void divide(Graph& graph, Cost divisor) {
   compact_rows(graph);
   const Network network(graph);
   const std::vector<EdgeCosts> flows = network.measure(graph);
-  const Buckets rows_of(graph.nodes.size(), graph.self.size(), [&](std::size_t row) { return graph.self[row].node; });
+  const Buckets rows_of = self_rows_by_node(graph);
   for (std::size_t metric = 0; metric < flows.size(); ++metric) {
     const Column<Cost> costs = divide_flow(network, flows[metric].costs, divisor);
     for (const std::size_t row : graph.arcs.ids()) graph.arcs.costs(row)[metric] = costs[row];

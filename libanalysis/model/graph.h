@@ -2,6 +2,7 @@
 
 #include "libanalysis/model/costs.h"
 #include "libanalysis/model/symbols.h"
+#include "libanalysis/support/buckets.h"
 
 namespace profkit {
 
@@ -116,6 +117,10 @@ void drop_unused_nodes(Graph& graph);
 
 /// Gives each node the function that replaces its own, and merges those that are then equal. Later functions stay.
 void replace_functions(Graph& graph, const Column<FunctionId, FunctionId>& replacement);
+
+inline Buckets self_rows_by_node(const Graph& graph) {
+  return {graph.nodes.size(), graph.self.size(), [&](std::size_t row) { return graph.self[row].node; }};
+}
 
 /// Makes these self rows add up to `cost` in one metric, in the proportions that they have.
 void set_self_cost(Graph& graph, std::span<const std::uint32_t> rows, std::size_t metric, Cost cost);

@@ -27,12 +27,12 @@ Cost ticks_per_sample(const CostTable<Sample>& samples) {
   return least;
 }
 
-void infer_period(Profile& profile, Cost (*period_of)(const CostTable<Sample>&)) {
+void infer_period(Profile& profile, Cost (*period_of)(const CostTable<Sample>&), Cost least_noted) {
   if (profile.metadata.period.amount != 0 || profile.stacks() == nullptr || profile.metrics.stored.empty()) return;
   const Metric& metric = profile.metrics.stored.front();
   if (metric.unit != kSamplesUnit) return;
   const Cost amount = period_of(profile.stacks()->samples);
-  if (amount > 1) profile.metadata.period = {amount, metric.name, metric.unit};
+  if (amount >= least_noted) profile.metadata.period = {amount, metric.name, metric.unit};
 }
 
 /// Where every event made a sample, as with `perf record -c 1`, there was no chance in it.
@@ -122,7 +122,10 @@ Period period_for(const Profile& profile, const Metric& metric) {
   return {std::llround(static_cast<double>(metric.of(totals)) / samples), metric.name, metric.unit};
 }
 
-void infer_period_from_divisor(Profile& profile) { infer_period(profile, fixed_period); }
-void infer_period_from_ticks(Profile& profile) { infer_period(profile, ticks_per_sample); }
+void infer_period_from_divisor(Profile& profile) { infer_period(profile, fixed_period, 2); }
+void infer_period_from_ticks(Profile& profile) {
+  // Also 1, or it would be inferred again from a database, after passes have joined the samples that showed it.
+  infer_period(profile, ticks_per_sample, 1);
+}
 
 }  // namespace profkit

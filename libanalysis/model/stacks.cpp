@@ -12,6 +12,13 @@ std::vector<FrameId> frames_of(const StackTable& table, StackId stack) {
   return frames;
 }
 
+Column<bool, StackId> stacks_with(const StackTable& table, const Column<bool, FrameId>& frames) {
+  Column<bool, StackId> has_one(1);
+  for (const auto& [parent, frame] : std::span(table.begin() + 1, table.end()))
+    has_one.push_back(has_one[parent] || frames[frame]);
+  return has_one;
+}
+
 struct StackTableBuilder::Branches {
   struct Hash {
     std::size_t operator()(const StackRow& row) const { return absl::HashOf(std::bit_cast<std::uint64_t>(row)); }

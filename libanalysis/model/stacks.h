@@ -41,6 +41,9 @@ inline void require_sane_depth(std::size_t frames) {
 /// The frames of a stack, outermost first.
 std::vector<FrameId> frames_of(const StackTable& table, StackId stack);
 
+/// Those that hold one of these frames.
+Column<bool, StackId> stacks_with(const StackTable& table, const Column<bool, FrameId>& frames);
+
 /// Calls `copy(row)` for the rows of a stack that `is_copied` rejects, outermost first. `path` is scratch space.
 template <typename IsCopied, typename Copy>
 void copy_missing_rows(const StackTable& table, StackId stack, std::vector<StackId>& path, IsCopied is_copied,

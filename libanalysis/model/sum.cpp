@@ -5,6 +5,7 @@
 #include "libanalysis/model/memory_metrics.h"
 #include "libanalysis/model/metric_sum.h"
 #include "libanalysis/model/project.h"
+#include "libanalysis/model/thread_labels.h"
 
 namespace profkit {
 namespace {
@@ -85,6 +86,9 @@ void add_metadata(Metadata& sum, const Metadata& part) {
   if (sum.drop_frames != part.drop_frames || sum.keep_frames != part.keep_frames)
     sum.drop_frames = sum.keep_frames = "";
   if (sum.period.amount == 0 && sum.recorded_as == part.recorded_as) sum.period = part.period;
+  // The longest period gives the widest noise, which holds for all parts.
+  if (sum.period.name == part.period.name && sum.period.unit == part.period.unit)
+    sum.period.amount = std::max(sum.period.amount, part.period.amount);
   sum.provenance.add(part.provenance);
   for (const std::string& pass : part.passes) {
     if (std::find(sum.passes.begin(), sum.passes.end(), pass) == sum.passes.end()) sum.passes.push_back(pass);
@@ -237,10 +241,9 @@ void forget_threads(Profile& profile) {
 
 std::map<std::string, Profile> parts_to_merge(const Profile& profile, const std::optional<std::string>& label) {
   if (label && profile.stacks() == nullptr) throw Error("a call graph cannot be divided by a label");
-  const auto value_of = [&](LabelSetId labels) {
+  const auto part_name = [&](LabelSetId labels) {
     const std::optional<Label> own = label ? profile.symbols.find_label(labels, *label) : std::nullopt;
-    if (!own) return std::string();
-    return own->text != StringId::none ? std::string(profile.symbols.strings[own->text]) : std::to_string(own->number);
+    return own ? value_of(profile.symbols, *own) : std::string();
   };
   std::map<std::string, Profile> parts;
   if (const Stacks* const stacks = profile.stacks()) {
@@ -251,7 +254,7 @@ std::map<std::string, Profile> parts_to_merge(const Profile& profile, const std:
     for (const std::size_t row : stacks->samples.ids()) {
       const Sample& sample = stacks->samples[row];
       Stacks*& part = part_of[sample.labels];
-      if (part == nullptr) part = parts.try_emplace(value_of(sample.labels), empty).first->second.stacks();
+      if (part == nullptr) part = parts.try_emplace(part_name(sample.labels), empty).first->second.stacks();
       part->samples.add({sample.stack, sample.labels}, stacks->samples.costs(row));
     }
   } else {

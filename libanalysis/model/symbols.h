@@ -51,6 +51,12 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
+/// Whether it lies in one of these files, other than its function's own.
+inline bool is_in_other_file(const Position& position, FileId own, const FileSet& files) {
+  const FileId file = position.file;
+  return file != FileId::none && file != own && row_of(file) < files.size() && files[file];
+}
+
 /// Where an object was loaded.
 struct Mapping {
   ObjectId object{};

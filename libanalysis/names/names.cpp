@@ -1,8 +1,5 @@
 #include "libanalysis/names/names.h"
 
-#include <cstdlib>
-#include <memory>
-
 #include "libanalysis/support/regex.h"
 #include "libanalysis/support/text.h"
 
@@ -57,11 +54,15 @@ std::string rewritten(std::string_view name) {
 
 bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '$'; }
 
+bool ends_in_operator_keyword(std::string_view text) {
+  return take_suffix(text, "operator") && (text.empty() || !is_name_character(text.back()));
+}
+
 /// The length of the operator's symbol, if `name` has one at `at`.
 std::size_t operator_length(std::string_view name, std::size_t at) {
   if (is_name_character(name[at])) return 0;
   if (name.substr(at).starts_with("->") || name.substr(at).starts_with("=>")) return 2;
-  if (!name.substr(0, at).ends_with("operator")) return 0;
+  if (!ends_in_operator_keyword(name.substr(0, at))) return 0;
   for (const std::string_view symbol :
        {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">", "[]", "==", "!=", "+=", "-=", "*=", "/=", "%=", "&=",
         "|=",  "^=",  "++",  "--", "&&", "||", "+",  "-", "*", "/",  "%",  "&",  "|",  "^",  "!",  "~",  "=",  ","}) {
@@ -97,7 +98,7 @@ std::string without_template_arguments(std::string_view name) {
   for (std::size_t at = 0; at < name.size();) {
     if (const std::size_t length = operator_length(name, at); length > 0) {
       result += name.substr(at, length);
-      if (name.substr(0, at).ends_with("operator"))
+      if (ends_in_operator_keyword(name.substr(0, at)))
         operator_end = at + length + (name.substr(at + length).starts_with(' ') ? 1 : 0);
       at += length;
       continue;

@@ -29,7 +29,7 @@ Pass select_label(std::string_view key_and_values);
 /// "1.5..3" in seconds from the first sample, or "@1747.5..@1749" on the recorder's clock. Either end may be left out.
 Pass select_time(std::string_view range);
 
-// correct.cpp: these make up for the profiler itself.
+// profiler_effects.cpp: these make up for the profiler itself.
 Pass stitch();
 /// "120ns" for each call, "40ns+80ns" in the callee and in the caller, or "total=1.5s" to fit it to the unprofiled
 /// total.

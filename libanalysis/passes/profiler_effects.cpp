@@ -96,14 +96,16 @@ class Overhead {
       return total - paid >= wanted && paid + 0.5 * static_cast<double>(graph.nodes.size()) >=
                                            kPayableShare * (cost * calls - split(cost).above_caller * calls_by_roots);
     }));
-    if (total - removed(plan) <= 1.001 * wanted + static_cast<double>(graph.nodes.size())) return noted(plan);
+    constexpr double kCloseEnough = 0.001;
+    if (total - removed(plan) <= (1 + kCloseEnough) * wanted + static_cast<double>(graph.nodes.size()))
+      return noted(plan);
     for (const FunctionId id : input_.symbols.functions().ids())
       plan.slowed.push_back(input_.symbols.file(id) != "php:internal");
     const double share = highest(1, [&](double some) {
       plan.slowdown_share = some;
       return total - removed(plan) >= wanted;
     });
-    if (share > 0.999) throw Error("no overhead brings the total that low");
+    if (share > 1 - kCloseEnough) throw Error("no overhead brings the total that low");
     plan.slowdown_share = share;
     return noted(plan);
   }

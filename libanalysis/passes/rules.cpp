@@ -31,7 +31,7 @@ std::string unquoted(std::string_view text, std::string_view origin) {
 std::string_view without_comment(std::string_view line) {
   if (line.starts_with('#')) return {};
   for (std::size_t from = 0;;) {
-    const std::size_t comment = line.find(" # ", from);
+    const std::size_t comment = std::min(line.find(" # ", from), line.find("\t# ", from));
     const std::size_t quote = line.find_first_of("'\"", from);
     if (quote >= comment) return trim(line.substr(0, comment));
     const std::size_t closing = line.find(line[quote], quote + 1);

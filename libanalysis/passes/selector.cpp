@@ -57,7 +57,7 @@ Selector Selector::objects(std::string_view globs) {
     const std::string glob(trim(take_until(globs, ',')));
     const auto matches = [glob](std::string_view path) {
       const std::string_view name = contains(glob, "/") ? path : base_name(path);
-      return matches_glob(glob, name) || (glob != kUnknownName && matches_glob(glob + ".*", name));
+      return matches_glob(glob, name) || (!is_literal_glob(glob) && matches_glob(glob + ".*", name));
     };
     if (!glob.empty()) selector.patterns_.push_back({Field::object, glob, matches});
   }
@@ -77,7 +77,7 @@ Selector Selector::functions(std::string_view regex) {
 Selector Selector::files(std::string_view glob) {
   Selector selector;
   const auto matches = [text = std::string(glob)](std::string_view path) {
-    return matches_glob(text, path) || (text != kUnknownName && matches_glob("*/" + text, path));
+    return matches_glob(text, path) || (!is_literal_glob(text) && matches_glob("*/" + text, path));
   };
   selector.patterns_.push_back({Field::file, std::string(glob), matches});
   return selector;

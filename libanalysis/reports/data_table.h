@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <deque>
@@ -26,6 +27,12 @@ struct DataTable {
     return std::span(cells).subspan(row * columns.size(), columns.size());
   }
   void add(std::initializer_list<Datum> more) { cells.insert(cells.end(), more); }
+
+  /// A name that is taken gets underscores.
+  void add_column(std::string name) {
+    while (std::ranges::find(columns, name) != columns.end()) name += '_';
+    columns.push_back(keep(name));
+  }
 
   /// A copy of a text that would not otherwise live as long as the table.
   std::string_view keep(std::string_view text) {

@@ -158,8 +158,8 @@ void print_method(const DiffReport& report, Page& page) {
 /// What follows the limit itself.
 std::string outcome_of(const Gate::Verdict& verdict) {
   const Change& change = verdict.change;
-  return fmt::format(" {}: {}{} changed by {} ({}){}", verdict.trips() ? "exceeded" : "kept",
-                     verdict.is_of_medians ? "the median of " : "", verdict.metric,
+  return fmt::format(" {}: {}{} changed by {}{} ({}){}", verdict.trips() ? "exceeded" : "kept",
+                     verdict.is_of_medians ? "the median of " : "", verdict.metric, verdict.is_estimated ? "~" : "",
                      signed_number(change.delta(), verdict.unit), signed_percent(change.delta(), change.base),
                      verdict.is_above && !verdict.trips()
                          ? ", which is within the noise of " + margin_text(change, verdict.unit)

@@ -66,8 +66,12 @@ class Page {
   static std::string arrow_from(const std::string& former) { return former.empty() ? "" : former + " -> "; }
 
   /// A column in which no row has anything is left out.
-  static bool is_used(std::size_t column, const std::vector<Row>& rows) {
-    return std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return !row.cells[column].empty(); });
+  static std::vector<std::size_t> used_columns(std::size_t count, const std::vector<Row>& rows) {
+    std::vector<std::size_t> used;
+    for (std::size_t column = 0; column < count; ++column) {
+      if (std::ranges::any_of(rows, [&](const Row& row) { return !row.cells[column].empty(); })) used.push_back(column);
+    }
+    return used;
   }
 };
 

@@ -21,9 +21,7 @@ void add_column_names(std::span<const MetricColumn> columns, DataTable& table) {
   if (!has_several_figures(columns)) return;
   for (const MetricColumn& column : columns) {
     for (const char* ending : {"", " inclusive", " estimated", " inclusive_estimated"}) {
-      std::string name = column.title + ending;
-      while (std::find(table.columns.begin(), table.columns.end(), name) != table.columns.end()) name += '_';
-      table.columns.push_back(table.keep(name));
+      table.add_column(column.title + ending);
     }
   }
 }
@@ -188,11 +186,7 @@ DataTable samples_table(const Profile& profile) {
   const Symbols& symbols = profile.symbols;
   const auto& [stacks, samples] = *profile.stacks();
   DataTable table{{"time", "function"}};
-  const auto add_column = [&](std::string name) {
-    while (name == "stack" || std::find(table.columns.begin(), table.columns.end(), name) != table.columns.end())
-      name += '_';
-    table.columns.push_back(table.keep(name));
-  };
+  const auto add_column = [&](const std::string& name) { table.add_column(name == "stack" ? "stack_" : name); };
   for (const Metric& metric : profile.metrics.stored) add_column(metric.name);
   const std::vector<std::string> keys = overview(profile).label_keys;
   for (const std::string& key : keys) add_column(key);

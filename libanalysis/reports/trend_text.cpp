@@ -37,8 +37,9 @@ void print_event(const Trend& trend, const Trend::Event& event, Page& page) {
                                ? "Step at " + trend.points[shift.to].name
                                : fmt::format("Creep from {} to {}, in {}", trend.points[shift.from].name,
                                              trend.points[shift.to].name, count_of(shift.to - shift.from, "step"));
-  const std::string size = event.function.empty() ? "(" + signed_percent(change, shift.before) + ")"
-                                                  : "in " + bare_name(event.function) + ", while the total stayed";
+  const std::string size = event.function.empty()
+                               ? "(" + signed_percent(change, shift.before) + ")"
+                               : "in " + bare_name(event.function) + ", while the total has no clear change";
   page.heading(fmt::format("{}: {} {}", span, signed_number(change, trend.unit), size));
   if (event.report.causes.empty()) return page.sentence("No function stands out.", Colour::dim);
   print_causes(event.report, page);

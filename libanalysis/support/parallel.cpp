@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -97,10 +98,14 @@ class OrderedJob {
 
   void add_helper() {
     if (helpers_.size() + 1 >= threads_) return;
-    helpers_.emplace_back([this, &desk = desks_.emplace_back(), job = current_job()] {
-      const JobScope scope(job);
-      serve(desk);
-    });
+    try {
+      helpers_.emplace_back([this, &desk = desks_.emplace_back(), job = current_job()] {
+        const JobScope scope(job);
+        serve(desk);
+      });
+    } catch (const std::system_error&) {
+      threads_ = 1;  // the system allows no more, so those that run do the rest
+    }
   }
 
   template <typename Step>

@@ -14,7 +14,8 @@ unsigned thread_count(unsigned requested = 0);
 /// Starts `work` on another thread. If the job may have only one, it runs when its result is asked for.
 template <typename Work>
 auto start_aside(Work work) {
-  const std::launch policy = current_job().threads == 1 ? std::launch::deferred : std::launch::async;
+  const std::launch if_possible = std::launch::async | std::launch::deferred;
+  const std::launch policy = current_job().threads == 1 ? std::launch::deferred : if_possible;
   return std::async(policy, [work = std::move(work), job = current_job()] {
     const JobScope scope(job);
     return work();

@@ -116,10 +116,12 @@ std::size_t index_of_name(std::string_view name, std::span<const std::string_vie
   throw Error(fmt::format("{} takes one of {}, not '{}'", what, join({names.begin(), names.end()}, ", "), name));
 }
 
+bool is_literal_glob(std::string_view glob) {
+  return glob == "???" || (glob.starts_with('[') && glob.find(']') == glob.size() - 1);
+}
+
 bool matches_glob(const std::string& glob, std::string_view text) {
-  // As globs, the name of unknown code would match "git", and "[vdso]" would match "v".
-  const bool is_literal = glob == "???" || (glob.starts_with('[') && glob.find(']') == glob.size() - 1);
-  return glob == text || (!is_literal && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0);
+  return glob == text || (!is_literal_glob(glob) && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0);
 }
 
 std::vector<char*> argument_vector(std::vector<std::string>& words) {

@@ -123,6 +123,8 @@ std::string replace_each(std::string_view text, std::string_view unwanted, char 
 /// Where `name` stands in `names`. Throws, listing them as what `what` takes, if it is not there.
 std::size_t index_of_name(std::string_view name, std::span<const std::string_view> names, std::string_view what);
 
+/// As globs, the name of unknown code would match "git", and "[vdso]" would match "v".
+bool is_literal_glob(std::string_view glob);
 /// Whether a shell pattern matches, or the two are the same.
 bool matches_glob(const std::string& glob, std::string_view text);
 

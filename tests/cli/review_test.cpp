@@ -69,7 +69,7 @@ TEST_F(Review, TrendSeesAFunctionStepUnderAFlatTotalButNoRename) {
     add_version(stacks);
   const std::string report = output_of("profkit trend runs.profdb");
   EXPECT_THAT(report, HasSubstr("with 1 step and 0 creeps"));
-  EXPECT_THAT(report, HasSubstr("Step at v3: +300 in <x>, while the total stayed"));
+  EXPECT_THAT(report, HasSubstr("Step at v3: +300 in <x>, while the total has no clear change"));
   EXPECT_THAT(output_of("profkit trend runs.profdb --function a"), HasSubstr("went from 100 to 400"));
   output_of("profkit trend runs.profdb -o trend.html");
   EXPECT_THAT(read_file(path("trend.html")),

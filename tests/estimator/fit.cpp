@@ -21,7 +21,7 @@ constexpr double kSmoothing = 0.002;
 constexpr Slot kImpossible[] = {clue("calls its caller's outermost activation"), clue("cannot fit a recorded flow")};
 constexpr double kImpossibleWeight = -16;
 
-using SlotSlopes = std::array<double, kNoFeature>;
+using SlotSlopes = std::array<double, kSlotCount>;
 
 /// By pair: how the loss changes with its likely cost.
 std::vector<double> cost_slopes(const Lesson& lesson, const LikelyCosts& likely) {
@@ -94,7 +94,7 @@ Weights gradient_of(const std::vector<Lesson>& lessons, const Weights& weights) 
   SlotSlopes slopes{};
   for (const Lesson& lesson : lessons) add_slopes(lesson, factors, slopes);
   Weights gradient{};
-  for (Slot slot = 0; slot < kNoFeature; ++slot) {
+  for (Slot slot = 0; slot < kSlotCount; ++slot) {
     const auto [first, part] = blend_of(slot);
     gradient[first] += (1 - part) * slopes[slot];
     if (part > 0) gradient[first + 1] += part * slopes[slot];

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 #include <cmath>
 
 #include "apps/profkit/record/recorder.h"
@@ -79,8 +80,25 @@ class RecordingJob {
  private:
   bool is_exact_wanted() const { return arguments_.has("exact") || arguments_.has("like"); }
 
+  /// If that fails, the recording is put beside the output, so that the run need not be repeated.
+  Result process(const Request& request, const std::vector<std::string>& paths, Log& log) const {
+    try {
+      return Runner().run(request, log);
+    } catch (const Error& error) {
+      const std::string output = path_of_run(*arguments_.value("output"), 1);
+      std::vector<std::string> kept;
+      for (const std::string& path : paths) {
+        const std::string copy = fmt::format("{}.{}-{}", output, getpid(), kept.size() + 1);
+        if (std::error_code failure; !std::filesystem::copy_file(path, copy, failure)) throw;
+        kept.push_back(copy);
+      }
+      throw Error(fmt::format("{}; the recording is kept in {}", error.what(), join(kept, " and ")));
+    }
+  }
+
   void plan_contexts(const std::vector<std::string>& paths, Log& log) {
-    const Result result = Runner().run(request_of(arguments_, paths, view::Explain{}), Log::silent());
+    const Request request = request_of(arguments_, paths, view::Explain{});
+    const Result result = arguments_.has("like") ? Runner().run(request) : process(request, paths, Log::silent());
     const auto& explanation = std::get<Explanation>(result.report);
     const bool has_other_passes = result.profile->metadata.passes.size() > parse_passes(arguments_.passes).size();
     if (arguments_.has("like") && (!result.pending || explanation.was_estimated || has_other_passes))
@@ -96,7 +114,7 @@ class RecordingJob {
     view.path = output;
     Request request = request_of(arguments_, paths, view);
     request.source.name = base_name(arguments_.inputs.front());
-    const Result result = Runner().run(request, arguments_.log);
+    const Result result = process(request, paths, arguments_.log);
     if (run_count > 1)
       arguments_.log.note(fmt::format("{} is the sum of {} runs; %n in its name keeps them apart", output, run_count));
     if (arguments_.choice<Tool>("tool") == Tool::callgrind) report_doubt(result, run_count);

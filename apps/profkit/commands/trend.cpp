@@ -8,8 +8,7 @@ namespace {
 int run_trend(const Arguments& arguments) {
   view::History view{.function = arguments.value("function").value_or(""), .sources = source_places_of(arguments)};
   if (const std::optional<std::string> least = arguments.value("min")) view.least = Amount::parse(*least);
-  const std::string path = arguments.has("format") ? "" : arguments.value("output").value_or("");
-  if (path.ends_with(".html")) view.page = path;
+  if (format_for_path(suggestive_path(arguments)) == &format_named("html")) view.page = arguments.value("output");
   const Result result = ask(arguments, arguments.inputs, view);
   if (view.page) return 0;
   return print_result(result, style_by_ending(arguments), arguments, [&](Screen& screen) {

@@ -59,10 +59,7 @@ class MarkdownPage : public Page {
   }
 
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows) override {
-    std::vector<std::size_t> used;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (is_used(column, rows)) used.push_back(column);
-    }
+    const std::vector<std::size_t> used = used_columns(columns.size(), rows);
     const auto line = [&](auto cell) {
       std::string text;
       for (const std::size_t column : used) text += "| " + cell(column) + ' ';

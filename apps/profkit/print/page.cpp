@@ -19,11 +19,9 @@ class TextPage : public Page {
 
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows) override {
     std::vector<Align> aligns;
-    std::vector<std::string> titles;
-    for (const Column& column : columns) {
-      titles.push_back(is_used(titles.size(), rows) ? column.title : "");
-      aligns.push_back(column.align);
-    }
+    for (const Column& column : columns) aligns.push_back(column.align);
+    std::vector<std::string> titles(columns.size());
+    for (const std::size_t column : used_columns(columns.size(), rows)) titles[column] = columns[column].title;
     TextTable table(aligns);
     table.add(titles);
     for (const Row& row : rows) {

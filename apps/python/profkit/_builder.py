@@ -30,7 +30,8 @@ class Builder:
         time: int | None = None,
     ) -> None:
         """Adds a sample. The stack is outermost first, and the time is in nanoseconds."""
-        self._core.add_stack([*map(_function, stack)], costs, list((labels or {}).items()), time)
+        frames = [stack] if isinstance(stack, str | Function) else stack
+        self._core.add_stack([*map(_function, frames)], costs, list((labels or {}).items()), time)
 
     def add_self(self, function: Function | str, *costs: int, line: int = 0) -> None:
         """Adds a function's own cost."""

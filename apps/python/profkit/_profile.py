@@ -42,7 +42,8 @@ def _as_text(function: str | Function) -> str:
 
 def _sources(folders: Iterable[Path], source_map: Mapping[str, Path] | None) -> tuple[list[bytes], list[bytes]]:
     maps = [os.fsencode(f"{old}={os.fspath(new)}") for old, new in (source_map or {}).items()]
-    return maps, [os.fsencode(folder) for folder in folders]
+    listed = [folders] if isinstance(folders, str | os.PathLike) else folders
+    return maps, [os.fsencode(folder) for folder in listed]
 
 
 def _settings(option: str, patterns: Iterable[Pattern], others: Mapping[str, str | None]) -> list[_core.Setting]:
@@ -71,8 +72,8 @@ class Profile:
     """A profile, which never changes: every pass returns a new one.
 
     Passes run together when a result is first asked for. They are those of the command line, with the same patterns.
-    Wherever a pass takes a pattern it also takes a `Function`, which stands for exactly that one, or a predicate, which
-    is asked once about each.
+    Wherever a pass other than `collapse` takes a pattern, it also takes a `Function`, which stands for exactly that
+    one, or a predicate, which is asked once about each.
     Profiles can be pickled.
     """
 

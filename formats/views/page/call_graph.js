@@ -75,7 +75,7 @@ function drawEdge(edge, inner, outer, share, scale, isLabelled) {
   const value = edge.cost - (edge.before ?? 0);
   const label = mark(edge.isEstimated) + (edge.before === undefined ? "" : plus(value)) + amount(value, scale);
   const d = `M${inner.x},${inner.y} C${middle},${inner.y} ${middle},${outer.y} ${outer.x},${outer.y}`;
-  const calls = typeof edge.calls === "number" ? `, ${countOf(edge.calls, "call")}` : "";
+  const calls = typeof edge.calls === "number" ? `, ${mark(edge.isEstimated)}${countOf(edge.calls, "call")}` : "";
   return [
     svg(
       "path",

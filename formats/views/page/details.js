@@ -36,7 +36,7 @@ function fillCalls(list, title, calls, scale, areCallsEstimated, limit = FIRST_R
     {
       title: "Calls",
       width: FIGURE_WIDTH,
-      cell: (row) => figure(calls[row].calls, COUNT, { isEstimated: areCallsEstimated }),
+      cell: (row) => figure(calls[row].calls, COUNT, { isEstimated: areCallsEstimated || calls[row].isEstimated }),
     },
     { title, cell: (row, room) => nameCell(calls[row].other, room) },
   ];

@@ -14,7 +14,7 @@ function draw({ chart, summary, events }) {
   const canFollow = state.selected >= 0 && state.selected !== state.followed;
   const sections = events.flatMap(({ base, input, blocks }) => [
     ...blocks.map((block) => elementFor(block, $("history").clientWidth)),
-    button("Compare before and after", () => update({ base, input, tab: "changes" })),
+    button("Compare before and after", () => update({ base, input, tab: "changes", by: "function" })),
   ]);
   fill($("history"), [
     el("p", { class: "strong" }, summary),
