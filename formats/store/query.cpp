@@ -104,9 +104,11 @@ Query::Query(std::string sql) : sql_(std::move(sql)) {
 Detail Query::needed_detail() const {
   const bool has_samples =
       tables_.contains("sample_rows") || tables_.contains("stack_rows") || tables_.contains("label_rows");
-  return has_samples || tables_.contains("graph_rows") || tables_.contains("frame_rows") || needs_hidden_costs()
-             ? Detail{}
-             : kFunctionsOnly;
+  if (!has_samples && !tables_.contains("graph_rows") && !tables_.contains("frame_rows") && !needs_hidden_costs())
+    return kFunctionsOnly;
+  // Instructions make ten times the rows. SQLite reports all columns of a view as read, so only the text can tell.
+  const bool may_see_instructions = Regex(R"((?i)address|jump|natural|\*)").is_in(sql_);
+  return {.only_lines = !may_see_instructions};
 }
 
 DataTable Query::run(const std::string& path) const {

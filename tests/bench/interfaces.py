@@ -21,7 +21,7 @@ JOBS = {
     "by line": (
         "top --by line IN",
         lambda path: load(path, eager=True).top(by="line"),
-        "SELECT * FROM lines ORDER BY self DESC LIMIT 20",
+        "SELECT name, file, line, sum(self) FROM lines GROUP BY 1, 2, 3 ORDER BY 4 DESC LIMIT 20",
     ),
     "hide": ("top --hide-function e$ IN", lambda path: load(path).hide(function="e$").top(), None),
     "hide inlined": ("top --hide-inlined IN", lambda path: load(path).hide_inlined().top(), None),

@@ -203,5 +203,11 @@ TEST_F(Record, WithPerfGivesWholeStacks) {
 }
 #endif
 
+TEST_F(Record, KeepsTheRecordingIfItCannotBeProcessed) {
+  const Result result = record("--metric Irr -o run.cg -- true");
+  EXPECT_THAT(result.err, HasSubstr("the recording is kept in run.cg."));
+  EXPECT_THAT(output_of("profkit info run.cg.*"), HasSubstr("Ir"));
+}
+
 }  // namespace
 }  // namespace profkit

@@ -170,5 +170,41 @@ TEST(CallgrindProperty, RoundTripsKeepEveryFigure) {
   }
 }
 
+/// Far more than is parsed at once. Each part has another layout.
+std::string with_many_parts(int parts, int lines) {
+  std::string file;
+  for (int part = 0; part < parts; ++part) {
+    file += part % 2 == 0 ? "positions: line\nevents: A\n" : "positions: instr line\nevents: B A\n";
+    file += "fn=main\n";
+    const std::string costs = part % 2 == 0 ? "+1 1\n" : "+4 * 12345678901 1\n";
+    for (int line = 0; line < lines; ++line)
+      file += line % 7 == 0 ? "cfn=f\ncalls=1\n" + costs + "fn=f\n" + costs + "fn=main\n" : costs;
+  }
+  return file;
+}
+
+TEST(Callgrind, PartsMayChangeTheLayoutAnywhereInALargeFile) {
+  const std::string file = with_many_parts(6, 14'000);
+  for (const Detail detail : {Detail{}, kFunctionsOnly}) {
+    for (const unsigned threads : {1U, 4U}) {
+      const Profile profile = parse_bytes(file, {.read = {.detail = detail, .threads = threads}});
+      EXPECT_THAT(profile.totals(), ElementsAre(84'000, 42'000 * 12'345'678'901));
+      EXPECT_EQ(arcs(profile), "main -> f 12000x 12000\n");
+    }
+  }
+}
+
+TEST(Callgrind, NamesTheLineOfDamageFarIntoAFile) {
+  const std::string file = with_many_parts(3, 14'000);
+  const auto line = std::ranges::count(file, '\n') + 1;
+  EXPECT_THAT(error_of(file + "1 2 3\n" + file), HasSubstr(':' + std::to_string(line) + ": there are more costs than"));
+}
+
+TEST(Callgrind, ABadHeaderLineChangesNothing) {
+  const std::string file = "events: Ir\npositions: line line line line\nevents: Ir\nfn=f\n1 5\n";
+  EXPECT_THAT(parse_bytes(file, {.input = {.allow_partial = true}}).totals(), ElementsAre(5));
+  EXPECT_THAT(error_of("version: 7\nevents: Ir\nfn=f\n1 5"), HasSubstr("version '7'"));
+}
+
 }  // namespace
 }  // namespace profkit

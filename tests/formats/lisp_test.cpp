@@ -147,5 +147,17 @@ TEST(Guile, CoarsePercentagesKeepTheTotalAndAreMarked) {
   EXPECT_THAT(error_of(tree), HasSubstr("cut off"));
 }
 
+TEST(Guile, AFlatReportThatLacksRowsIsRefused) {
+  EXPECT_THAT(error_of(text(R"(
+      %     cumulative   self
+      time   seconds     seconds  procedure
+       50.00      0.50      0.50  a.scm:1:0:f
+       20.00      0.20      0.20  a.scm:2:0:g
+      ---
+      Sample count: 100
+      Total time: 1.0 seconds (0.3 seconds in GC))")),
+              HasSubstr("its rows add up to only 70%"));
+}
+
 }  // namespace
 }  // namespace profkit

@@ -185,5 +185,10 @@ TEST(Formats, NamesWhatItCannotRead) {
   EXPECT_THAT(error_of("BZh91AY"), HasSubstr("bzip2"));
 }
 
+TEST(Folded, ANameThatBeginsLikeACommentSurvivesARoundTrip) {
+  const Profile profile = after(parse("one 50\ntwo 7\nmain;f 1"), "--rename one=>#<closure> --rename two=>//x");
+  EXPECT_THAT(round_trip(profile, "folded").totals(), ElementsAre(58));
+}
+
 }  // namespace
 }  // namespace profkit

@@ -116,5 +116,21 @@ TEST(Bounds, NeedAProfileWithoutEstimates) {
   EXPECT_THROW(top_with_bounds(folded, {}), Error);
 }
 
+TEST(GraphFilter, CallsWithoutCostLeaveTheCountsInDoubt) {
+  const Profile profile = parse(R"(
+      events: Ir
+      fn=main
+      1 10
+      cfn=f
+      calls=100 1
+      2 0
+      cfn=f
+      calls=5 1
+      3 10
+      fn=f
+      1 10)");
+  EXPECT_TRUE(after(profile, "--focus main").metadata.provenance.has_estimated_calls);
+}
+
 }  // namespace
 }  // namespace profkit

@@ -163,5 +163,15 @@ TEST(Presets, WarnOnlyIfNothingInThemMatches) {
   EXPECT_THAT(log.warnings, IsEmpty());
 }
 
+TEST(FoldRecursion, ACallStaysOneWhenItsInlinedCopyJoinsIt) {
+  for (const std::string pass : {"--fold-recursion", "--fold-cycles"})
+    EXPECT_EQ(stacks(after(parse("main;f;f_[i] 70"), pass + " --hide-inlined")), "main;f 70\n");
+}
+
+TEST(ShortenTemplates, ANameThatEndsInOperatorIsNoOperator) {
+  EXPECT_EQ(stacks(after(parse("std::vector<unary_operator<int>, A>::at(long) 1"), "--shorten-templates")),
+            "std::vector<>::at(long) 1\n");
+}
+
 }  // namespace
 }  // namespace profkit

@@ -64,5 +64,11 @@ TEST(Patterns, OnlyPresetsThatFitAreOffered) {
   EXPECT_THAT(names, ElementsAre("system", "go-runtime"));
 }
 
+TEST(Patterns, ANameInBracketsIsNoCharacterClass) {
+  const Profile profile = parse("events: Ir\nob=a.out\nfn=main\n1 3");
+  EXPECT_EQ(costs(after(profile, "--hide [vsyscall]")), "main 3 3\n");
+  EXPECT_EQ(costs(after(profile, "--preset system")), "main 3 3\n");
+}
+
 }  // namespace
 }  // namespace profkit

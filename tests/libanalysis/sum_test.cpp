@@ -49,5 +49,16 @@ TEST(Sum, AnEmptyPartChangesNothing) {
   EXPECT_EQ(costs(sum_of({empty, counted("work 5"), empty})), "work 5 5\n");
 }
 
+TEST(Sum, TakesTheLongestPeriodInAnyOrder) {
+  const Profile fine = parse("# profkit metric=cpu unit=microseconds period=1000 0\nmain;a 100000");
+  const Profile coarse = parse("# profkit metric=cpu unit=microseconds period=100000 0\nmain;b 1000000");
+  for (const auto& [first, second] : {std::pair(&fine, &coarse), std::pair(&coarse, &fine)}) {
+    ProfileSum sum;
+    sum.add(*first);
+    sum.add(*second);
+    EXPECT_EQ(std::move(sum).finish().metadata.period.amount, 100'000);
+  }
+}
+
 }  // namespace
 }  // namespace profkit
