@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "apps/python/convert.h"
+#include "libanalysis/model/merge_parts.h"
 #include "libanalysis/support/overloaded.h"
 #include "libanalysis/support/text.h"
 

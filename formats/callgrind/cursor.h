@@ -44,8 +44,7 @@ struct Cursor {
   [[gnu::always_inline]] bool take_cost(Cost& taken) {
     // Most are a single digit.
     if (at[0] == ' ' && is_digit(at[1]) && at[2] <= ' ') {
-      taken = at[1] - '0';
-      at += 2;
+      taken = take_digit(at + 1);
       return true;
     }
     if (!has_more()) return false;
@@ -88,6 +87,9 @@ struct Cursor {
   /// "12", "0x4a", "+3", "-3" or "*". A range, "12-15" or "12:+3", counts as its start.
   [[gnu::always_inline]] Distance subposition() {
     skip_blanks();
+    // Most are a short step ahead. A branch that is predicted lets the processor go on before the digits are known.
+    if (at[0] == '+' && is_digit(at[1]) && at[2] == ' ') return {take_digit(at + 1), true};
+    if (is_digit(at[0]) && at[1] == ' ') return {take_digit(at), false};
     if (take('*')) return {0, true};
     const bool goes_back = *at == '-';
     const bool is_relative = goes_back || *at == '+';
@@ -104,6 +106,11 @@ struct Cursor {
     std::uint64_t value;
     const char* end;
   };
+
+  std::uint8_t take_digit(const char* digit) {
+    at = digit + 1;
+    return static_cast<std::uint8_t>(*digit - '0');
+  }
 
   /// Up to seven digits, all at once, since a loop's end is mispredicted for every other number. Of more it takes none.
   [[gnu::always_inline]] static Digits short_number(const char* start) {

@@ -89,8 +89,7 @@ class LineParser {
   static void set_step(Line& line, const Step& step) {
     line.step.distance.address = step.distance.address;
     line.step.distance.line = step.distance.line;
-    line.step.is_address_relative = step.is_address_relative;
-    line.step.is_line_relative = step.is_line_relative;
+    line.step.from_zero = step.from_zero;
   }
 
   [[gnu::always_inline]] Line& add_line(Key key, std::size_t first = 0, const Step& step = {}) {
@@ -117,21 +116,21 @@ class LineParser {
 
   /// Goes on from `step`. With `may_be_short`, those that the line lacks are 0.
   [[gnu::always_inline]] Step parse_step(Cursor& cursor, Step step = {}, bool may_be_short = false) const {
-    const auto parse = [&](std::uint64_t & distance, bool& is_relative) __attribute__((always_inline)) {
+    const auto parse = [&](std::uint64_t & distance, std::uint8_t part) __attribute__((always_inline)) {
       const bool is_lacking = may_be_short && !cursor.has_more();
       const Cursor::Distance next = is_lacking ? Cursor::Distance{} : cursor.subposition();
       distance = next.value + (next.is_relative ? distance : 0);
-      is_relative &= next.is_relative;
+      if (!next.is_relative) step.from_zero |= part;
     };
 #pragma GCC unroll 3
     for (const Subposition kind : layout_.subpositions) {
       if (kind == Subposition::address) {
-        parse(step.distance.address, step.is_address_relative);
+        parse(step.distance.address, Step::kAddress);
       } else if (kind == Subposition::line) {
-        parse(step.distance.line, step.is_line_relative);
+        parse(step.distance.line, Step::kLine);
       } else if (kind == Subposition::ignored) {
-        Step unused;
-        parse(unused.distance.line, unused.is_line_relative);
+        std::uint64_t unused = 0;
+        parse(unused, 0);
       }
     }
     return step;

@@ -28,13 +28,14 @@ struct Place {
 
 /// The subpositions of a line. Each counts from the last place, or from zero.
 struct Step {
+  static constexpr std::uint8_t kAddress = 1, kLine = 2;
+
   Place distance{};
-  bool is_address_relative = true;
-  bool is_line_relative = true;
+  std::uint8_t from_zero = 0;  ///< Which of them do.
 
   Place from(const Place& last) const {
-    return {distance.address + (is_address_relative ? last.address : 0),
-            distance.line + (is_line_relative ? last.line : 0)};
+    return {distance.address + ((from_zero & kAddress) != 0 ? 0 : last.address),
+            distance.line + ((from_zero & kLine) != 0 ? 0 : last.line)};
   }
 };
 

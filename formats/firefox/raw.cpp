@@ -3,6 +3,7 @@
 
 #include "formats/firefox/tables.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 // Profiles as Gecko itself writes them, in which one text says all that is known of a frame.
 namespace profkit::firefox {
@@ -115,8 +116,8 @@ void read_process(Json process, Json first_meta, StackCollector& collector) {
   const Version version("raw", meta["version"], 3, 36);
   std::int64_t delay = 0;
   if (meta["startTime"].is_number() && first_meta["startTime"].is_number()) {
-    delay = meta["startTime"].integer(1'000'000);
-    add_cost(delay, first_meta["startTime"].integer(-1'000'000));
+    delay = meta["startTime"].integer(kMillisecond);
+    add_cost(delay, first_meta["startTime"].integer(-kMillisecond));
   }
   Locations locations(process["libs"], collector);
   for (const std::size_t index : process["threads"].rows()) {
@@ -168,7 +169,7 @@ void read_sps(Json profile, StackCollector& collector) {
       }
       const Json time = samples[index]["extraInfo"]["time"];
       ++collector.costs_of(collector.stacks.push_path(path), labels,
-                           time.is_null() ? Sample::kNoTime : time.integer(1'000'000))[0];
+                           time.is_null() ? Sample::kNoTime : time.integer(kMillisecond))[0];
     }
   };
   const Json body = profile["profileJSON"];

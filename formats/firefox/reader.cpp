@@ -5,6 +5,7 @@
 #include "formats/firefox/tables.h"
 #include "formats/io/json_slabs.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit::firefox {
 namespace {
@@ -23,7 +24,7 @@ struct Weight {
 
 Weight weight_of(std::string_view type, StackCollector& collector) {
   if (type.empty() || type == kSamplesUnit) return {collector.metric(kSamplesUnit, kSamplesUnit)};
-  if (type == "tracing-ms") return {collector.metric("time", "nanoseconds"), 1'000'000};
+  if (type == "tracing-ms") return {collector.metric("time", "nanoseconds"), kMillisecond};
   if (type == "bytes") return {collector.metric("memory", "bytes")};
   throw Error(fmt::format("its samples are weighed in {}, which is not known", excerpt(type)));
 }
@@ -116,8 +117,8 @@ void read_samples(Json thread, Json meta, std::int64_t delay, const Column<Stack
   }
   std::int64_t now = 0;
   for (const std::size_t row : sampled.ids()) {
-    if (!time[row].is_null()) now = time[row].integer(1'000'000);
-    if (!delta[row].is_null()) add_cost(now, delta[row].integer(1'000'000));
+    if (!time[row].is_null()) now = time[row].integer(kMillisecond);
+    if (!delta[row].is_null()) add_cost(now, delta[row].integer(kMillisecond));
     std::int64_t since_start = now;
     add_cost(since_start, delay);
     const std::span<Cost> costs = collector.costs_of(sampled[row], labels, since_start);
@@ -166,13 +167,13 @@ Profile read(Input& input, const ReadOptions& options) {
     }
     Metadata& metadata = collector.profile.metadata;
     metadata.command = meta["product"].text();
-    if (meta["startTime"].is_number()) metadata.start_time = meta["startTime"].integer(1'000'000);
+    if (meta["startTime"].is_number()) metadata.start_time = meta["startTime"].integer(kMillisecond);
     legend = Legend::parse(meta["profkit"].text());
     // Importers make up an interval.
     const Metrics& metrics = collector.profile.metrics;
     if (meta["interval"].is_number() && meta["importedFrom"].is_null() && metrics.column_of(kSamplesUnit) &&
         !metrics.column_of("time"))
-      metadata.period = {meta["interval"].integer(1'000'000), "time", "nanoseconds"};
+      metadata.period = {meta["interval"].integer(kMillisecond), "time", "nanoseconds"};
     if (metadata.command.ends_with(kEstimatedTitle)) {
       metadata.command.resize(metadata.command.size() - kEstimatedTitle.size());
       metadata.provenance.has_estimated_paths = true;

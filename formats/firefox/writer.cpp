@@ -71,7 +71,7 @@ void write_libraries(const Symbols& symbols, JsonWriter& json) {
 double interval_of(const Profile& profile, const Metric& metric) {
   const std::optional<Rate> rate = rate_of(profile, metric);
   if (!rate || !is_time(rate->cost.unit) || rate->per_count <= 0) return 1;
-  return rate->per_count * static_cast<double>(find_unit(rate->cost.unit)->size) / 1e6;
+  return rate->per_count * static_cast<double>(find_unit(rate->cost.unit)->size) / kMillisecond;
 }
 
 /// Numbers the rows that one thread uses.
@@ -193,11 +193,13 @@ class ThreadWriter {
     std::size_t count = 0;
     json_.column("time", thread_.samples, [&](std::size_t row) {
       const std::int64_t time = stacks_.samples[row].time;
-      return time == Sample::kNoTime ? static_cast<double>(count++) : static_cast<double>(time - first_time) / 1e6;
+      return time == Sample::kNoTime ? static_cast<double>(count++)
+                                     : static_cast<double>(time - first_time) / kMillisecond;
     });
     const auto cost_of = [&](std::size_t row) { return metric.of(stacks_.samples.costs(row)); };
     if (dimension == Dimension::time) {
-      json_.column("weight", thread_.samples, [&](std::size_t row) { return static_cast<double>(cost_of(row)) / 1e6; });
+      json_.column("weight", thread_.samples,
+                   [&](std::size_t row) { return static_cast<double>(cost_of(row)) / kMillisecond; });
     } else {
       json_.column("weight", thread_.samples, cost_of);
     }

@@ -6,6 +6,7 @@
 #include "formats/io/lines.h"
 #include "libanalysis/names/demangle.h"
 #include "libanalysis/support/text.h"
+#include "libanalysis/support/units.h"
 
 namespace profkit::heaptrack {
 namespace {
@@ -147,7 +148,6 @@ class Reader {
       case 's':
         return read_string(numbers);
       case 'c':
-        constexpr Cost kMillisecond = 1'000'000;
         collector_.profile.metadata.duration = multiply_cost(take_cost(numbers), kMillisecond);
         return;
     }

@@ -123,7 +123,6 @@ class Reader {
   }
 
   void add_samples() {
-    constexpr Cost kMillisecond = 1'000'000;
     const Snapshot& peak = find_peak();
     Symbols& symbols = collector_.profile.symbols;
     for (Snapshot& snapshot : snapshots_) {

@@ -33,8 +33,8 @@ std::optional<std::size_t> number_of(std::size_t bit, Architecture architecture)
   }
   using enum Registers::Name;
   // The seven after rip are the flags and the segments.
-  constexpr std::optional<std::size_t> kOrder[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, {},  {},  {},
-                                                   {},  {},  {},  {},  r8,  r9,  r10, r11, r12, r13, r14, r15};
+  static constexpr std::optional<std::size_t> kOrder[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, {},  {},  {},
+                                                          {},  {},  {},  {},  r8,  r9,  r10, r11, r12, r13, r14, r15};
   return bit < std::size(kOrder) ? kOrder[bit] : std::nullopt;
 }
 

@@ -17,6 +17,7 @@
 #include "formats/native/address_frames.h"
 #include "formats/native/binaries.h"
 #include "libanalysis/model/memory_metrics.h"
+#include "libanalysis/model/merge_parts.h"
 #endif
 
 namespace profkit {

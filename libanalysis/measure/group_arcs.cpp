@@ -137,7 +137,7 @@ std::vector<GroupArc> group_arcs(const Profile& profile, const Metric& metric, c
                                                           : arcs_of_stacks(profile, metric, groups);
   for (GroupArc& arc : arcs) {
     arc.has_calls = profile.has_call_counts() && costs[arc.callee].has_calls;
-    arc.is_estimated |= profile.metadata.provenance.has_estimated_paths || metric.has_estimated_stacks();
+    arc.is_estimated |= profile.has_estimated_paths(metric);
     arc.is_inclusive_estimated |= arc.is_estimated;
   }
   return arcs;

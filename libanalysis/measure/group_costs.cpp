@@ -55,7 +55,7 @@ GroupCosts group_costs(const Profile& profile, const Metric& metric, const Group
       std::visit([&](const auto& body) { return costs_in(body, profile, metric, groups); }, profile.body);
   const Provenance& provenance = profile.metadata.provenance;
   for (GroupCost& cost : costs) {
-    cost.is_inclusive_estimated |= provenance.has_estimated_paths || metric.has_estimated_stacks();
+    cost.is_inclusive_estimated |= profile.has_estimated_paths(metric);
     cost.is_self_estimated |= provenance.has_estimated_self || metric.has_estimated_stacks();
     cost.is_inclusive_nearly_exact &= !provenance.has_estimated_paths;
   }

@@ -97,6 +97,9 @@ struct Profile {
 
   /// Whether each function still occurs in the body.
   FunctionSet used_functions() const;
+  bool has_estimated_paths(const Metric& metric) const {
+    return metadata.provenance.has_estimated_paths || metric.has_estimated_stacks();
+  }
 };
 
 /// The function that stands in for a missing stack, so that the sample keeps its cost.

@@ -17,7 +17,7 @@ struct HiddenCallee {
 template <typename KeyOf>
 auto hidden_callees_by(const Profile& profile, const Metric& metric, KeyOf key_of) {
   using Key = std::invoke_result_t<KeyOf, const HiddenCost&>;
-  const bool is_all_estimated = profile.metadata.provenance.has_estimated_paths || metric.has_estimated_stacks();
+  const bool is_all_estimated = profile.has_estimated_paths(metric);
   std::map<std::pair<Key, FunctionId>, HiddenCallee> sums;
   for (const std::size_t index : profile.hidden_costs.ids()) {
     const HiddenCost& row = profile.hidden_costs[index];

@@ -19,7 +19,7 @@ class AddressRows {
   GroupCosts costs(const Metric& metric) const {
     GroupCosts costs(rows.size());
     std::visit([&](const auto& body) { add_costs_in(body, metric, costs); }, profile_.body);
-    if (!profile_.metadata.provenance.has_estimated_paths && !metric.has_estimated_stacks()) return costs;
+    if (!profile_.has_estimated_paths(metric)) return costs;
     for (GroupCost& cost : costs) cost.is_self_estimated = cost.is_inclusive_estimated = true;
     return costs;
   }

@@ -6,6 +6,8 @@
 
 namespace profkit {
 
+inline constexpr std::int64_t kMillisecond = 1'000'000;  ///< In nanoseconds.
+
 enum class Dimension { time, size, count };
 
 struct Unit {
