@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "apps/profkit/requests.h"
-#include "formats/requests/rules_file.h"
-#include "libanalysis/passes/catalog.h"
 #include "libanalysis/support/text.h"
 
 namespace profkit {
@@ -20,8 +18,6 @@ std::string list_options(std::string_view title, std::span<const Option> options
   return text;
 }
 
-}  // namespace
-
 std::string wrapped_list(std::string_view title, const std::vector<std::string>& items) {
   constexpr std::size_t kWidth = 100, kIndent = 20;
   std::string text;
@@ -34,6 +30,8 @@ std::string wrapped_list(std::string_view title, const std::vector<std::string>&
   }
   return text + line + '\n';
 }
+
+}  // namespace
 
 std::string formats_help() {
   std::vector<std::string> both, only_read, only_written;
@@ -48,28 +46,6 @@ std::string formats_help() {
   return "\nFormats:\n" + wrapped_list("read and written", both) + wrapped_list("only read", only_read) +
          wrapped_list("only written", only_written) +
          "An input is recognised by content, may be compressed, and is - for standard input.\n";
-}
-
-std::vector<Option> all_options(const Command& command) {
-  std::vector<Option> all = command.options;
-  const std::vector<Option> passes = options_of_passes();
-  if (command.reads_profiles) all.insert(all.end(), passes.begin(), passes.end());
-  for (const Option& option : common_options()) {
-    if (command.reads_profiles || option.name == "help") all.push_back(option);
-  }
-  return all;
-}
-
-std::vector<Option> options_of_passes() {
-  std::vector<Option> options;
-  for (const PassOption& pass : pass_options()) {
-    const std::vector<std::string_view> words =
-        pass.choices != nullptr ? pass.choices() : std::vector<std::string_view>();
-    options.push_back(pass.value_name.empty() ? Option::flag(pass.name, pass.help)
-                                              : Option::text(pass.name, pass.value_name, pass.help, words));
-  }
-  options.push_back(Option::file(kRulesOption, "take these options from a file, one on each line"));
-  return options;
 }
 
 std::string program_help(const std::vector<Command>& commands) {

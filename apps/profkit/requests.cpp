@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "formats/requests/rules_file.h"
+#include "libanalysis/passes/catalog.h"
 #include "libanalysis/support/printable.h"
 #include "libanalysis/support/text.h"
 
@@ -20,6 +22,28 @@ std::vector<Option> common_options() {
           Option::folder("symfs", "look for the recorded binaries below this folder"),
           Option::number("jobs", "the number of threads (default: by the number of cores)").with_letter('j'),
           Option::flag("help", "show this text").with_letter('h')};
+}
+
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> all = command.options;
+  const std::vector<Option> passes = options_of_passes();
+  if (command.reads_profiles) all.insert(all.end(), passes.begin(), passes.end());
+  for (const Option& option : common_options()) {
+    if (command.reads_profiles || option.name == "help") all.push_back(option);
+  }
+  return all;
+}
+
+std::vector<Option> options_of_passes() {
+  std::vector<Option> options;
+  for (const PassOption& pass : pass_options()) {
+    const std::vector<std::string_view> words =
+        pass.choices != nullptr ? pass.choices() : std::vector<std::string_view>();
+    options.push_back(pass.value_name.empty() ? Option::flag(pass.name, pass.help)
+                                              : Option::text(pass.name, pass.value_name, pass.help, words));
+  }
+  options.push_back(Option::file(kRulesOption, "take these options from a file, one on each line"));
+  return options;
 }
 
 Option output_option() {

@@ -8,6 +8,9 @@
 namespace profkit {
 
 std::vector<Option> common_options();
+std::vector<Option> options_of_passes();
+/// A command's own, and those that it shares with others.
+std::vector<Option> all_options(const Command& command);
 Option output_option();
 Option format_option(std::string_view name, std::string_view help);
 Option inverted_option();
