@@ -25,7 +25,7 @@ class CostRows {
     if (costs.size() > columns_with_room_) widen_for(costs);
   }
   /// Those of a new row, or with `may_join` those of the last if that is the same.
-Cost* self_costs(const SelfCost& row, bool may_join) {
+  Cost* self_costs(const SelfCost& row, bool may_join) {
     const bool is_exact = !row.estimated && !row.divided;
     const std::size_t last = graph_.self.size() - 1;
     if (is_exact && has_open_row_ && graph_.self[last].node == row.node && graph_.self[last].position == row.position)

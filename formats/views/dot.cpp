@@ -88,10 +88,12 @@ class DotWriter {
     };
     std::vector<Groups::Id> nodes = graph_.present;
     std::erase_if(nodes, [&](Groups::Id id) { return is_stand_in(id) && std::abs(figure(id, &GroupCost::self)) == 0; });
-    std::stable_sort(nodes.begin(), nodes.end(), [&](Groups::Id a, Groups::Id b) { return interest(a) > interest(b); });
+    Column<double, Groups::Id> interests(largest_callee.size());
+    for (const Groups::Id id : nodes) interests[id] = interest(id);
+    std::ranges::stable_sort(nodes, std::greater(), [&](Groups::Id id) { return interests[id]; });
     nodes.resize(std::min(nodes.size(), kMostNodes));
     if (graph_.present.size() > kMostNodes)
-      std::erase_if(nodes, [&](Groups::Id id) { return interest(id) < kLeastShare * scale_; });
+      std::erase_if(nodes, [&](Groups::Id id) { return interests[id] < kLeastShare * scale_; });
     for (const Groups::Id id : nodes) is_shown_[id] = true;
     return nodes;
   }
