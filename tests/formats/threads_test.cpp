@@ -17,6 +17,8 @@ TEST_P(Threads, GiveTheSameBytesAsOne) {
 constexpr const char* kThreadedJobs[] = {
     "convert testdata/writer.perf.zst --to perf-script",
     "top testdata/pprof/gocpu.pb.gz",
+    "convert testdata/writer.perf.zst --to pprof",
+    "convert testdata/writer.cg.zst --to callgrind",
     "convert testdata/xdebug/cachegrind.out.work --to html",
     "convert testdata/xdebug/cachegrind.out.work --to db",
     "merge testdata/callgrind/callgrind.out.plain testdata/callgrind/callgrind.out.callers2 --to callgrind",

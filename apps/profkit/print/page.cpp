@@ -19,6 +19,7 @@ class TextPage : public Page {
 
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows) override {
     std::vector<Align> aligns;
+    aligns.reserve(columns.size());
     for (const Column& column : columns) aligns.push_back(column.align);
     std::vector<std::string> titles(columns.size());
     for (const std::size_t column : used_columns(columns.size(), rows)) titles[column] = columns[column].title;
