@@ -8,6 +8,8 @@
 #include "libanalysis/attribution/expand.h"
 #include "libanalysis/diff/diff_profile.h"
 #include "libanalysis/flow/scale.h"
+#include "libanalysis/model/memory_metrics.h"
+#include "libanalysis/model/merge_parts.h"
 #include "libanalysis/model/metric_columns.h"
 #include "libanalysis/model/sum.h"
 #include "libanalysis/support/parallel.h"
@@ -16,8 +18,6 @@
 #ifdef PROFKIT_ELFUTILS
 #include "formats/native/address_frames.h"
 #include "formats/native/binaries.h"
-#include "libanalysis/model/memory_metrics.h"
-#include "libanalysis/model/merge_parts.h"
 #endif
 
 namespace profkit {
