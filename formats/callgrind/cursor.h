@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <boost/endian/conversion.hpp>
-#include <charconv>
 #include <cstring>
 
 #include "libanalysis/model/costs.h"
@@ -130,11 +129,10 @@ struct Cursor {
   // Static, so that a cursor can stay in a register.
 
   [[gnu::noinline]] static Digits long_id(const char* start) {
-    Digits digits{};
     const char* end = start;
     while (is_digit(*end)) ++end;
-    digits.end = std::from_chars(start, end, digits.value).ec == std::errc() ? end : start;
-    return digits;
+    const std::optional<std::uint64_t> value = parse_integer<std::uint64_t>({start, end});
+    return value ? Digits{*value, end} : Digits{0, start};
   }
 
   [[gnu::noinline]] static Digits rare_number(const char* start) {

@@ -201,6 +201,7 @@ class Reader {
     pending_ = Pending::call;
   }
 
+  /// Field by field, since copying `call_` whole would wait for the stores to its parts.
   Cost* finish_call() {
     Cost* const costs = graph_.arcs.add({}).data();
     Arc& arc = graph_.arcs[graph_.arcs.size() - 1];

@@ -17,12 +17,6 @@ namespace {
 std::string one_line(std::string_view text) { return replace_each(text, "\r\n", ' '); }
 std::string event_name(const Metric& metric) { return replace_each(or_unknown(metric.name), " \t\r\n", '_'); }
 
-template <typename Row>
-void prefetch(const CostTable<Row>& table, std::size_t row) {
-  __builtin_prefetch(&table[row]);
-  __builtin_prefetch(table.costs(row).data());
-}
-
 /// Takes the functions that passes have removed out of contexts, where a reader could not tell them from a name.
 class ContextCleaner {
  public:
@@ -88,8 +82,8 @@ class Writer {
     for (const NodeId block : blocks_.ids()) {
       // A block's rows lie far apart.
       if (const auto next = static_cast<NodeId>(row_of(block) + 1); row_of(next) < blocks_.size()) {
-        for (const std::uint32_t row : self[next]) prefetch(graph_.self, row);
-        for (const std::uint32_t row : arcs[next]) prefetch(graph_.arcs, row);
+        for (const std::uint32_t row : self[next]) graph_.self.prefetch(row);
+        for (const std::uint32_t row : arcs[next]) graph_.arcs.prefetch(row);
       }
       start_block(block);
       for (const std::uint32_t row : self[block]) write_self(row);

@@ -39,8 +39,8 @@ class StackNamer {
 
   void find_suspects() {
     std::map<std::pair<ObjectId, StringId>, std::size_t> numbers;
-    std::map<const Code*, std::size_t>
-        numbers_of_code;  // several ids can mean one binary, which only one thread may read
+    // Several ids can mean one binary, which only one thread may read.
+    std::map<const Code*, std::size_t> numbers_of_code;
     const auto key_of = [&](const Frame& frame) {
       return std::pair(symbols_.functions()[frame.function].object, symbols_.mappings[frame.mapping].build_id);
     };

@@ -189,8 +189,8 @@ class Walk {
     const UnwindRule* rule;
     std::uint64_t cfa;
   };
-  std::array<Deferred, 256>
-      deferred_;  // the frames whose saved registers are not read yet; left uninitialised for speed
+  /// The frames whose saved registers are not read yet. It is left uninitialised for speed.
+  std::array<Deferred, 256> deferred_;
   std::size_t deferred_count_ = 0;
   bool is_stopped_ = true;    // at an instruction, and not in a call
   bool is_sp_loose_ = false;  // on AArch64 a frame pointer gives only a lower bound for it

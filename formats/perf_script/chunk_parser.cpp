@@ -84,16 +84,16 @@ void ChunkParser::parse(ParsedChunk& chunk) {
   for (std::string_view text = chunk.text.text(); !text.empty();) {
     look_up_batch(text);
     for (const Lookup& lookup : batch_) {
-      const std::string_view line = lookup.text;
       ++chunk.line_count;
       if (state_ == State::in_stack && lookup.known != nullptr) {
         append(lookup.known, chunk);
         continue;
       }
       try {
-        parse_line(line, chunk);
+        parse_line(lookup, chunk);
       } catch (const Error& error) {
-        chunk.errors.emplace_back(chunk.line_count, std::string(error.what()) + ": " + excerpt(without_line_end(line)));
+        chunk.errors.emplace_back(chunk.line_count,
+                                  std::string(error.what()) + ": " + excerpt(without_line_end(lookup.text)));
         state_ = State::in_side_record;  // which passes over the rest of the sample
       }
     }
@@ -130,15 +130,15 @@ void ChunkParser::look_up_batch(std::string_view& text) {
   }
 }
 
-void ChunkParser::parse_line(std::string_view line, ParsedChunk& chunk) {
-  const std::string_view text = without_line_end(line);
+void ChunkParser::parse_line(const Lookup& lookup, ParsedChunk& chunk) {
+  const std::string_view text = without_line_end(lookup.text);
   if (text.empty() || has_only_last_fields(text)) {
     if (state_ == State::in_stack || state_ == State::after_header) {
       state_ = dialect_ == Dialect::full_headers ? State::after_blank : State::outside;
     }
   } else if (const std::optional<HeaderLine> header = as_header(text, dialect_)) {
     start_sample(*header, chunk);
-  } else if (StackLine* known = find_or_parse(line)) {
+  } else if (StackLine* known = lookup.known != nullptr ? lookup.known : find_or_parse(lookup.text)) {
     add_stack_line(known, chunk);
   } else if (!is_annotation(text)) {
     chunk.skipped.add(chunk.line_count, text);

@@ -87,7 +87,7 @@ class ChunkParser {
   };
 
   void look_up_batch(std::string_view& text);
-  void parse_line(std::string_view line, ParsedChunk& chunk);
+  void parse_line(const Lookup& lookup, ParsedChunk& chunk);
   void start_sample(const HeaderLine& header, ParsedChunk& chunk);
   void add_stack_line(StackLine* line, ParsedChunk& chunk);
   StackLine* find_or_parse(std::string_view text);

@@ -96,6 +96,12 @@ class CostTable {
   std::span<Cost> costs(std::size_t row) { return costs_[row]; }
   std::span<const Cost> costs(std::size_t row) const { return costs_[row]; }
 
+  /// Starts to bring a row and its costs into the processor's cache.
+  void prefetch(std::size_t row) const {
+    __builtin_prefetch(&rows_[row]);
+    __builtin_prefetch(costs_[row].data());
+  }
+
   /// Adds a row and returns its costs, all zero. Earlier spans and references become invalid.
   std::span<Cost> add(const Row& row) {
     rows_.push_back(row);

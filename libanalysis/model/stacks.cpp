@@ -82,8 +82,7 @@ std::span<Cost> SampleTableBuilder::costs_of(const Sample& sample) {
 void SampleTableBuilder::add_queued() {
   for (const Sample& sample : queued_) {
     if (row_of(sample.stack) >= index_->first_row.size() || index_->first_row[sample.stack] == Index::kNoRow) continue;
-    __builtin_prefetch(&samples_[index_->first_row[sample.stack]]);
-    __builtin_prefetch(samples_.costs(index_->first_row[sample.stack]).data());
+    samples_.prefetch(index_->first_row[sample.stack]);
   }
   for (const std::size_t row : queued_.ids()) add_costs(costs_of(queued_[row]), queued_.costs(row));
   queued_.resize(0);

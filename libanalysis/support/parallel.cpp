@@ -153,12 +153,6 @@ void run_in_order(const OrderedOptions& options, const MakeWorker& make_worker) 
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& job,
                     const std::function<void(std::size_t)>& finish, unsigned threads) {
-  if (count == 1) {
-    stop_if_cancelled();
-    job(0);
-    if (finish) finish(0);
-    return;
-  }
   struct Worker : OrderedWorker {
     using Step = const std::function<void(std::size_t)>&;
     Worker(std::size_t& counter, std::size_t end, Step first, Step second)
